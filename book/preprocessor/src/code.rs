@@ -1,0 +1,141 @@
+//! Lines of code as highlighted HTML.
+
+use mountain_goat_explorer::highlight::{Syntax, highlight};
+
+use crate::arguments::Arguments;
+use crate::problem::Outcome;
+use crate::select::indentation;
+
+/// A row of a listing.
+#[derive(Clone)]
+pub enum Row {
+    /// A line of code.
+    Line(String, Style),
+    /// This many lines are left out.
+    Gap(usize),
+}
+
+/// How a line stands out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Plain,
+    Marked,
+    Added,
+    Removed,
+}
+
+/// A language, by who highlights it.
+#[derive(Clone, Copy)]
+pub enum Language {
+    /// One that the preprocessor highlights, because highlight.js does not know it.
+    Own(Syntax),
+    /// One that highlight.js highlights in the browser, under this name.
+    Browser(&'static str),
+}
+
+impl Language {
+    /// Text without highlighting.
+    pub const TEXT: Self = Self::Own(Syntax::Plain);
+    /// MLIR.
+    pub const MLIR: Self = Self::Own(Syntax::Mlir);
+
+    /// The language with this name or file extension.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "mlir" => Self::MLIR,
+            "llvm-ir" | "llvm" | "ll" => Self::Own(Syntax::LlvmIr),
+            "tablegen" | "td" => Self::Own(Syntax::TableGen),
+            "text" | "txt" | "bril" => Self::TEXT,
+            "rust" | "rs" => Self::Browser("rust"),
+            "cpp" | "h" => Self::Browser("cpp"),
+            "c" => Self::Browser("c"),
+            "python" | "py" => Self::Browser("python"),
+            "toml" => Self::Browser("toml"),
+            "json" => Self::Browser("json"),
+            "sh" => Self::Browser("bash"),
+            _ => return None,
+        })
+    }
+
+    /// The language that a stage prints. The `llvm` stage is a dialect, and so is MLIR.
+    pub fn of_stage(stage: &str) -> Self {
+        match stage {
+            "llvm-ir" => Self::Own(Syntax::LlvmIr),
+            "json" => Self::Browser("json"),
+            "asm" | "proto" => Self::TEXT,
+            _ => Self::MLIR,
+        }
+    }
+
+    /// Takes the language that a directive's `as=` asks for.
+    pub fn take(arguments: &mut Arguments) -> Outcome<Option<Self>> {
+        let named = |name: String| Self::named(&name).ok_or(format!("unknown language `{name}`"));
+        arguments.option("as").map(named).transpose()
+    }
+
+    /// Escapes and highlights `text`, and gives its lines.
+    pub fn highlight(self, text: &str) -> Vec<String> {
+        let html = match self {
+            Self::Own(syntax) => highlight(syntax, text),
+            Self::Browser(_) => highlight(Syntax::Plain, text),
+        };
+        html.split('\n').map(str::to_owned).collect()
+    }
+}
+
+/// Renders `rows` as a `<pre>` element.
+///
+/// Each line records its indentation, from which the style sheet hangs the rest of a long line.
+/// The style sheet also draws the gaps and a diff's signs, so copying gives only the code.
+pub fn block(language: Language, rows: &[Row]) -> String {
+    let texts: Vec<_> = rows.iter().map(Row::text).collect();
+    let highlighted = language.highlight(&texts.join("\n"));
+    let lines: String = rows
+        .iter()
+        .zip(highlighted)
+        .map(|(row, html)| row.render(&html))
+        .collect();
+    let class = match language {
+        Language::Own(_) => "nohighlight".to_owned(),
+        Language::Browser(name) => format!("language-{name}"),
+    };
+    format!(r#"<pre><code class="lines {class}">{lines}</code></pre>"#)
+}
+
+/// Renders the whole of `text` as a `<pre>` element.
+pub fn whole(language: Language, text: &str) -> String {
+    let rows: Vec<_> = text
+        .lines()
+        .map(|line| Row::Line(line.to_owned(), Style::Plain))
+        .collect();
+    block(language, &rows)
+}
+
+impl Row {
+    /// The line's text. A gap has none.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Line(text, _) => text,
+            Self::Gap(_) => "",
+        }
+    }
+
+    fn render(&self, html: &str) -> String {
+        match self {
+            Self::Line(text, style) => {
+                let class = match style {
+                    Style::Plain => "line",
+                    Style::Marked => "line marked",
+                    Style::Added => "line added",
+                    Style::Removed => "line removed",
+                };
+                let indent = indentation(text);
+                format!(r#"<span class="{class}" style="--indent:{indent}">{html}&#10;</span>"#)
+            }
+            Self::Gap(1) => r#"<span class="line gap" data-gap="1 line"></span>"#.to_owned(),
+            Self::Gap(count) => {
+                format!(r#"<span class="line gap" data-gap="{count} lines"></span>"#)
+            }
+        }
+    }
+}
