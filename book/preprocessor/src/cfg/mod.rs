@@ -8,6 +8,8 @@ mod graph;
 mod layout;
 mod rows;
 mod svg;
+#[cfg(test)]
+mod tests;
 
 pub use graph::Graph;
 pub use svg::draw;

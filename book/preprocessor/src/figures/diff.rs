@@ -65,24 +65,26 @@ fn merge(old: &[Row], new: &[Row]) -> Vec<Row> {
 /// Turns the lines that are further than `context` from any that stands out into gaps.
 fn fold(rows: &[Row], context: usize) -> Vec<Row> {
     let stands_out = |row: &Row| matches!(row, Row::Line(_, style) if *style != Style::Plain);
-    let mut folded = Vec::new();
-    for (index, row) in rows.iter().enumerate() {
-        let mut near = rows
+    let is_kept = |index: usize| {
+        let near = rows
             .iter()
-            .enumerate()
-            .filter(|(i, _)| i.abs_diff(index) <= context);
-        let hidden = match row {
-            Row::Gap(count) => *count,
-            Row::Line(..) if near.any(|(_, row)| stands_out(row)) => {
-                folded.push(row.clone());
-                continue;
-            }
-            Row::Line(..) => 1,
-        };
-        match folded.last_mut() {
-            Some(Row::Gap(count)) => *count += hidden,
-            _ => folded.push(Row::Gap(hidden)),
-        }
-    }
-    folded
+            .take(index.saturating_add(context).saturating_add(1));
+        matches!(rows[index], Row::Line(..))
+            && near.skip(index.saturating_sub(context)).any(stands_out)
+    };
+    let length = |row: &Row| if let Row::Gap(count) = row { *count } else { 1 };
+
+    let rows: Vec<_> = rows
+        .iter()
+        .enumerate()
+        .map(|(index, row)| (is_kept(index), row))
+        .collect();
+    let runs = rows
+        .chunk_by(|(a, _), (b, _)| !a && !b)
+        .map(|run| match run {
+            // A gap in place of a single line would save nothing.
+            [(_, row)] => Row::clone(row),
+            _ => Row::Gap(run.iter().map(|(_, row)| length(row)).sum()),
+        });
+    runs.collect()
 }
