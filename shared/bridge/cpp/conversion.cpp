@@ -1,0 +1,100 @@
+// Dialect conversion, with legality, types and patterns decided in Rust.
+
+#include "bridge/rewrite.h"
+#include "mlir/CAPI/Support.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Func/Transforms/FuncConversions.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+using namespace mlir;
+
+namespace bridge {
+
+enum class Legality : int { Illegal, Legal, Unknown };
+
+struct Pattern {
+  MlirStringRef root;
+  Callback callback;
+};
+
+struct Conversion {
+  const void *data;
+  Legality (*legality)(const void *data, MlirOperation);
+  MlirType (*convertType)(const void *data, MlirType);
+  const Pattern *patterns;
+  size_t patternCount;
+  bool functions, calls, returns, branches;
+  bool leaveCasts;
+};
+
+struct RustPattern : ConversionPattern {
+  RustPattern(const TypeConverter &types, MLIRContext *context,
+              const bridge::Pattern &pattern, SymbolTableCollection &tables)
+      : ConversionPattern(types, unwrap(pattern.root), 1, context),
+        callback(pattern.callback), tables(tables) {}
+
+  LogicalResult
+  matchAndRewrite(Operation *op, ArrayRef<Value> operands,
+                  ConversionPatternRewriter &rewriter) const override {
+    return replace(callback, op, operands, rewriter, &tables);
+  }
+
+  Callback callback;
+  SymbolTableCollection &tables;
+};
+
+// Upstream converts a function's entry block and what branches pass, but not
+// the blocks that they pass it to.
+struct BlockArguments : OpInterfaceConversionPattern<FunctionOpInterface> {
+  using OpInterfaceConversionPattern::OpInterfaceConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(FunctionOpInterface function, ArrayRef<Value>,
+                  ConversionPatternRewriter &rewriter) const override {
+    Region &body = function.getFunctionBody();
+    if (body.getBlocks().size() < 2 ||
+        failed(rewriter.convertRegionTypes(&body, *typeConverter)))
+      return failure();
+    rewriter.modifyOpInPlace(function, [] {});
+    return success();
+  }
+};
+
+extern "C" bool bridgeConvert(MlirOperation root, const Conversion *rust) {
+  MLIRContext *context = unwrap(root)->getContext();
+
+  TypeConverter types;
+  types.addConversion([&](Type type) -> Type {
+    return unwrap(rust->convertType(rust->data, wrap(type)));
+  });
+
+  ConversionTarget target(*context);
+  target.markUnknownOpDynamicallyLegal([&](Operation *op) {
+    Legality legality = rust->legality(rust->data, wrap(op));
+    return legality == Legality::Unknown
+               ? std::nullopt
+               : std::optional(legality == Legality::Legal);
+  });
+
+  SymbolTableCollection tables;
+  RewritePatternSet patterns(context);
+  for (const Pattern &pattern : ArrayRef(rust->patterns, rust->patternCount))
+    patterns.add<RustPattern>(types, context, pattern, tables);
+  if (rust->functions)
+    populateAnyFunctionOpInterfaceTypeConversionPattern(patterns, types);
+  if (rust->calls)
+    populateCallOpTypeConversionPattern(patterns, types);
+  if (rust->returns)
+    populateReturnOpTypeConversionPattern(patterns, types);
+  if (rust->branches) {
+    populateBranchOpInterfaceTypeConversionPattern(patterns, types);
+    patterns.add<BlockArguments>(types, context);
+  }
+
+  ConversionConfig config;
+  config.buildMaterializations = !rust->leaveCasts;
+  return succeeded(
+      applyPartialConversion(unwrap(root), target, std::move(patterns), config));
+}
+
+} // namespace bridge

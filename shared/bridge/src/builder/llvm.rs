@@ -1,0 +1,72 @@
+//! Pointers, C strings and C functions: the `llvm` dialect.
+
+use melior::dialect::llvm::attributes::{Linkage, linkage};
+use melior::dialect::llvm::r#type::{array, function, pointer, void};
+use melior::ir::ValueLike;
+
+use crate::{Builder, NewOp, Symbol, Type, Value};
+
+impl<'c> Builder<'c> {
+    /// The type `!llvm.ptr`.
+    pub fn pointer_type(&self) -> Type<'c> {
+        pointer(self.context(), 0)
+    }
+
+    /// `llvm.mlir.addressof @symbol`
+    pub fn address_of(&self, symbol: Symbol) -> Value<'c> {
+        self.op("llvm.mlir.addressof").attribute("global_name", symbol).value(self.pointer_type())
+    }
+
+    /// `llvm.getelementptr %address[0, field]`: where a field of a struct or an array is.
+    pub fn field_address(&self, address: Value<'c>, aggregate: Type<'c>, field: i32) -> Value<'c> {
+        self.op("llvm.getelementptr")
+            .operand(address)
+            .attribute("rawConstantIndices", vec![0, field])
+            .attribute("elem_type", aggregate)
+            .value(self.pointer_type())
+    }
+
+    /// A pointer to a constant C string.
+    pub fn c_string(&self, text: &str) -> Value<'c> {
+        let terminated = format!("{text}\0");
+        let r#type = array(self.integer_type(8), terminated.len() as u32);
+        let global = self.define_symbol("text", |module| {
+            module
+                .op("llvm.mlir.global")
+                .attribute("global_type", r#type)
+                .attribute("constant", ())
+                .attribute("linkage", linkage(self.context(), Linkage::Private))
+                .attribute("value", terminated)
+                .empty_region()
+                .insert()
+        });
+        self.address_of(global)
+    }
+
+    /// Starts on an `llvm.func`, which still needs a region and a name.
+    pub fn llvm_function(&self, arguments: &[Type<'c>], result: Option<Type<'c>>) -> NewOp<'_, 'c> {
+        let signature = function(result.unwrap_or(void(self.context())), arguments, false);
+        self.op("llvm.func").attribute("function_type", signature)
+    }
+
+    /// `llvm.call @name(%arguments)`. If the module has no such function, this declares it.
+    pub fn llvm_call(
+        &self,
+        name: &str,
+        arguments: &[Value<'c>],
+        result: Option<Type<'c>>,
+    ) -> Option<Value<'c>> {
+        let callee = self.define_symbol_once(name, |module| {
+            let types: Vec<_> = arguments.iter().map(|argument| argument.r#type()).collect();
+            module.llvm_function(&types, result).empty_region().insert()
+        });
+        self.op("llvm.call")
+            .attribute("callee", callee)
+            .operand_groups(&[arguments, &[]])
+            .attribute("op_bundle_sizes", Vec::<i32>::new())
+            .results(result)
+            .insert()
+            .results()
+            .next()
+    }
+}

@@ -1,0 +1,188 @@
+//! Dialect conversion.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use melior::ir::{TypeLike, ValueLike};
+use mlir_sys::{MlirOperation, MlirType, mlirTypeGetContext};
+
+use crate::error::{shield, shield_op};
+use crate::{Builder, Dialect, Error, Function, Op, Result, Type, Value, View, ffi, ir, rewrite};
+
+/// A dialect conversion: which ops must go, what types become, and the patterns that do the work.
+/// [`Editor::convert`](crate::Editor::convert) applies it.
+///
+/// An op is illegal if it belongs to an [`illegal`](Self::illegal) dialect, or has an operand, a
+/// result or a signature that the type converter would change. [`legality`](Self::legality)
+/// overrides both. The conversion fails if an illegal op is left.
+pub struct Conversion {
+    convert_type: for<'c> fn(Type<'c>) -> Type<'c>,
+    illegal: Vec<Dialect>,
+    legality: fn(Op) -> Legality,
+    patterns: Vec<Pattern>,
+    upstream: ffi::UpstreamPatterns,
+    leave_casts: bool,
+}
+
+/// Whether an op may remain after a [`Conversion`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub enum Legality {
+    /// It must be rewritten.
+    Illegal,
+    /// It is left alone.
+    Legal,
+    /// The usual rules decide.
+    Unknown,
+}
+
+struct Pattern {
+    roots: &'static [&'static str],
+    answer: Box<dyn Fn(&ffi::Rewrite) -> bool>,
+}
+
+impl Conversion {
+    /// A conversion with a type converter, which returns the types that it keeps unchanged.
+    pub fn new(convert_type: for<'c> fn(Type<'c>) -> Type<'c>) -> Self {
+        Self {
+            convert_type,
+            illegal: Vec::new(),
+            legality: |_| Legality::Unknown,
+            patterns: Vec::new(),
+            upstream: ffi::UpstreamPatterns::default(),
+            leave_casts: false,
+        }
+    }
+
+    /// Makes every op of a dialect illegal.
+    pub fn illegal(mut self, dialect: Dialect) -> Self {
+        self.illegal.push(dialect);
+        self
+    }
+
+    /// Decides about single ops.
+    pub fn legality(self, legality: fn(Op) -> Legality) -> Self {
+        Self { legality, ..self }
+    }
+
+    /// Adds a pattern for the ops that `V` views. It gets the op, whose operands still have their
+    /// old types, and the converted operands. It returns a value for each result.
+    pub fn pattern<V: View<'static>>(
+        mut self,
+        lower: impl for<'c> Fn(&Builder<'c>, V::For<'c>, &[Value<'c>]) -> Result<Vec<Value<'c>>>
+        + 'static,
+    ) -> Self {
+        // SAFETY: only `apply_pattern` calls this, with a request from C++.
+        let answer = move |request: &ffi::Rewrite| unsafe {
+            rewrite::answer(request, |b, op, operands| lower(b, op, operands).map(Some))
+        };
+        self.patterns.push(Pattern { roots: V::NAMES, answer: Box::new(answer) });
+        self
+    }
+
+    /// Adds upstream's pattern that converts a function's signature and its entry block.
+    pub fn function_signatures(mut self) -> Self {
+        self.upstream.functions = true;
+        self
+    }
+
+    /// Adds upstream's pattern for `func.call`.
+    pub fn calls(mut self) -> Self {
+        self.upstream.calls = true;
+        self
+    }
+
+    /// Adds upstream's pattern for `func.return`.
+    pub fn returns(mut self) -> Self {
+        self.upstream.returns = true;
+        self
+    }
+
+    /// Adds the patterns for what branches pass, and for the arguments of the blocks that take it.
+    pub fn branches(mut self) -> Self {
+        self.upstream.branches = true;
+        self
+    }
+
+    /// Where a legal op uses a value whose type has changed, puts a
+    /// `builtin.unrealized_conversion_cast` between them for a later pass, instead of failing.
+    pub fn leave_casts(self) -> Self {
+        Self { leave_casts: true, ..self }
+    }
+
+    /// # Safety
+    ///
+    /// No handle to anything inside `root` may be used afterwards.
+    pub(crate) unsafe fn apply(&self, root: Op) -> Result {
+        let mut patterns = Vec::new();
+        for pattern in &self.patterns {
+            patterns.extend(pattern.roots.iter().map(|root| ffi::Pattern {
+                root: ffi::string_ref(root),
+                callback: ffi::Callback {
+                    hook: apply_pattern,
+                    data: ptr::from_ref(pattern).cast(),
+                },
+            }));
+        }
+        let conversion = ffi::Conversion {
+            data: ptr::from_ref(self).cast(),
+            legality: decide_legality,
+            convert_type,
+            patterns: patterns.as_ptr(),
+            pattern_count: patterns.len(),
+            upstream: self.upstream,
+            leave_casts: self.leave_casts,
+        };
+        // SAFETY: everything that the struct points to outlives the call, which stays on this thread.
+        let converted = unsafe { ffi::bridgeConvert(root.to_raw(), &conversion) };
+        converted.then_some(()).ok_or_else(|| Error::already_reported("the conversion failed"))
+    }
+
+    fn decide(&self, op: Op) -> Legality {
+        let decided = (self.legality)(op);
+        if decided != Legality::Unknown {
+            return decided;
+        }
+        // The conversion itself inserts these casts between old and new types.
+        if op.name() == "builtin.unrealized_conversion_cast" {
+            return Legality::Legal;
+        }
+        let mut types: Vec<_> = match op.view::<Function>() {
+            Some(function) => [function.argument_types(), function.result_types()].concat(),
+            None => op.operands().chain(op.results()).map(|value| value.r#type()).collect(),
+        };
+        if self.upstream.branches && op.view::<Function>().is_some() {
+            types.extend(op.block_arguments().iter().map(|argument| argument.r#type()));
+        }
+        let has_old_type = types.into_iter().any(|old| (self.convert_type)(old) != old);
+        if has_old_type || self.illegal.iter().any(|dialect| dialect.name() == op.dialect()) {
+            Legality::Illegal
+        } else {
+            Legality::Legal
+        }
+    }
+}
+
+unsafe extern "C" fn apply_pattern(pattern: *const c_void, request: &ffi::Rewrite) -> bool {
+    // SAFETY: `apply` paired this function with a `Pattern`.
+    (unsafe { &*pattern.cast::<Pattern>() }.answer)(request)
+}
+
+unsafe extern "C" fn decide_legality(conversion: *const c_void, op: MlirOperation) -> Legality {
+    // SAFETY: `apply` paired this function with a `Conversion`, and C++ lends the op.
+    let (conversion, op) = unsafe { (&*conversion.cast::<Conversion>(), Op::from_raw(op)) };
+    shield_op(op, || Ok(conversion.decide(op))).unwrap_or(Legality::Illegal)
+}
+
+unsafe extern "C" fn convert_type(conversion: *const c_void, old: MlirType) -> MlirType {
+    // SAFETY: `apply` paired this function with a `Conversion`, and a type outlives the call.
+    let (conversion, context, old) = unsafe {
+        (
+            &*conversion.cast::<Conversion>(),
+            ir::context(mlirTypeGetContext(old)),
+            Type::from_raw(old),
+        )
+    };
+    let new = shield(context, || Ok((conversion.convert_type)(old)));
+    new.map_or(MlirType { ptr: ptr::null() }, |new| new.to_raw())
+}

@@ -1,0 +1,142 @@
+//! The functions of the C++ layer, and twins of its structs.
+
+use std::ffi::{c_char, c_int, c_void};
+use std::slice;
+
+use mlir_sys::*;
+
+use crate::{Dialect, Legality};
+
+/// An op to replace, and room for the values that replace it.
+#[repr(C)]
+pub struct Rewrite {
+    pub(crate) op: MlirOperation,
+    pub(crate) rewriter: MlirRewriterBase,
+    pub(crate) symbols: MlirSymbolTable,
+    pub(crate) operands: *const MlirValue,
+    pub(crate) results: *mut MlirValue,
+}
+
+#[repr(C)]
+pub struct Callback {
+    pub hook: unsafe extern "C" fn(*const c_void, &Rewrite) -> bool,
+    pub data: *const c_void,
+}
+
+/// What a fold returns. At most one of the two is not null.
+#[repr(C)]
+pub struct Folded {
+    pub(crate) constant: MlirAttribute,
+    pub(crate) value: MlirValue,
+}
+
+#[repr(C)]
+pub struct Pattern {
+    pub root: MlirStringRef,
+    pub callback: Callback,
+}
+
+#[repr(C)]
+pub struct Conversion {
+    pub data: *const c_void,
+    pub legality: unsafe extern "C" fn(*const c_void, MlirOperation) -> Legality,
+    pub convert_type: unsafe extern "C" fn(*const c_void, MlirType) -> MlirType,
+    pub patterns: *const Pattern,
+    pub pattern_count: usize,
+    pub upstream: UpstreamPatterns,
+    pub leave_casts: bool,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct UpstreamPatterns {
+    pub functions: bool,
+    pub calls: bool,
+    pub returns: bool,
+    pub branches: bool,
+}
+
+#[repr(C)]
+pub struct Bufferizable {
+    pub op: MlirStringRef,
+    pub creates: *const Dialect,
+    pub create_count: usize,
+    pub reads: unsafe extern "C" fn(MlirOperation, usize) -> bool,
+    pub writes: unsafe extern "C" fn(MlirOperation, usize) -> bool,
+    pub aliases: unsafe extern "C" fn(MlirOperation, usize, usize) -> bool,
+    pub allocates: unsafe extern "C" fn(MlirOperation, usize) -> bool,
+    pub writable: unsafe extern "C" fn(MlirOperation, usize) -> bool,
+    pub bufferize: Callback,
+}
+
+unsafe extern "C" {
+    pub fn bridgeConvert(root: MlirOperation, conversion: &Conversion) -> bool;
+    pub fn bridgeAddBufferizable(registry: MlirDialectRegistry, model: &Bufferizable);
+    pub fn bridgeQuietDiagnostics(context: MlirContext);
+    pub fn bridgeParse(
+        context: MlirContext,
+        name: MlirStringRef,
+        contents: MlirStringRef,
+    ) -> MlirModule;
+    pub fn bridgePrintWithLines(
+        op: MlirOperation,
+        write: MlirStringCallback,
+        text: *mut c_void,
+        report: unsafe extern "C" fn(MlirOperation, usize, *mut c_void),
+        lines: *mut c_void,
+    );
+    pub fn bridgeRegisterPass(
+        create: unsafe extern "C" fn(*const c_void) -> MlirPass,
+        data: *const c_void,
+    );
+    pub fn bridgeOptParseFlags(
+        argc: c_int,
+        argv: *const *const c_char,
+        registry: MlirDialectRegistry,
+        write: MlirStringCallback,
+        input: *mut c_void,
+        output: *mut c_void,
+    ) -> bool;
+    pub fn bridgeOptRun(
+        registry: MlirDialectRegistry,
+        name: MlirStringRef,
+        contents: MlirStringRef,
+        write: MlirStringCallback,
+        output: *mut c_void,
+    ) -> bool;
+}
+
+/// Lends bytes to MLIR. The result must not outlive them.
+pub fn string_ref(bytes: &(impl AsRef<[u8]> + ?Sized)) -> MlirStringRef {
+    let bytes = bytes.as_ref();
+    MlirStringRef { data: bytes.as_ptr().cast(), length: bytes.len() }
+}
+
+/// Borrows MLIR's bytes. Unlike melior's `StringRef`, this copes with an empty string.
+///
+/// # Safety
+///
+/// The bytes must live for `'a`.
+pub unsafe fn bytes<'a>(string: MlirStringRef) -> &'a [u8] {
+    match string.length {
+        0 => &[],
+        // SAFETY: the caller vouches for the bytes.
+        length => unsafe { slice::from_raw_parts(string.data.cast(), length) },
+    }
+}
+
+/// Gathers what an MLIR function writes through a string callback.
+pub fn collect(produce: impl FnOnce(MlirStringCallback, *mut c_void)) -> Vec<u8> {
+    unsafe extern "C" fn append(chunk: MlirStringRef, all: *mut c_void) {
+        // SAFETY: `all` is the vector below, and MLIR keeps the chunk alive during the call.
+        unsafe { (*all.cast::<Vec<u8>>()).extend_from_slice(bytes(chunk)) }
+    }
+    let mut all = Vec::new();
+    produce(Some(append), (&raw mut all).cast());
+    all
+}
+
+/// [`collect`], for text. MLIR's strings are bytes, and those that are not UTF-8 are replaced.
+pub fn collect_text(produce: impl FnOnce(MlirStringCallback, *mut c_void)) -> String {
+    String::from_utf8_lossy(&collect(produce)).into_owned()
+}

@@ -1,0 +1,85 @@
+//! Safe Rust traits for what MLIR's C API lacks. The bridge knows no dialect of its own.
+//!
+//! | to | use |
+//! |---|---|
+//! | define a dialect | an ODS file, `mountain_goat_build::dialect` and [`include_dialect!`] |
+//! | give its ops behaviour | [`Verify`], [`Fold`], [`Canonicalize`], [`MaterializeConstant`] |
+//! | make IR | [`Builder`] |
+//! | change IR | [`Pass`], [`Editor`], [`Conversion`] |
+//! | join One-Shot Bufferize | [`Bufferizable`] |
+//! | put it together | [`Registry`], [`parse`], [`run_passes`], [`Opt`] |
+//!
+//! ```
+//! use mountain_goat_bridge::{Registry, parse, print, run_passes};
+//!
+//! let context = Registry::new().context();
+//! let text = "func.func @twelve() -> i32 {
+//!     %six = arith.constant 6 : i32
+//!     %sum = arith.addi %six, %six : i32
+//!     return %sum : i32
+//! }";
+//! let mut module = parse(&context, "twelve.mlir", text)?;
+//! run_passes(&mut module, "canonicalize")?;
+//! assert!(print(&module).contains("arith.constant 12 : i32"));
+//! # Ok::<(), mountain_goat_bridge::Error>(())
+//! ```
+//!
+//! # Ownership
+//!
+//! [`Op`] and [`Value`] are handles to IR that something else owns. A callback gets them with a
+//! lifetime that ends with the call, and cannot erase ops itself: it returns the values that
+//! replace an op, and the bridge erases the op afterwards. So no handle outlives its op.
+//!
+//! MLIR may run callbacks on several threads. One that panics becomes an error at its op.
+
+mod bufferize;
+mod builder;
+mod conversion;
+mod dialect;
+mod editor;
+mod error;
+mod ffi;
+mod hooks;
+mod ir;
+mod module;
+mod opt;
+mod pass;
+mod registry;
+mod rewrite;
+mod view;
+
+pub use melior;
+pub use melior::Context;
+pub use melior::ir::{Attribute, Location, Module, Type};
+
+pub use bufferize::Bufferizable;
+pub use builder::{Block, Builder, Index, NewOp};
+pub use conversion::{Conversion, Legality};
+pub use dialect::{Dialect, upstream};
+pub use editor::Editor;
+pub use error::{Error, Note, Place, Result, capture};
+pub use hooks::{Canonicalize, Fold, Folded, MaterializeConstant, Verify};
+pub use ir::{
+    AttributeValue, Buffer, Dense, Function, Op, Shaped, ShapedType, Size, Symbol, Value, ValueExt,
+};
+pub use module::{duplicate, parse, print, print_lines};
+pub use opt::Opt;
+pub use pass::{Pass, run_passes};
+pub use registry::Registry;
+pub use view::View;
+
+/// The traits that put methods on types and values, for importing with `*`.
+pub mod prelude {
+    pub use melior::ir::{AttributeLike as _, TypeLike as _, ValueLike as _};
+
+    pub use crate::{ValueExt as _, View as _};
+}
+
+/// What the code that the bridge's macros write refers to.
+#[doc(hidden)]
+pub mod __private {
+    pub use mlir_sys as sys;
+
+    pub use crate::ffi::{Folded, Rewrite};
+    pub use crate::hooks::{canonicalize, fold, materialize, verify};
+}

@@ -1,0 +1,55 @@
+//! Whole modules: parsing, copying and printing.
+
+use std::ffi::c_void;
+
+use mlir_sys::{MlirOperation, mlirModuleFromOperation, mlirOperationClone};
+
+use crate::{Context, Module, Op, Result, capture, ffi};
+
+/// Parses and verifies MLIR text or bytecode. `name` is the file name in locations and errors.
+pub fn parse<'c>(
+    context: &'c Context,
+    name: &str,
+    contents: impl AsRef<[u8]>,
+) -> Result<Module<'c>> {
+    let (name, contents) = (ffi::string_ref(name), ffi::string_ref(contents.as_ref()));
+    // SAFETY: C++ copies both strings, and gives up the module that it returns.
+    capture(context, || unsafe {
+        Module::from_option_raw(ffi::bridgeParse(context.to_raw(), name, contents))
+    })
+}
+
+/// Copies a module, to change the copy and keep the original.
+pub fn duplicate<'c>(module: &Module<'c>) -> Module<'c> {
+    // SAFETY: the clone of a module is a module, and nothing else owns it.
+    unsafe {
+        Module::from_raw(mlirModuleFromOperation(mlirOperationClone(Op::root(module).to_raw())))
+    }
+}
+
+/// Prints a module.
+pub fn print(module: &Module) -> String {
+    Op::root(module).to_string()
+}
+
+/// Prints a module line by line, each line with the op that starts on it.
+pub fn print_lines<'m>(module: &'m Module) -> Vec<(String, Option<Op<'m>>)> {
+    unsafe extern "C" fn report(op: MlirOperation, line: usize, starts: *mut c_void) {
+        // SAFETY: `starts` is the vector below, and the op is in the borrowed module.
+        unsafe { (*starts.cast::<Vec<(usize, Op)>>()).push((line, Op::from_raw(op))) }
+    }
+
+    let root = Op::root(module).to_raw();
+    let mut starts = Vec::<(usize, Op)>::new();
+    // SAFETY: the module and the vector outlive the call.
+    let text = ffi::collect_text(|write, text| unsafe {
+        ffi::bridgePrintWithLines(root, write, text, report, (&raw mut starts).cast());
+    });
+    let mut lines: Vec<_> = text.lines().map(|line| (line.to_owned(), None)).collect();
+    for (number, op) in starts {
+        if let Some((_, start)) = number.checked_sub(1).and_then(|index| lines.get_mut(index)) {
+            *start = Some(op);
+        }
+    }
+    lines
+}

@@ -1,0 +1,57 @@
+//! MLIR's own `mlir-opt`, with a registry's dialects and passes.
+
+use std::ffi::{CString, OsString, c_int};
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::{Registry, Result, ensure, ffi, pass};
+
+/// `MlirOptMain`, less its file handling, which deletes an existing output file on failure.
+pub struct Opt {
+    registry: Registry,
+    /// The file to read, where `-` is standard input. Flags such as `--show-dialects` need none.
+    pub input: Option<PathBuf>,
+    /// The file to write, where `-` is standard output.
+    pub output: PathBuf,
+}
+
+impl Opt {
+    /// Parses a command line, whose first word names the tool. LLVM keeps flags in globals, so
+    /// this works once in a process. It exits after `--help` or a mistake.
+    pub fn parse(registry: Registry, words: impl IntoIterator<Item = OsString>) -> Result<Self> {
+        static PARSED: AtomicBool = AtomicBool::new(false);
+        ensure!(!PARSED.swap(true, Ordering::Relaxed), "opt's flags can be parsed only once");
+        let words: Vec<_> =
+            words.into_iter().flat_map(|word| CString::new(word.into_vec())).collect();
+        ensure!(!words.is_empty(), "opt needs a name for itself");
+
+        // LLVM keeps pointers into the words.
+        let argv: Vec<_> = words.leak().iter().map(|word| word.as_ptr()).collect();
+        let (mut needs_input, mut output) = (true, Vec::new());
+        let input = ffi::collect(|write, input| {
+            output = ffi::collect(|_, output| {
+                let _table = pass::registered();
+                let (argc, registry) = (argv.len() as c_int, registry.to_raw());
+                // SAFETY: the words are C strings, and `write` takes either buffer.
+                needs_input = unsafe {
+                    ffi::bridgeOptParseFlags(argc, argv.as_ptr(), registry, write, input, output)
+                };
+            });
+        });
+        let path = |bytes| PathBuf::from(OsString::from_vec(bytes));
+        Ok(Self { registry, input: needs_input.then(|| path(input)), output: path(output) })
+    }
+
+    /// Does what the flags ask to the contents of a file. Returns the output and whether it
+    /// succeeded; MLIR prints its own errors.
+    pub fn run(&self, name: &str, contents: &[u8]) -> (Vec<u8>, bool) {
+        let (name, contents) = (ffi::string_ref(name), ffi::string_ref(contents));
+        let mut succeeded = false;
+        // SAFETY: the registry is alive, and C++ copies both strings.
+        let output = ffi::collect(|write, output| unsafe {
+            succeeded = ffi::bridgeOptRun(self.registry.to_raw(), name, contents, write, output);
+        });
+        (output, succeeded)
+    }
+}

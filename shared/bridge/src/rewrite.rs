@@ -1,0 +1,49 @@
+//! The Rust end of `bridge/rewrite.h`, shared by canonicalization, conversion and bufferization.
+
+use std::slice;
+
+use melior::ir::ValueLike;
+
+use crate::error::shield_op;
+use crate::{Builder, Op, Result, Value, View, ensure, ffi};
+
+/// Asks `replace` for the values that replace an op, and passes them to C++. Returns whether
+/// there were any: `None` means that the pattern does not apply.
+///
+/// # Safety
+///
+/// The request must come from C++, and last for `'c`.
+pub unsafe fn answer<'c, V: View<'c>>(
+    request: &ffi::Rewrite,
+    replace: impl FnOnce(&Builder<'c>, V, &[Value<'c>]) -> Result<Option<Vec<Value<'c>>>>,
+) -> bool {
+    // SAFETY: the caller vouches for the request, which has a value for each operand.
+    let (op, b, operands) = unsafe {
+        let op = Op::from_raw(request.op);
+        let raw = slice::from_raw_parts(request.operands, op.operands().len());
+        let operands: Vec<_> = raw.iter().map(|&raw| Value::from_raw(raw)).collect();
+        (op, Builder::before(op, request.rewriter, request.symbols), operands)
+    };
+    let replacement = shield_op(op, || {
+        let Some(view) = op.view() else { return Ok(None) };
+        let values = replace(&b, view, &operands)?;
+        values.map(|values| check_replacement(op, values)).transpose()
+    });
+    let Some(values) = replacement.flatten() else { return false };
+    for (index, value) in values.iter().enumerate() {
+        // SAFETY: there is room for each result, and as many values as results.
+        unsafe { request.results.add(index).write(value.to_raw()) };
+    }
+    true
+}
+
+/// Checks that the values can take the place of the op's results when it is erased.
+pub fn check_replacement<'c>(op: Op<'c>, values: Vec<Value<'c>>) -> Result<Vec<Value<'c>>> {
+    let (results, given) = (op.results().len(), values.len());
+    ensure!(results == given, "has {results} results, but its pattern returned {given} values");
+    ensure!(
+        !op.results().any(|result| values.contains(&result)),
+        "cannot be replaced by its own result"
+    );
+    Ok(values)
+}

@@ -1,0 +1,86 @@
+//! The LLVM and MLIR installation that the build uses.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+/// The variable that mlir-sys reads too, so that both use one installation.
+const PREFIX_VARIABLE: &str = "MLIR_SYS_220_PREFIX";
+
+/// An installation of LLVM and MLIR 22.
+pub struct Llvm {
+    llvm_config: PathBuf,
+}
+
+impl Llvm {
+    /// Finds the installation under `MLIR_SYS_220_PREFIX`, or else through `PATH`.
+    pub fn find() -> Result<Self> {
+        println!("cargo::rerun-if-env-changed={PREFIX_VARIABLE}");
+        let llvm_config = match env::var_os(PREFIX_VARIABLE) {
+            Some(prefix) => Path::new(&prefix).join("bin/llvm-config"),
+            None => PathBuf::from("llvm-config"),
+        };
+        let llvm = Self { llvm_config };
+        let version = llvm
+            .config("--version")
+            .with_context(|| format!("set {PREFIX_VARIABLE} to the prefix of LLVM and MLIR 22"))?;
+        ensure!(version.starts_with("22."), "MLIR 22 is needed, not {version}");
+        Ok(llvm)
+    }
+
+    /// The folder of the libraries. The path is canonical, so that a binary that embeds it
+    /// outlives any link that led here.
+    pub fn library_folder(&self) -> Result<PathBuf> {
+        Ok(Path::new(&self.config("--libdir")?).canonicalize()?)
+    }
+
+    /// A C++ build whose objects can be linked with MLIR's.
+    pub fn cpp(&self) -> Result<cc::Build> {
+        let mut build = cc::Build::new();
+        build.cpp(true).std("c++17").debug(false).warnings(false);
+        build.include(self.config("--includedir")?);
+        build.flag("-fno-exceptions");
+        // The linker keeps one copy of each inline function, and MLIR's own code may be given
+        // ours. So ours are optimized too, and agree with MLIR's about assertions.
+        build.opt_level(2);
+        if self.config("--assertion-mode")? == "OFF" {
+            build.define("NDEBUG", None);
+        }
+        if self.config("--has-rtti")? == "NO" {
+            build.flag("-fno-rtti");
+        }
+        Ok(build)
+    }
+
+    /// Runs one of the TableGen programs on a file, and returns what it prints.
+    pub(crate) fn tablegen(
+        &self,
+        program: &str,
+        flags: &[&str],
+        file: &Path,
+        includes: &[&Path],
+    ) -> Result<String> {
+        let mut command = Command::new(Path::new(&self.config("--bindir")?).join(program));
+        command.args(flags).arg(file);
+        command.arg("-I").arg(self.config("--includedir")?);
+        for folder in includes {
+            command.arg("-I").arg(Path::new(".").join(folder));
+        }
+        output(&mut command)
+    }
+
+    fn config(&self, question: &str) -> Result<String> {
+        let answer = output(Command::new(&self.llvm_config).arg(question))?;
+        Ok(answer.trim().to_owned())
+    }
+}
+
+fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().with_context(|| format!("cannot run {program}"))?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{program} failed:\n{complaint}");
+    Ok(String::from_utf8(output.stdout)?)
+}
