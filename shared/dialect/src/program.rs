@@ -1,0 +1,141 @@
+//! What makes a module a program that the chapters can compile and safely run.
+//!
+//! The verifier accepts any MLIR, such as a load from an arbitrary address. `opt` does too.
+
+mod calls;
+
+use mountain_goat_bridge::melior::ir::r#type::IntegerType;
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{
+    Attribute, Dense, Dialect, Editor, Function, Op, Pass, Result, ShapedType, Size, Type, bail,
+    ensure,
+};
+
+/// The highest rank of a tensor. Each axis becomes a loop inside the last.
+pub const MAX_RANK: usize = 32;
+
+/// The most elements that a tensor type may state. Their size in bytes must fit an `i64`.
+const MAX_ELEMENTS: usize = 1 << 59;
+
+/// The most elements in an `arith.constant`. Unlike `mg.constant`, it stores each one even if
+/// they are all the same.
+const MAX_ARITH_ELEMENTS: usize = 1 << 24;
+
+/// Names that lowering declares, and beginnings of such names.
+const RESERVED_NAMES: &[&str] =
+    &["abort", "free", "malloc", "puts", "printMemrefF32", "printMemrefF64"];
+const RESERVED_PREFIXES: &[&str] = &["_mlir_", "llvm.", "mg."];
+
+/// Attributes that would change how upstream's passes lower an op, and beginnings of such names.
+const STEERING_PREFIXES: &[&str] = &["bufferization.", "dlti.", "llvm.", "passthrough"];
+
+/// `--check-mg-program`
+pub struct CheckProgram;
+
+impl Pass for CheckProgram {
+    const NAME: &str = "check-mg-program";
+    const DESCRIPTION: &str = "Refuse what is not a program of mg, func, arith and tensor.cast";
+    const CREATES: &[Dialect] = &[];
+
+    fn run(module: &mut Editor) -> Result {
+        check_attributes(module.root())?;
+        for op in module.root().children() {
+            let Some(function) = op.view() else {
+                return Err(op.error("cannot be lowered: a program holds only `func.func` ops"));
+            };
+            check_function(function).map_err(|error| op.error(error.message))?;
+            check_attributes(op)?;
+            for op in op.children() {
+                check_attributes(op)?;
+                check_op(op).map_err(|error| op.error(error.message))?;
+            }
+            if op.blocks().len() > 1 {
+                return Err(op.error("has more than one block, but mg has no branches"));
+            }
+        }
+        calls::refuse_cycles(module.root())
+    }
+}
+
+fn check_function(function: Function) -> Result {
+    let symbol = function.symbol();
+    ensure!(
+        !RESERVED_NAMES.contains(&&*symbol.0)
+            && !RESERVED_PREFIXES.iter().any(|prefix| symbol.0.starts_with(prefix)),
+        "cannot be named {symbol}: the lowered program needs that name for itself"
+    );
+    ensure!(
+        !symbol.0.is_empty() && !symbol.0.contains(['\0', char::REPLACEMENT_CHARACTER]),
+        "needs a name made of printable UTF-8"
+    );
+    [function.argument_types(), function.result_types()]
+        .concat()
+        .into_iter()
+        .try_for_each(check_type)
+}
+
+fn check_attributes(op: Op) -> Result {
+    for (name, value) in op.attributes() {
+        let steers = |prefix: &&&str| match name.as_str() {
+            "llvm.emit_c_interface" => false,
+            "arg_attrs" | "res_attrs" => value.to_string().contains(**prefix),
+            _ => name.starts_with(**prefix),
+        };
+        if let Some(prefix) = STEERING_PREFIXES.iter().find(steers) {
+            return Err(op.error(format!(
+                "cannot have an attribute `{prefix}*`: it would change the lowering"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn check_op(op: Op) -> Result {
+    let types = || op.operands().chain(op.results()).map(|value| value.r#type());
+    match (op.dialect(), op.name()) {
+        ("mg", _) | (_, "func.call" | "func.return" | "tensor.cast") => {}
+        (_, "arith.constant") if types().any(|it| it.is_tensor()) => check_tensor_constant(op)?,
+        ("arith", _) => {
+            ensure!(!types().any(|it| it.is_tensor()), "cannot be lowered on tensors; use an mg op")
+        }
+        _ => bail!(
+            "cannot be lowered: a program uses mg, arith, func.call and tensor.cast \
+             (`opt` takes any op)"
+        ),
+    }
+    types().try_for_each(check_type)
+}
+
+fn check_tensor_constant(op: Op) -> Result {
+    let Some(elements) = op.attribute::<Attribute>("value").and_then(Dense::of) else {
+        bail!("needs its elements written as `dense<...>`");
+    };
+    ensure!(
+        elements.shape().element_count().is_some_and(|count| count <= MAX_ARITH_ELEMENTS),
+        "has more than {MAX_ARITH_ELEMENTS} elements; use mg.constant"
+    );
+    Ok(())
+}
+
+fn check_type(r#type: Type) -> Result {
+    let is_float = |it: Type| it.is_f32() || it.is_f64();
+    let is_integer = |it: IntegerType| it.is_signless() && (1..=64).contains(&it.width());
+    if is_float(r#type) || r#type.is_index() || r#type.try_into().is_ok_and(is_integer) {
+        return Ok(());
+    }
+    ensure!(!r#type.is_unranked_tensor(), "uses {type}, but a tensor needs a rank");
+    let tensor = ShapedType::of(r#type).filter(|it| it.is_tensor() && !it.has_encoding());
+    let Some(tensor) = tensor.filter(|it| is_float(it.element())) else {
+        bail!(
+            "uses {type}, but a program has only f32, f64, tensors of those, index and i1 to i64"
+        );
+    };
+    ensure!(tensor.rank() <= MAX_RANK, "uses rank {}, but the limit is {MAX_RANK}", tensor.rank());
+    // Strides multiply the sizes even if another size is zero.
+    let mut factors = tensor.sizes().into_iter().filter_map(Size::known).map(|size| size.max(1));
+    ensure!(
+        factors.try_fold(1, usize::checked_mul).is_some_and(|count| count <= MAX_ELEMENTS),
+        "uses {type}, which is too large to allocate: its size in bytes overflows"
+    );
+    Ok(())
+}
