@@ -1,0 +1,79 @@
+//! From a command line to an exit status.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+use std::{env, panic, thread};
+
+use mountain_goat_bridge::Result;
+use mountain_goat_runtime::signals;
+
+use crate::chapter::Job;
+use crate::flags::Flags;
+use crate::{Chapter, Compilation, Source, diagnostic, explore, opt, output};
+
+/// Compiled code runs on this stack too, and a long chain of calls is deep. Pages that are never
+/// touched cost nothing.
+const STACK_SIZE: usize = 256 << 20;
+
+/// The whole of a chapter's `main`. The status is 1 for bad input or a failed run-time check, and
+/// 2 for bad usage.
+pub fn main(chapter: fn() -> Chapter) -> ExitCode {
+    main_with(chapter, env::args_os().skip(1).collect())
+}
+
+/// [`main`], with the words that follow the program's name.
+pub fn main_with(chapter: fn() -> Chapter, words: Vec<OsString>) -> ExitCode {
+    signals::exit_quietly_on_closed_pipe();
+    let thread = thread::Builder::new().stack_size(STACK_SIZE);
+    match thread.spawn(move || dispatch(chapter(), words)) {
+        Ok(thread) => thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
+        Err(error) => {
+            eprintln!("error: cannot get {} MiB of stack: {error}", STACK_SIZE >> 20);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(chapter: Chapter, words: Vec<OsString>) -> ExitCode {
+    if words.first().is_some_and(|word| word == "opt") {
+        return opt::main(chapter, &words[1..]);
+    }
+    let flags = Flags::parse(&chapter, words).unwrap_or_else(|error| error.exit());
+    let Some(file) = flags.file.as_deref().filter(|_| !flags.list_stages) else {
+        return diagnostic::finish(output::print(list_stages(&chapter)), None);
+    };
+    match Source::read(file) {
+        Ok(source) => diagnostic::finish(compile(&chapter, &source, &flags), Some(&source)),
+        Err(error) => diagnostic::finish(Err(error), None),
+    }
+}
+
+fn list_stages(chapter: &Chapter) -> String {
+    let width = chapter.pipeline.iter().map(|stage| stage.name.len()).max().unwrap_or(0);
+    chapter.pipeline.iter().map(|it| format!("{:width$}  {}\n", it.name, it.summary)).collect()
+}
+
+fn compile(chapter: &Chapter, source: &Source, flags: &Flags) -> Result {
+    let context = chapter.context();
+    let excuse = format!(
+        "{}: error: MLIR's reader crashed; the file is damaged or nests too deeply",
+        source.name()
+    );
+    let module = signals::explain_crash(&excuse, || source.parse(&context))?;
+    let mut program = Compilation::new(module, &chapter.pipeline)?;
+
+    let text = match (flags.emit.as_deref(), &chapter.job) {
+        (None, Job::Run(run)) => return run(program, flags.run.level),
+        (None, Job::PrintLastStage) => program.finish().and_then(|()| program.text())?,
+        (Some("all"), _) => program.map_stages(headed_text)?.join("\n"),
+        (Some("html"), _) => explore(source, program)?.to_html(),
+        (Some(stage), _) => program.advance_to(stage).and_then(|()| program.text())?,
+    };
+    output::write(flags.out.as_deref().unwrap_or(Path::new("-")), text)
+}
+
+fn headed_text(program: &Compilation) -> Result<String> {
+    let stage = program.stage();
+    Ok(format!("// ----- {}: {}\n{}", stage.name, stage.summary, program.text()?))
+}

@@ -1,0 +1,40 @@
+//! What every chapter's binary shares. A chapter describes itself as data, and [`main`] does the
+//! rest: flags, input, output and diagnostics.
+//!
+//! ```
+//! use mountain_goat_bridge::Registry;
+//! use mountain_goat_driver::{Chapter, Source, Stage};
+//!
+//! let stages = vec![
+//!     Stage::new("parsed", "the program as MLIR reads it", ""),
+//!     Stage::new("tidy", "without unused ops", "canonicalize"),
+//! ];
+//! let chapter = Chapter::new("tidy", "Tidies MLIR", Registry::new(), stages);
+//!
+//! let text = "func.func @f() { %unused = arith.constant 1 : i32 return }";
+//! let context = chapter.context();
+//! let mut compilation = chapter.start(&context, &Source::new("f.mlir", text)?)?;
+//! assert!(compilation.text()?.contains("arith.constant"));
+//! compilation.advance_to("tidy")?;
+//! assert!(!compilation.text()?.contains("arith.constant"));
+//! # Ok::<(), mountain_goat_bridge::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod chapter;
+mod command;
+mod diagnostic;
+mod explore;
+mod flags;
+mod opt;
+pub mod output;
+mod pipeline;
+mod source;
+
+pub use chapter::Chapter;
+pub use command::{main, main_with};
+pub use diagnostic::render;
+pub use explore::explore;
+pub use pipeline::{Compilation, Pipeline, Stage};
+pub use source::{MAX_FILE_SIZE, MAX_NESTING, Source};

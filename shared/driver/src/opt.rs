@@ -1,0 +1,38 @@
+//! `chNN opt`: MLIR's own `mlir-opt`, reading and writing files as the rest of the driver does.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use mountain_goat_bridge::{Opt, Result};
+use mountain_goat_runtime::signals;
+
+use crate::{Chapter, Source, diagnostic, output};
+
+pub fn main(chapter: Chapter, words: &[OsString]) -> ExitCode {
+    match run(chapter, words) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => diagnostic::finish(Err(error), None),
+    }
+}
+
+/// Returns whether MLIR succeeded. If not, it has said why.
+fn run(chapter: Chapter, words: &[OsString]) -> Result<bool> {
+    let name = OsString::from(format!("{} opt", chapter.name));
+    let opt = Opt::parse(chapter.registry, [&[name], words].concat())?;
+    let Some(file) = &opt.input else { return Ok(opt.run("", &[]).1) };
+
+    let source = Source::read(file)?;
+    source.check_nesting()?;
+    let excuse = format!(
+        "{}: error: MLIR crashed; the file is damaged or nests too deeply, or a pass cannot handle it",
+        source.name()
+    );
+    let (text, succeeded) =
+        signals::explain_crash(&excuse, || opt.run(source.name(), source.bytes()));
+    // With --split-input-file, the parts that worked are still worth seeing.
+    if succeeded || output::is_stdout(&opt.output) {
+        output::write(&opt.output, text)?;
+    }
+    Ok(succeeded)
+}

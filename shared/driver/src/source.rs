@@ -1,0 +1,119 @@
+//! Reading a program, in whatever form people bring it.
+
+mod encoding;
+mod nesting;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use mountain_goat_bridge::{Context, Error, Module, Result, ensure, parse, print};
+
+pub use nesting::MAX_NESTING;
+
+/// The largest file that is read, in bytes.
+pub const MAX_FILE_SIZE: usize = 256 << 20;
+
+/// How MLIR bytecode begins.
+const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
+
+/// A program that has been read but not yet parsed.
+#[derive(Clone, Debug)]
+pub struct Source {
+    name: String,
+    contents: Contents,
+}
+
+#[derive(Clone, Debug)]
+enum Contents {
+    /// Without a byte-order mark, and with `\n` between lines.
+    Text(String),
+    Bytecode(Vec<u8>),
+}
+
+impl Source {
+    /// Reads a file, or standard input if the path is `-`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let is_stdin = path == Path::new("-");
+        let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+        let bytes = if is_stdin { read_to_limit(io::stdin()) } else { read_file(path) };
+        let bytes = bytes.map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
+        Self::new(name, bytes)
+    }
+
+    /// Takes MLIR bytecode, or text in UTF-8 or in an encoding that a byte-order mark names.
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        let (name, bytes) = (name.into(), bytes.into());
+        if bytes.starts_with(BYTECODE_MAGIC) {
+            return Ok(Self { name, contents: Contents::Bytecode(bytes) });
+        }
+        let text =
+            encoding::decode(&bytes).map_err(|cause| Error::new(format!("{name} {cause}")))?;
+        ensure!(!text.trim().is_empty(), "{name} is empty");
+        Ok(Self { name, contents: Contents::Text(text) })
+    }
+
+    /// The name that locations and errors use.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The text, unless it is bytecode.
+    pub fn text(&self) -> Option<&str> {
+        match &self.contents {
+            Contents::Text(text) => Some(text),
+            Contents::Bytecode(_) => None,
+        }
+    }
+
+    /// Parses and verifies it.
+    pub fn parse<'c>(&self, context: &'c Context) -> Result<Module<'c>> {
+        self.check_nesting()?;
+        let module = parse(context, &self.name, self.bytes())?;
+        if self.text().is_none() {
+            nesting::check(&self.name, &print(&module))
+                .map_err(|error| Error::new(error.message))?;
+        }
+        Ok(module)
+    }
+
+    /// Refuses text that would overflow the stack of MLIR's parser.
+    pub(crate) fn check_nesting(&self) -> Result {
+        self.text().map_or(Ok(()), |text| nesting::check(&self.name, text))
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        match &self.contents {
+            Contents::Text(text) => text.as_bytes(),
+            Contents::Bytecode(bytes) => bytes,
+        }
+    }
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_dir() {
+        return Err(io::Error::other("it is a folder"));
+    }
+    check_size(metadata.len())?;
+    read_to_limit(file)
+}
+
+/// A pipe or a device has no length to ask for.
+fn read_to_limit(stream: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    check_size(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+fn check_size(size: u64) -> io::Result<()> {
+    if size > MAX_FILE_SIZE as u64 {
+        return Err(io::Error::other(format!(
+            "it is larger than the limit of {} MiB",
+            MAX_FILE_SIZE >> 20
+        )));
+    }
+    Ok(())
+}

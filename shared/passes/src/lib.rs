@@ -1,0 +1,31 @@
+//! Passes that make any program fail safely and compile in linear time, whichever dialect it
+//! started from.
+//!
+//! ```
+//! use mountain_goat_bridge::{Registry, parse, print, run_passes};
+//! use mountain_goat_passes::AddChecks;
+//!
+//! let context = Registry::new().pass::<AddChecks>().context();
+//! let text = "func.func @f(%a: i32, %b: i32) -> i32 {
+//!     %q = arith.divui %a, %b : i32
+//!     return %q : i32
+//! }";
+//! let mut module = parse(&context, "f.mlir", text)?;
+//! run_passes(&mut module, "add-checks")?;
+//! assert!(print(&module).contains("'arith.divui' op divides by zero"));
+//! # Ok::<(), mountain_goat_bridge::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod add_checks;
+mod limit_uses;
+mod lower_checks;
+mod outline;
+mod split;
+
+pub use add_checks::AddChecks;
+pub use limit_uses::LimitUses;
+pub use lower_checks::{LowerChecks, located};
+pub use outline::{LARGE_PROGRAM, OutlineLoops};
+pub use split::SplitLongFunctions;

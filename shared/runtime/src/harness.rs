@@ -1,0 +1,84 @@
+//! Ties a lowered module to the runtime's support functions.
+//!
+//! The `llvm` stage calls only the C library and MLIR's runner library, so that stock tools can run
+//! it. There a failed check aborts, and a failed allocation is not noticed. The runtime wants both
+//! as errors, so it redirects those calls in a copy of the module.
+
+use mountain_goat_bridge::melior::dialect::llvm::attributes::{Linkage, linkage};
+use mountain_goat_bridge::melior::ir::Identifier;
+use mountain_goat_bridge::melior::ir::attribute::DictionaryAttribute;
+use mountain_goat_bridge::{
+    Attribute, Builder, Editor, Module, Op, Pass, Result, Symbol, duplicate, op_view, run_passes,
+};
+use mountain_goat_passes::{SplitLongFunctions, located};
+
+op_view!(pub LlvmFunction = "llvm.func");
+op_view!(Call = "llvm.call");
+
+/// External functions, and the support functions that take their place.
+const REDIRECTED: &[(&str, &str)] = &[
+    ("free", "mg_free"),
+    ("puts", "mg_report"),
+    ("abort", "mg_abandon"),
+    ("_mlir_ciface_printMemrefF32", "mg_print_f32"),
+    ("_mlir_ciface_printMemrefF64", "mg_print_f64"),
+];
+
+/// The name under which a symbol that the program defines is compiled.
+///
+/// LLVM takes a function named `exp` for the C library's, and calls the C library's by that name.
+pub fn own_name(name: &str) -> String {
+    format!("program.{name}")
+}
+
+/// A copy of the module that calls the support functions, and exports only `entry`.
+pub fn attach<'c>(module: &Module<'c>, entry: &str) -> Result<Module<'c>> {
+    let mut module = duplicate(module);
+    // Folds away the memref descriptors, which LLVM is slow to take apart where it does not optimize.
+    run_passes(&mut module, "canonicalize{region-simplify=disabled}")?;
+
+    let mut editor = Editor::new(&mut module);
+    SplitLongFunctions::run(&mut editor)?;
+    hide_all_but(&editor, entry);
+    editor.rename_symbols(|op, name| match op.view::<LlvmFunction>() {
+        Some(function) if function.children().is_empty() => {
+            REDIRECTED.iter().find(|(old, _)| *old == name).map(|(_, new)| new.to_string())
+        }
+        _ => Some(own_name(name)),
+    });
+    editor.rewrite::<Call>(|b, call| {
+        if call.attribute("callee") != Some(Symbol("malloc".to_owned())) {
+            return Ok(None);
+        }
+        let complaint = located(call.location(), "cannot allocate the result: out of memory");
+        let allocate = b.define_symbol_once("mg_allocate", declare_allocate);
+        let arguments = [call.operand(0), b.c_string(&complaint)];
+        Ok(b.llvm_call(&allocate.0, &arguments, Some(b.pointer_type())).map(|it| vec![it]))
+    })?;
+    drop(editor);
+    Ok(module)
+}
+
+/// Lets LLVM drop the functions that it has inlined or that nothing calls.
+fn hide_all_but(module: &Editor, entry: &str) {
+    let context = module.root().context();
+    for function in module.root().find_all::<LlvmFunction>() {
+        if !function.children().is_empty() {
+            let is_entry = function.attribute::<String>("sym_name").is_some_and(|it| it == entry);
+            let kind = if is_entry { Linkage::External } else { Linkage::Internal };
+            module.set_attribute(*function, "linkage", linkage(context, kind));
+        }
+    }
+}
+
+/// LLVM knows that `malloc`'s result aliases nothing, and vectorizes on the strength of it.
+fn declare_allocate<'c>(module: &Builder<'c>) -> Op<'c> {
+    let (context, pointer) = (module.context(), module.pointer_type());
+    let no_alias = [(Identifier::new(context, "llvm.noalias"), Attribute::unit(context))];
+    let no_alias: Attribute = DictionaryAttribute::new(context, &no_alias).into();
+    module
+        .llvm_function(&[module.integer_type(64), pointer], Some(pointer))
+        .attribute("res_attrs", vec![no_alias])
+        .empty_region()
+        .insert()
+}

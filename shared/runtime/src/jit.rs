@@ -1,0 +1,172 @@
+//! Compiling to memory, through MLIR's `ExecutionEngine`.
+//!
+//! melior's wrapper checks neither the engine nor a lookup for null, so this uses the C API.
+
+use std::env::consts::DLL_EXTENSION;
+use std::ffi::c_void;
+use std::mem::transmute;
+use std::path::Path;
+use std::str::FromStr;
+
+use mlir_sys::*;
+use mountain_goat_bridge::melior::StringRef;
+use mountain_goat_bridge::{Error, Module, Op, Result, Type, bail, capture, ensure};
+
+use crate::harness::{self, LlvmFunction};
+use crate::print;
+use crate::support::{self, Packed};
+
+/// How hard LLVM optimizes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OptLevel {
+    /// Not at all.
+    O0,
+    /// A little.
+    O1,
+    /// With most passes.
+    O2,
+    /// With all passes.
+    #[default]
+    O3,
+}
+
+impl FromStr for OptLevel {
+    type Err = Error;
+
+    fn from_str(digit: &str) -> Result<Self> {
+        Ok(match digit {
+            "0" => Self::O0,
+            "1" => Self::O1,
+            "2" => Self::O2,
+            "3" => Self::O3,
+            _ => bail!("the levels are 0, 1, 2 and 3"),
+        })
+    }
+}
+
+/// A program compiled for the host CPU, ready to run its `@main`.
+pub struct Jit {
+    _engine: Engine,
+    main: Packed,
+    returns_i32: bool,
+}
+
+/// What came of running a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// What `@main` returned, if it returns anything.
+    pub result: Option<i32>,
+    /// The number of buffers that it allocated.
+    pub allocations: usize,
+    /// The number of buffers that it freed. Freeing one twice is an error.
+    pub frees: usize,
+}
+
+impl Jit {
+    /// Compiles a module in the LLVM dialect, whose `@main` takes nothing and returns nothing or
+    /// an `i32`.
+    pub fn new(module: &Module, level: OptLevel) -> Result<Self> {
+        let is_main = |it: &LlvmFunction| it.attribute("sym_name") == Some("main".to_owned());
+        let main = Op::root(module).find_all().into_iter().find(is_main);
+        let signature = main.and_then(|main| main.attribute::<Type>("function_type"));
+        let returns_i32 = match signature.map(|it| it.to_string()).as_deref() {
+            Some("!llvm.func<void ()>") => false,
+            Some("!llvm.func<i32 ()>") => true,
+            _ => bail!(
+                "there is no `llvm.func @main` that takes nothing and returns nothing or an i32"
+            ),
+        };
+        let engine = Engine::new(&harness::attach(module, "main")?, level)?;
+        // The engine gives each function a packed twin.
+        let main = engine.lookup(&format!("_mlir_{}", harness::own_name("main")))?;
+        // SAFETY: that is the twin's signature.
+        let main = unsafe { transmute::<*mut c_void, Packed>(main) };
+        Ok(Self { _engine: engine, main, returns_i32 })
+    }
+
+    /// Runs `@main`. A failed run-time check is an error, with the place of its op.
+    pub fn run_main(&self) -> Result<Run> {
+        let mut result = 0_i32;
+        // SAFETY: `new` has checked that there is no argument, and at most this result.
+        let counts = unsafe { support::call(self.main, &mut [(&raw mut result).cast()]) }?;
+        print::check_stdout()?;
+        Ok(Run {
+            result: self.returns_i32.then_some(result),
+            allocations: counts.allocations,
+            frees: counts.frees,
+        })
+    }
+}
+
+/// An `ExecutionEngine` that knows the support functions. It needs no MLIR context once made.
+pub(crate) struct Engine(MlirExecutionEngine);
+
+impl Engine {
+    pub fn new(module: &Module, level: OptLevel) -> Result<Self> {
+        let root = Op::root(module);
+        let is_printer = |op: &Op| {
+            op.attribute::<String>("sym_name").is_some_and(|it| it.starts_with("mg_print_"))
+        };
+        // The runner libraries load all of libLLVM, which takes longer than a small compilation.
+        let prints = root.children().iter().any(is_printer);
+        let libraries = if prints { runner_libraries()? } else { Vec::new() };
+        let libraries: Vec<_> =
+            libraries.iter().map(|path| StringRef::new(path).to_raw()).collect();
+
+        let engine = capture(root.context(), || {
+            let (count, paths) = (libraries.len() as i32, libraries.as_ptr());
+            // SAFETY: the module and the paths outlive the call, and each path ends in a zero byte.
+            let raw = unsafe {
+                mlirExecutionEngineCreate(module.to_raw(), level as i32, count, paths, false, false)
+            };
+            (!raw.ptr.is_null()).then(|| Self(raw))
+        })?;
+
+        engine.define("mg_allocate", support::mg_allocate as _);
+        engine.define("mg_free", support::mg_free as _);
+        engine.define("mg_report", support::mg_report as _);
+        engine.define("mg_abandon", support::mg_abandon as _);
+        if prints {
+            let runner =
+                ["F32", "F64"].map(|it| engine.lookup(&format!("_mlir_ciface_printMemref{it}")));
+            let [f32, f64] = runner;
+            // SAFETY: these are the runner's printers, and LLVM never unloads a library.
+            unsafe { print::set_runner(f32?, f64?) };
+            engine.define("mg_print_f32", print::print_f32 as _);
+            engine.define("mg_print_f64", print::print_f64 as _);
+        }
+        Ok(engine)
+    }
+
+    /// The address of a function. The first lookup of the module's own compiles it.
+    pub fn lookup(&self, name: &str) -> Result<*mut c_void> {
+        // SAFETY: the engine is alive.
+        let address = unsafe { mlirExecutionEngineLookup(self.0, StringRef::new(name).to_raw()) };
+        ensure!(!address.is_null(), "the JIT could not link `{name}`");
+        Ok(address)
+    }
+
+    fn define(&self, name: &str, function: *mut c_void) {
+        // SAFETY: the engine is alive, and a function of this binary outlives it.
+        unsafe {
+            mlirExecutionEngineRegisterSymbol(self.0, StringRef::new(name).to_raw(), function)
+        }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        // SAFETY: this owns the engine, and whoever holds one of its functions holds this too.
+        unsafe { mlirExecutionEngineDestroy(self.0) }
+    }
+}
+
+/// The paths of MLIR's runner libraries. The engine ignores their lengths and reads to a zero byte.
+fn runner_libraries() -> Result<Vec<String>> {
+    let path = |name| {
+        let path = format!("{}/lib{name}.{DLL_EXTENSION}", env!("MLIR_LIBRARY_FOLDER"));
+        ensure!(Path::new(&path).exists(), "printing needs MLIR's runner library, {path}");
+        Ok(path + "\0")
+    };
+    ["mlir_runner_utils", "mlir_c_runner_utils"].into_iter().map(path).collect()
+}

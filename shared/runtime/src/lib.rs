@@ -1,0 +1,32 @@
+//! Runs modules that have been lowered to the LLVM dialect.
+//!
+//! ```
+//! use mountain_goat_bridge::{Registry, parse, run_passes};
+//! use mountain_goat_runtime::{Jit, OptLevel};
+//!
+//! let context = Registry::new().context();
+//! let text = "func.func @main() -> i32 {
+//!     %answer = arith.constant 42 : i32
+//!     return %answer : i32
+//! }";
+//! let mut module = parse(&context, "answer.mlir", text)?;
+//! run_passes(&mut module, "convert-to-llvm")?;
+//! assert_eq!(Jit::new(&module, OptLevel::O3)?.run_main()?.result, Some(42));
+//! # Ok::<(), mountain_goat_bridge::Error>(())
+//! ```
+//!
+//! # Trust
+//!
+//! Compiled code does whatever its IR says, and this crate cannot tell whether that is safe. Each
+//! chapter's first stage admits only programs that lower to code which stays inside its buffers.
+
+mod harness;
+mod jit;
+mod llvm;
+mod print;
+pub mod signals;
+mod support;
+
+pub use jit::{Jit, OptLevel, Run};
+pub use llvm::to_llvm_ir;
+pub use print::{Printed, capture_prints};

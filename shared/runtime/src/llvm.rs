@@ -1,0 +1,58 @@
+//! From the LLVM dialect to LLVM's own IR.
+
+use std::ffi::{CStr, c_char};
+
+use mlir_sys::{LLVMContextRef, LLVMModuleRef, mlirTranslateModuleToLLVMIR};
+use mountain_goat_bridge::{Module, Op, Result, capture};
+
+// LLVM's C API is linked in already, but mlir-sys does not bind it.
+unsafe extern "C" {
+    fn LLVMContextCreate() -> LLVMContextRef;
+    fn LLVMContextDispose(context: LLVMContextRef);
+    fn LLVMPrintModuleToString(module: LLVMModuleRef) -> *mut c_char;
+    fn LLVMDisposeMessage(message: *mut c_char);
+}
+
+/// Translates a module in the LLVM dialect to the text of LLVM IR.
+pub fn to_llvm_ir(module: &Module) -> Result<String> {
+    let module = LlvmModule::translate(module)?;
+    // SAFETY: the module is alive.
+    Ok(unsafe { take_message(LLVMPrintModuleToString(module.raw)) })
+}
+
+/// An LLVM module, with a context of its own.
+struct LlvmModule {
+    raw: LLVMModuleRef,
+    context: LLVMContextRef,
+}
+
+impl LlvmModule {
+    fn translate(module: &Module) -> Result<Self> {
+        let root = Op::root(module);
+        // SAFETY: the MLIR module is alive, and `drop` frees the context whether or not this works.
+        capture(root.context(), || unsafe {
+            let context = LLVMContextCreate();
+            let module = Self { raw: mlirTranslateModuleToLLVMIR(root.to_raw(), context), context };
+            (!module.raw.is_null()).then_some(module)
+        })
+    }
+}
+
+impl Drop for LlvmModule {
+    fn drop(&mut self) {
+        // SAFETY: this owns the context, which owns the module.
+        unsafe { LLVMContextDispose(self.context) }
+    }
+}
+
+/// # Safety
+///
+/// The message must be one that LLVM has allocated for its caller.
+unsafe fn take_message(message: *mut c_char) -> String {
+    // SAFETY: the caller vouches for the message, which is copied before it is freed.
+    unsafe {
+        let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+        LLVMDisposeMessage(message);
+        text
+    }
+}

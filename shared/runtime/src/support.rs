@@ -1,0 +1,58 @@
+//! The C functions in `support/`, which compiled code calls.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+
+use mountain_goat_bridge::{Error, Place, Result};
+
+use crate::print::UnrankedMemref;
+
+/// A function that takes an array of pointers: to each argument, and then to room for its result.
+pub type Packed = unsafe extern "C" fn(*mut *mut c_void);
+
+#[repr(C)]
+#[derive(Default)]
+pub struct Counts {
+    pub allocations: usize,
+    pub frees: usize,
+}
+
+unsafe extern "C" {
+    fn mg_call(function: Packed, arguments: *mut *mut c_void, counts: &mut Counts) -> c_int;
+    pub fn mg_last_error() -> *const c_char;
+    pub fn mg_allocate(size: usize, complaint: *const c_char) -> *mut c_void;
+    pub fn mg_free(buffer: *mut c_void);
+    pub fn mg_report(message: *const c_char) -> c_int;
+    pub fn mg_abandon() -> !;
+    pub fn mg_print_f32(memref: &UnrankedMemref);
+    pub fn mg_print_f64(memref: &UnrankedMemref);
+}
+
+/// Calls compiled code, and turns a failed check into an error.
+///
+/// # Safety
+///
+/// The arguments must be those that the function takes.
+pub unsafe fn call(function: Packed, arguments: &mut [*mut c_void]) -> Result<Counts> {
+    let mut counts = Counts::default();
+    // SAFETY: the caller vouches for the arguments. A failure jumps over compiled code and C,
+    // never over Rust, and leaves a message.
+    unsafe {
+        match mg_call(function, arguments.as_mut_ptr(), &mut counts) {
+            0 => Err(read_error(CStr::from_ptr(mg_last_error()))),
+            _ => Ok(counts),
+        }
+    }
+}
+
+/// Takes `file:line:column: message` apart again. A file's name may hold colons too.
+pub fn read_error(text: &CStr) -> Error {
+    let text = text.to_string_lossy();
+    let split_at = |(index, _): (usize, &str)| {
+        let mut parts = text[..index].rsplitn(3, ':');
+        let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        let mut error = Error::new(&text[index + 2..]);
+        error.place = Some(Place { file: parts.next()?.to_owned(), line, column });
+        Some(error)
+    };
+    text.match_indices(": ").find_map(split_at).unwrap_or_else(|| Error::new(&*text))
+}

@@ -1,0 +1,112 @@
+// Lets a call into compiled code fail without leaking or ending the process.
+//
+// Compiled code calls these in place of malloc, free, puts and abort. A call
+// keeps a ledger of its live buffers, and a failure frees them and jumps back
+// to mg_call. This is C because Rust has no setjmp, and because libraries
+// compiled ahead of time need it too.
+
+#include <setjmp.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct mg_counts {
+  size_t allocations, frees;
+};
+
+struct call {
+  jmp_buf start;
+  struct mg_counts counts;
+  void **live;
+  size_t length, capacity;
+  void *first_few[32];
+};
+
+static _Thread_local struct call *current;
+static _Thread_local char error[4096];
+
+// Why this thread's last call failed, or null if it did not.
+const char *mg_last_error(void) { return error[0] ? error : NULL; }
+
+int mg_report(const char *message) {
+  return snprintf(error, sizeof error, "%s", message);
+}
+
+_Noreturn void mg_abandon(void) {
+  if (!error[0])
+    mg_report("the program gave up");
+  while (current->length)
+    free(current->live[--current->length]);
+  longjmp(current->start, 1);
+}
+
+static int make_room(struct call *call) {
+  if (call->length < call->capacity)
+    return 1;
+  void **live = malloc(2 * call->capacity * sizeof *live);
+  if (!live)
+    return 0;
+  memcpy(live, call->live, call->length * sizeof *live);
+  if (call->live != call->first_few)
+    free(call->live);
+  call->live = live;
+  call->capacity *= 2;
+  return 1;
+}
+
+// Never returns null. `complaint` has the place in the source that allocates.
+void *mg_allocate(size_t size, const char *complaint) {
+  struct call *call = current;
+  void *buffer = make_room(call) ? malloc(size ? size : 1) : NULL;
+  if (!buffer) {
+    snprintf(error, sizeof error, "%s (%zu bytes)", complaint, size);
+    mg_abandon();
+  }
+  call->counts.allocations++;
+  return call->live[call->length++] = buffer;
+}
+
+void mg_free(void *buffer) {
+  struct call *call = current;
+  // Most buffers die young, so the search starts at the end.
+  for (size_t i = call->length; i--;) {
+    if (call->live[i] == buffer) {
+      call->live[i] = call->live[--call->length];
+      call->counts.frees++;
+      free(buffer);
+      return;
+    }
+  }
+  mg_report("the program freed a buffer that it does not own");
+  mg_abandon();
+}
+
+// Separate from mg_call, whose variables longjmp would leave indeterminate.
+static int attempt(struct call *call, void (*function)(void **), void **arguments) {
+  if (setjmp(call->start))
+    return 0;
+  function(arguments);
+  return 1;
+}
+
+// Calls a function that takes an array of pointers to its arguments, and
+// returns whether it succeeded. Buffers still live then are the caller's.
+int mg_call(void (*function)(void **), void **arguments, struct mg_counts *counts) {
+  struct call call, *outer = current;
+  call.counts = (struct mg_counts){0, 0};
+  call.live = call.first_few;
+  call.length = 0;
+  call.capacity = sizeof call.first_few / sizeof *call.first_few;
+  error[0] = 0;
+
+  current = &call;
+  int succeeded = attempt(&call, function, arguments);
+  current = outer;
+
+  if (call.live != call.first_few)
+    free(call.live);
+  if (counts)
+    *counts = call.counts;
+  return succeeded;
+}
