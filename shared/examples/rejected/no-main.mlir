@@ -1,0 +1,4 @@
+// ERROR IN FILE: there is no @main
+func.func @start() {
+  return
+}
