@@ -1,0 +1,15 @@
+//! Every test that links MLIR. They share one binary because each link takes seconds.
+
+mod book;
+mod bridge;
+mod command_line;
+mod contrasts;
+mod explorer;
+mod growth;
+mod input;
+mod programs;
+mod rejected;
+mod stages;
+mod support;
+mod tiny;
+mod verifiers;

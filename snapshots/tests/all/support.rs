@@ -1,0 +1,61 @@
+//! What the tests share.
+
+mod example;
+mod shell;
+
+use std::path::{Path, PathBuf};
+
+use mountain_goat_bridge::Result;
+use mountain_goat_driver::{Chapter, Source};
+use mountain_goat_runtime::{Jit, OptLevel, Printed, Run, capture_prints};
+
+pub use example::Example;
+pub use shell::Shell;
+
+/// The chapters that run an `mg` program, each by its own route.
+pub const ROUTES: &[snapshots::Named] = &[("ch04", ch04::chapter), ("ch05", ch05::chapter)];
+
+/// The root of the repository.
+pub fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
+}
+
+/// Compares text with `snapshots/<folder>/<name>.snap`. Addresses become `0x...`.
+pub fn snapshot(folder: &str, name: &str, text: &str) {
+    insta::with_settings!({
+        snapshot_path => root().join("snapshots").join(folder),
+        prepend_module_to_snapshot => false,
+        omit_expression => true,
+        filters => vec![(r"base@ = 0x[0-9a-f]+", "base@ = 0x...")],
+    }, {
+        insta::allow_duplicates!(insta::assert_snapshot!(name, text));
+    });
+}
+
+/// A program's text at a stage.
+pub fn emit(chapter: &Chapter, program: &str, stage: &str) -> Result<String> {
+    let context = chapter.context();
+    let mut compilation = chapter.start(&context, &Source::new("test.mlir", program)?)?;
+    compilation.advance_to(stage)?;
+    compilation.text()
+}
+
+/// Compiles and runs a program in this process, and returns what it printed to the last digit.
+pub fn run(chapter: &Chapter, source: &Source, level: OptLevel) -> (Result<Run>, Vec<Printed>) {
+    capture_prints(|| {
+        let context = chapter.context();
+        let mut compilation = chapter.start(&context, source)?;
+        compilation.finish()?;
+        Jit::new(compilation.module(), level)?.run_main()
+    })
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, part: &str) {
+    assert!(text.contains(part), "expected {part:?} in:\n{text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, part: &str) {
+    assert!(!text.contains(part), "did not expect {part:?} in:\n{text}");
+}

@@ -1,0 +1,148 @@
+//! A dialect made of `Tiny.td` and this file, with no C++ of its own.
+
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::upstream::ARITH;
+use mountain_goat_bridge::*;
+use mountain_goat_runtime::{Jit, OptLevel};
+
+use crate::support::{assert_contains, assert_lacks};
+use generated::*;
+
+#[allow(dead_code)]
+mod generated {
+    mountain_goat_bridge::include_dialect!("tiny");
+}
+
+impl<'c> Fold<'c> for NumberOp<'c> {
+    fn fold(self, _: &[Option<Attribute<'c>>]) -> Option<Folded<'c>> {
+        self.attribute("value").map(Folded::Constant)
+    }
+}
+
+impl MaterializeConstant for TinyDialect {
+    fn materialize<'c>(b: &Builder<'c>, value: Attribute<'c>, r#type: Type<'c>) -> Option<Op<'c>> {
+        Some(NumberOp::build(b, i64::from_attribute(value)?, r#type).op())
+    }
+}
+
+impl Verify for MixOp<'_> {
+    fn verify(self) -> Result {
+        assert_ne!(self.r#type().as_deref(), Some("explosive"), "bang");
+        ensure!(!self.terms().is_empty(), "needs a term");
+        Ok(())
+    }
+}
+
+impl<'c> Fold<'c> for MixOp<'c> {
+    fn fold(self, constants: &[Option<Attribute<'c>>]) -> Option<Folded<'c>> {
+        let numbers: Option<Vec<_>> =
+            constants.iter().map(|&it| i64::from_attribute(it?)).collect();
+        let [first, terms @ .., last] = &numbers?[..] else { return None };
+        let result = first * terms.iter().sum::<i64>() - last;
+        Some(Folded::Constant(result.into_attribute(self.context())))
+    }
+}
+
+/// Drops the terms that are zero.
+impl<'c> Canonicalize<'c> for MixOp<'c> {
+    fn canonicalize(self, b: &Builder<'c>) -> Option<Vec<Value<'c>>> {
+        let number = |term: &Value<'c>| Some(term.defining_op()?.view::<NumberOp>()?.value());
+        let kept: Vec<_> =
+            self.terms().into_iter().filter(|term| number(term) != Some(0)).collect();
+        let simpler = (1..self.terms().len()).contains(&kept.len());
+        simpler.then(|| {
+            vec![
+                MixOp::build(b, self.first(), &kept, self.last(), None, b.integer_type(64))
+                    .result(),
+            ]
+        })
+    }
+}
+
+struct LowerTiny;
+
+impl Pass for LowerTiny {
+    const NAME: &str = "lower-tiny";
+    const DESCRIPTION: &str = "Lower tiny to arith";
+    const CREATES: &[Dialect] = &[ARITH];
+
+    fn run(module: &mut Editor) -> Result {
+        let conversion = Conversion::new(|it| it)
+            .illegal(DIALECT)
+            .pattern::<NumberOp>(|b, op, _| Ok(vec![b.integer(op.result().r#type(), op.value())]))
+            .pattern::<MixOp>(|b, _, operands| {
+                let [first, terms @ .., last] = operands else { bail!("has too few operands") };
+                let sum =
+                    terms.iter().copied().reduce(|x, y| b.binary("arith.addi", x, y)).unwrap();
+                Ok(vec![b.binary("arith.subi", b.binary("arith.muli", *first, sum), *last)])
+            });
+        module.convert(&conversion)
+    }
+}
+
+fn context() -> Context {
+    Registry::new().dialect(DIALECT).pass::<LowerTiny>().context()
+}
+
+/// The text of `@f(%x: i64) -> i64` after some passes.
+fn transform(body: &str, passes: &str) -> Result<String> {
+    let context = context();
+    let text = format!("func.func @f(%x: i64) -> i64 {{\n{body}\nreturn %r : i64 }}");
+    let mut module = parse(&context, "tiny.mlir", text)?;
+    run_passes(&mut module, passes)?;
+    Ok(print(&module))
+}
+
+#[test]
+fn it_verifies() {
+    let error = transform("%r = tiny.mix %x () %x", "cse").unwrap_err();
+    assert_eq!(error.to_string(), "tiny.mlir:2:6: 'tiny.mix' op needs a term");
+}
+
+#[test]
+fn a_panic_in_a_hook_is_an_error_at_its_op() {
+    let error = transform(r#"%r = tiny.mix %x (%x) %x {type = "explosive"}"#, "cse").unwrap_err();
+    assert_contains(&error.to_string(), "tiny.mlir:2:6: 'tiny.mix' op made the compiler panic");
+    assert_contains(&error.message, "bang");
+}
+
+#[test]
+fn it_folds_and_materializes() {
+    let text = transform(
+        "%a = tiny.number 2 %b = tiny.number 5 %r = tiny.mix %a (%b, %b) %a",
+        "canonicalize",
+    )
+    .unwrap();
+    assert_contains(&text, "tiny.number 18");
+    assert_lacks(&text, "tiny.mix");
+}
+
+#[test]
+fn it_canonicalizes() {
+    let text = transform(
+        "%z = tiny.number 0 %a = tiny.number 3 %r = tiny.mix %a (%z, %x, %z) %z",
+        "canonicalize",
+    )
+    .unwrap();
+    assert_contains(&text, "tiny.mix %1(%arg0) %0");
+}
+
+#[test]
+fn it_lowers_and_runs() {
+    let text = "
+        func.func @mix(%a: i64, %b: i64, %c: i64) -> i64 {
+          %one = tiny.number 1
+          %r = tiny.mix %a (%b, %c) %one
+          return %r : i64
+        }
+        func.func @main() -> i32 {
+          %a = tiny.number 2 %b = tiny.number 30 %c = tiny.number 400
+          %r = call @mix(%a, %b, %c) : (i64, i64, i64) -> i64
+          %short = arith.trunci %r : i64 to i32
+          return %short : i32
+        }";
+    let context = context();
+    let mut module = parse(&context, "tiny.mlir", text).unwrap();
+    run_passes(&mut module, "lower-tiny, convert-to-llvm").unwrap();
+    assert_eq!(Jit::new(&module, OptLevel::O0).unwrap().run_main().unwrap().result, Some(859));
+}
