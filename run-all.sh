@@ -1,0 +1,183 @@
+#!/usr/bin/env bash
+# Sets up what Mountain Goat needs, and runs, tests or measures it. See `./run-all.sh help`.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+
+usage() {
+  cat <<'TEXT'
+usage: ./run-all.sh [COMMAND]
+
+  (none)          set up, build, and run every chapter on its example
+  setup           only find or install MLIR 22 and cargo-insta
+  test            set up, and run all tests
+  book [--serve]  build the book into book/html, or serve it and rebuild it on each change
+  bench [NAME...] run the benchmarks, and write their tables for the book
+
+To use an MLIR 22 of your own, set MLIR_SYS_220_PREFIX to its prefix the first time.
+TEXT
+}
+
+readonly DEBIAN_PACKAGES=(
+  libmlir-22-dev mlir-22-tools llvm-22-dev libpolly-22-dev libclang-22-dev libclang-common-22-dev
+  libomp-22-dev libzstd-dev zlib1g-dev libxml2-dev g++
+)
+readonly CARGO_INSTA_VERSION=1.49 MDBOOK_VERSION=0.5
+
+say() { printf '\n==> %s\n' "$*" >&2; }
+die() { printf 'error: %s\n' "$*" >&2; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif have sudo; then
+    sudo "$@"
+  else
+    die "this needs root, and there is no sudo. As root, run: $*"
+  fi
+}
+
+# Installs those of the named Debian packages that are missing. Fails if apt does not have them.
+apt_install() {
+  local package missing=()
+  have apt-get || return 1
+  for package; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing with apt: ${missing[*]}"
+  as_root apt-get update -qq || true
+  apt-get install --simulate "${missing[@]}" >/dev/null 2>&1 || return 1
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# cargo_install CRATE VERSION: installs a tool, unless that minor version or a later one is there.
+cargo_install() {
+  local found
+  found=$("$1" --version 2>/dev/null | grep -oE '[0-9]+\.[0-9]+' | head -n 1) || true
+  if [[ -z $found || $(printf '%s\n' "$2" "$found" | sort -V | head -n 1) != "$2" ]]; then
+    say "Installing with cargo: $1 $2"
+    cargo install --locked --version "~$2" "$1"
+  fi
+}
+
+# Whether a prefix holds all the parts of LLVM and MLIR 22 that the build uses.
+is_complete() {
+  [[ $("$1/bin/llvm-config" --version 2>/dev/null) == 22.* && -x $1/bin/mlir-tblgen ]] &&
+    [[ -f $1/include/mlir-c/IR.h && -f $1/lib/libMLIRCAPIIR.a ]] &&
+    compgen -G "$1/lib/libclang.*" >/dev/null &&
+    "$1/bin/llvm-config" --link-static --libs >/dev/null 2>&1
+}
+
+find_mlir() {
+  local prefix candidates=(.llvm /usr/lib/llvm-22 {/opt/homebrew,/usr/local}/opt/llvm{@22,})
+  have llvm-config-22 && candidates+=("$(llvm-config-22 --prefix)")
+  have llvm-config && candidates+=("$(llvm-config --prefix)")
+  have brew && candidates+=("$(brew --prefix)"/opt/llvm{@22,})
+  [[ -z ${MLIR_SYS_220_PREFIX:-} ]] || candidates=("$MLIR_SYS_220_PREFIX")
+  for prefix in "${candidates[@]}"; do
+    if is_complete "$prefix"; then
+      (cd "$prefix" && pwd -P)
+      return
+    fi
+  done
+  return 1
+}
+
+explain_missing_mlir() {
+  if [[ -n ${MLIR_SYS_220_PREFIX:-} ]]; then
+    die "MLIR_SYS_220_PREFIX is $MLIR_SYS_220_PREFIX, which lacks LLVM 22, MLIR, Polly or libclang"
+  elif [[ $OSTYPE == darwin* ]]; then
+    die "MLIR 22 was not found. Run 'brew install llvm@22 zstd', and then this script again."
+  elif have apt-get; then
+    die "apt has no MLIR 22 here. Add the LLVM project's apt repository for version 22, and run \
+this script again. It needs: ${DEBIAN_PACKAGES[*]}"
+  else
+    die "MLIR 22 was not found. Install LLVM 22 with MLIR, Polly, libclang and their static \
+libraries, and a C++ compiler and zstd. Then run this script with MLIR_SYS_220_PREFIX set to \
+what 'llvm-config --prefix' prints."
+  fi
+}
+
+# Points .llvm, which .cargo/config.toml names, at a complete installation.
+set_up_mlir() {
+  local prefix
+  prefix=$(find_mlir) || true
+  # Debian splits LLVM into many packages, and its static libraries need others.
+  if [[ $prefix == /usr/lib/llvm-22 || -z $prefix${MLIR_SYS_220_PREFIX:-} ]]; then
+    apt_install "${DEBIAN_PACKAGES[@]}" || true
+  fi
+  prefix=$(find_mlir) || explain_missing_mlir
+  if [[ $(readlink .llvm) != "$prefix" ]]; then
+    say "Using MLIR in $prefix"
+    ln -sfn "$prefix" .llvm
+  fi
+}
+
+set_up() {
+  have cargo || die "cargo was not found. Install Rust first, with rustup."
+  set_up_mlir
+  cargo_install cargo-insta "$CARGO_INSTA_VERSION"
+}
+
+# Some tests and benchmarks compare with numpy. It goes in a virtual environment under target/.
+python_install() {
+  if [[ ! -x target/python/bin/pip ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ||
+      die "Python 3 with its venv module is needed"
+    python3 -m venv target/python
+  fi
+  if ! target/python/bin/pip show --quiet "$@" 2>&1 | { ! grep -q 'not found'; }; then
+    say "Installing with pip, into target/python: $*"
+    target/python/bin/pip install --quiet --disable-pip-version-check "$@"
+  fi
+}
+
+chapter() {
+  say "cargo run -p $1 -- ${*:2}"
+  "${CARGO_TARGET_DIR:-target}/debug/$1" "${@:2}"
+}
+
+run_chapters() {
+  say "Building"
+  cargo build --locked
+  local name
+  for name in ch01 ch02 ch03 ch04 ch05; do
+    chapter "$name" example.mlir
+  done
+}
+
+run_tests() {
+  python_install numpy
+  say "Testing"
+  cargo insta test --workspace --check --unreferenced reject --test-runner cargo-test
+}
+
+build_book() {
+  have cargo || die "cargo was not found. Install Rust first, with rustup."
+  cargo_install mdbook "$MDBOOK_VERSION"
+  case ${1:-} in
+    "") mdbook build book && say "Open book/html/index.html" ;;
+    --serve) mdbook serve book ;;
+    *) usage >&2 && exit 2 ;;
+  esac
+}
+
+run_benchmarks() {
+  python_install numpy
+  cargo run --locked --release -p mountain-goat-bench -- "$@"
+}
+
+# .ci/run sources this file for its functions.
+[[ ${BASH_SOURCE[0]} == "$0" ]] || return 0
+
+case ${1:-} in
+  "") set_up; run_chapters ;;
+  setup) set_up ;;
+  test) set_up; run_tests ;;
+  book) build_book "${@:2}" ;;
+  bench) set_up; run_benchmarks "${@:2}" ;;
+  help | -h | --help) usage ;;
+  *) usage >&2; exit 2 ;;
+esac
