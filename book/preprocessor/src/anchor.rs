@@ -14,12 +14,7 @@ pub fn extract(text: &str, name: Option<&str>) -> Outcome<String> {
     };
     let lines = lines.get(range).ok_or("the anchor ends before it begins")?;
     let is_code = |line: &&str| anchor(line, START).or(anchor(line, END)).is_none();
-    let text = lines
-        .iter()
-        .copied()
-        .filter(is_code)
-        .collect::<Vec<_>>()
-        .join("\n");
+    let text = lines.iter().copied().filter(is_code).collect::<Vec<_>>().join("\n");
     match text.trim_start_matches('\n').trim_end() {
         "" => Err("the listing is empty".into()),
         text => Ok(text.to_owned()),

@@ -55,18 +55,14 @@ impl Arguments {
 
     /// Takes an option whose value is a number.
     pub fn number(&mut self, key: &str) -> Outcome<Option<usize>> {
-        let parse = |text: String| {
-            text.parse()
-                .map_err(|_| format!("`{key}={text}` needs a number"))
-        };
+        let parse =
+            |text: String| text.parse().map_err(|_| format!("`{key}={text}` needs a number"));
         self.option(key).map(parse).transpose()
     }
 
     /// Takes, in order, the options with the keys that `wanted` accepts.
     pub fn options(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<(String, String)> {
-        self.options
-            .extract_if(.., |(key, _)| wanted(key))
-            .collect()
+        self.options.extract_if(.., |(key, _)| wanted(key)).collect()
     }
 
     /// Takes the text after the colon.

@@ -90,11 +90,7 @@ impl Language {
 pub fn block(language: Language, rows: &[Row]) -> String {
     let texts: Vec<_> = rows.iter().map(Row::text).collect();
     let highlighted = language.highlight(&texts.join("\n"));
-    let lines: String = rows
-        .iter()
-        .zip(highlighted)
-        .map(|(row, html)| row.render(&html))
-        .collect();
+    let lines: String = rows.iter().zip(highlighted).map(|(row, html)| row.render(&html)).collect();
     let class = match language {
         Language::Own(_) => "nohighlight".to_owned(),
         Language::Browser(name) => format!("language-{name}"),
@@ -104,10 +100,7 @@ pub fn block(language: Language, rows: &[Row]) -> String {
 
 /// Renders the whole of `text` as a `<pre>` element.
 pub fn whole(language: Language, text: &str) -> String {
-    let rows: Vec<_> = text
-        .lines()
-        .map(|line| Row::Line(line.to_owned(), Style::Plain))
-        .collect();
+    let rows: Vec<_> = text.lines().map(|line| Row::Line(line.to_owned(), Style::Plain)).collect();
     block(language, &rows)
 }
 

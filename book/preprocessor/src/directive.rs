@@ -39,9 +39,7 @@ pub fn find(page: &Page) -> Vec<Directive<'_>> {
         directives.extend(line.match_indices("{{").find_map(|(column, _)| {
             let margin = &line[..column];
             let text = line[column + 2..].trim_start().strip_prefix('#')?;
-            let is_literal = literal
-                .iter()
-                .any(|range| range.contains(&(offset + column)));
+            let is_literal = literal.iter().any(|range| range.contains(&(offset + column)));
             let name_end = text.find(|c: char| c.is_whitespace() || c == '}');
             let (name, rest) = text.split_at(name_end.unwrap_or(text.len()));
             (!is_literal && !margin.ends_with('\\')).then(|| Directive {

@@ -38,11 +38,7 @@ pub fn page(root: &Path, page: &Page, problems: &mut Problems) -> Page {
     for (_, place) in boxes.open {
         problems.report(place, "this box has no `{{#end}}`");
     }
-    Page {
-        path: page.path.clone(),
-        text,
-        origins,
-    }
+    Page { path: page.path.clone(), text, origins }
 }
 
 fn refuse_pasted_code(page: &Page, problems: &mut Problems) {
@@ -101,24 +97,15 @@ impl Boxes {
         Ok(match (directive.name, self.open.last_mut()) {
             ("predict", _) => {
                 self.open.push((Part::Question, place));
-                format!(
-                    r#"<div class="predict"><p class="box-title">{}</p>"#,
-                    title_or("Predict")
-                )
+                format!(r#"<div class="predict"><p class="box-title">{}</p>"#, title_or("Predict"))
             }
             ("aside", _) => {
                 self.open.push((Part::Aside, place));
-                format!(
-                    r#"<aside class="aside"><p class="box-title">{}</p>"#,
-                    title_or("Aside")
-                )
+                format!(r#"<aside class="aside"><p class="box-title">{}</p>"#, title_or("Aside"))
             }
             ("reveal", Some((part @ Part::Question, _))) => {
                 *part = Part::Answer;
-                format!(
-                    "<details><summary>{}</summary>",
-                    title_or("Show the answer")
-                )
+                format!("<details><summary>{}</summary>", title_or("Show the answer"))
             }
             ("reveal", _) => return Err("`{{#reveal}}` belongs after a `{{#predict}}`".into()),
             _ => match self.open.pop() {

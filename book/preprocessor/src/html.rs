@@ -19,10 +19,7 @@ pub fn figure(class: &str, body: &str, arguments: &mut Arguments) -> String {
 pub fn captioned(class: &str, body: &str, caption: Option<&str>) -> String {
     let caption =
         caption.map(|text| format!("<figcaption>{}</figcaption>", markdown::inline(text)));
-    format!(
-        r#"<figure class="{class}">{body}{}</figure>"#,
-        caption.unwrap_or_default()
-    )
+    format!(r#"<figure class="{class}">{body}{}</figure>"#, caption.unwrap_or_default())
 }
 
 /// Puts a frame around `body`, with a title bar unless `title` is empty.

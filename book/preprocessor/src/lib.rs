@@ -43,10 +43,7 @@ pub fn render(root: &Path) -> Result<BTreeMap<PathBuf, String>, Problems> {
     let mut problems = Problems::default();
     let pages = page::read_all(root, &mut problems);
     run::collect(&pages, &mut problems);
-    let pages: Vec<_> = pages
-        .iter()
-        .map(|page| expand::page(root, page, &mut problems))
-        .collect();
+    let pages: Vec<_> = pages.iter().map(|page| expand::page(root, page, &mut problems)).collect();
     links::check(root, &pages, &mut problems);
     problems.or(pages.into_iter().map(|p| (p.path, p.text)).collect())
 }

@@ -13,19 +13,14 @@ const SUMMARY: &str = "SUMMARY.md";
 
 /// Checks the links of `pages`, whose directives are already filled in.
 pub fn check(root: &Path, pages: &[Page], problems: &mut Problems) {
-    let outlines: HashMap<_, _> = pages
-        .iter()
-        .map(|page| (page.path.as_path(), Outline::of(&page.text)))
-        .collect();
+    let outlines: HashMap<_, _> =
+        pages.iter().map(|page| (page.path.as_path(), Outline::of(&page.text))).collect();
     let mut listed = HashSet::from([PathBuf::from(SUMMARY)]);
 
     for page in pages {
         let outline = &outlines[page.path.as_path()];
         for (label, offset) in &outline.undefined {
-            problems.report(
-                page.place(*offset),
-                format!("the link `[{label}]` is not defined"),
-            );
+            problems.report(page.place(*offset), format!("the link `[{label}]` is not defined"));
         }
         for (link, offset) in outline.links.iter().filter(|(link, _)| !is_external(link)) {
             match follow(root, &page.path, link, &outlines) {
@@ -44,8 +39,7 @@ pub fn check(root: &Path, pages: &[Page], problems: &mut Problems) {
 
 /// Whether `link` begins with a scheme, such as `https:`.
 fn is_external(link: &str) -> bool {
-    link.split_once(':')
-        .is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphanumeric))
+    link.split_once(':').is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphanumeric))
 }
 
 /// Gives the file that `link`, on the page at `from`, leads to.
@@ -120,10 +114,7 @@ impl Outline {
         let mut heading = None;
         for (event, range) in parser.into_offset_iter() {
             match event {
-                Event::Start(Tag::Link {
-                    link_type: LinkType::Email,
-                    ..
-                }) => {}
+                Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => {}
                 Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                     outline.links.push((dest_url.to_string(), range.start));
                 }
@@ -148,18 +139,12 @@ impl Outline {
                 _ => {}
             }
         }
-        Self {
-            undefined,
-            ..outline
-        }
+        Self { undefined, ..outline }
     }
 
     /// The id that mdBook gives the next heading with this text.
     fn id_for(&self, heading: &str) -> String {
-        let words = heading
-            .trim()
-            .to_lowercase()
-            .replace(char::is_whitespace, "-");
+        let words = heading.trim().to_lowercase().replace(char::is_whitespace, "-");
         let base = words.replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "");
         let mut id = base.clone();
         for repeat in 1.. {

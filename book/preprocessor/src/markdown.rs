@@ -36,11 +36,7 @@ pub fn code_blocks(text: &str) -> Vec<CodeBlock> {
                     CodeBlockKind::Indented => None,
                 };
                 let language = language.unwrap_or_default().to_owned();
-                open = Some(CodeBlock {
-                    language,
-                    text: String::new(),
-                    range,
-                });
+                open = Some(CodeBlock { language, text: String::new(), range });
             }
             (Event::Text(code), Some(block)) => block.text.push_str(&code),
             (Event::End(TagEnd::CodeBlock), _) => blocks.extend(open.take()),
@@ -68,10 +64,7 @@ pub fn literal_ranges(text: &str) -> Vec<Range<usize>> {
 /// Turns one line of Markdown, such as a caption, into HTML.
 pub fn inline(text: &str) -> String {
     let events = Parser::new_ext(text, OPTIONS).filter(|event| {
-        !matches!(
-            event,
-            Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph)
-        )
+        !matches!(event, Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph))
     });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);

@@ -46,11 +46,7 @@ pub fn read_all(root: &Path, problems: &mut Problems) -> Vec<Page> {
         match read(root, Path::new(SOURCE).join(&path)) {
             Ok(text) => {
                 let origins = (1..=text.lines().count()).collect();
-                pages.push(Page {
-                    path,
-                    text,
-                    origins,
-                });
+                pages.push(Page { path, text, origins });
             }
             Err(message) => problems.report(place(&path, 1), message),
         }
@@ -62,10 +58,7 @@ pub fn read_all(root: &Path, problems: &mut Problems) -> Vec<Page> {
 pub fn read(root: &Path, path: impl AsRef<Path>) -> Outcome<String> {
     let path = path.as_ref();
     if path.is_absolute() || path.iter().any(|part| part == "..") {
-        return Err(format!(
-            "{} is not a path from the repository's root",
-            path.display()
-        ));
+        return Err(format!("{} is not a path from the repository's root", path.display()));
     }
     match fs::read_to_string(root.join(path)) {
         Ok(text) => Ok(text.replace("\r\n", "\n")),

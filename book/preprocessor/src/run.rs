@@ -34,12 +34,7 @@ pub(crate) fn collect(pages: &[Page], problems: &mut Problems) -> Vec<Run> {
                 let key = (run.folder.clone(), run.name.clone());
                 let first = runs.entry(key).or_insert_with(|| run.clone());
                 if first.command != run.command {
-                    let Run {
-                        folder,
-                        name,
-                        place,
-                        ..
-                    } = first;
+                    let Run { folder, name, place, .. } = first;
                     let message = format!("{folder}/{name} has another command at {place}");
                     problems.report(run.place, message);
                 }
@@ -54,10 +49,5 @@ fn parse(directive: &Directive) -> Outcome<Run> {
     let mut arguments = Arguments::parse(directive.body()?)?;
     let snapshot::Name { folder, name } = snapshot::Name::take(&mut arguments)?;
     let (command, place) = (arguments.command()?, directive.place.clone());
-    Ok(Run {
-        folder,
-        name,
-        command,
-        place,
-    })
+    Ok(Run { folder, name, command, place })
 }

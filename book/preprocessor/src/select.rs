@@ -53,33 +53,17 @@ impl Selectors {
             return Ok(Vec::new());
         };
 
-        let visible = shown
-            .iter()
-            .map(|&i| lines[i])
-            .filter(|line| !line.trim().is_empty());
-        let margin = visible
-            .map(indentation)
-            .min()
-            .ok_or("the selectors hide every line")?;
+        let visible = shown.iter().map(|&i| lines[i]).filter(|line| !line.trim().is_empty());
+        let margin = visible.map(indentation).min().ok_or("the selectors hide every line")?;
         let gap = |skipped: &[&str]| {
-            let count = skipped
-                .iter()
-                .filter(|line| !line.trim().is_empty())
-                .count();
+            let count = skipped.iter().filter(|line| !line.trim().is_empty()).count();
             (count > 0).then_some(Row::Gap(count))
         };
         let (mut rows, mut next) = (Vec::new(), first);
         for index in shown {
             rows.extend(gap(&lines[next..index]));
-            let style = if marked.contains(&index) {
-                Style::Marked
-            } else {
-                Style::Plain
-            };
-            rows.push(Row::Line(
-                lines[index].get(margin..).unwrap_or("").to_owned(),
-                style,
-            ));
+            let style = if marked.contains(&index) { Style::Marked } else { Style::Plain };
+            rows.push(Row::Line(lines[index].get(margin..).unwrap_or("").to_owned(), style));
             next = index + 1;
         }
         rows.extend(gap(&lines[next..=last]));
@@ -126,19 +110,14 @@ impl Selectors {
     }
 
     fn values(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.0
-            .iter()
-            .filter(move |(k, _)| k == key)
-            .map(|(_, value)| value.as_str())
+        self.0.iter().filter(move |(k, _)| k == key).map(|(_, value)| value.as_str())
     }
 }
 
 /// The lines of the MLIR or LLVM IR function called `name`, which begins with `@`.
 pub fn function(lines: &[&str], name: &str) -> Outcome<Range<usize>> {
     let signature = format!(" {name}(");
-    let start = lines
-        .iter()
-        .position(|line| is_function(line) && line.contains(&signature));
+    let start = lines.iter().position(|line| is_function(line) && line.contains(&signature));
     let start = start.ok_or(format!("`fn={name}` matches no function"))?;
     Ok(extent(lines, start))
 }
@@ -171,11 +150,7 @@ pub fn indentation(line: &str) -> usize {
 
 /// The indices in `among` of the lines that contain `text`. There is at least one.
 fn matching(lines: &[&str], among: &[usize], key: &str, text: &str) -> Outcome<Vec<usize>> {
-    let found: Vec<_> = among
-        .iter()
-        .copied()
-        .filter(|&i| lines[i].contains(text))
-        .collect();
+    let found: Vec<_> = among.iter().copied().filter(|&i| lines[i].contains(text)).collect();
     if found.is_empty() {
         return Err(format!("`{key}=\"{text}\"` matches no line"));
     }

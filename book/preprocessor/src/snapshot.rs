@@ -20,18 +20,13 @@ impl Name {
         let word = arguments.word("a snapshot, as `folder/name`")?;
         let is_plain = |part: &str| {
             part.starts_with(char::is_alphanumeric)
-                && part
-                    .chars()
-                    .all(|c| c.is_alphanumeric() || "-_.".contains(c))
+                && part.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
         };
         match word.split_once('/') {
-            Some((folder, name)) if is_plain(folder) && is_plain(name) => Ok(Self {
-                folder: folder.to_owned(),
-                name: name.to_owned(),
-            }),
-            _ => Err(format!(
-                "expected a snapshot, as `folder/name`, not `{word}`"
-            )),
+            Some((folder, name)) if is_plain(folder) && is_plain(name) => {
+                Ok(Self { folder: folder.to_owned(), name: name.to_owned() })
+            }
+            _ => Err(format!("expected a snapshot, as `folder/name`, not `{word}`")),
         }
     }
 
@@ -49,10 +44,7 @@ impl Name {
     pub fn read(&self, root: &Path) -> Outcome<String> {
         let path = self.path();
         let text = page::read(root, &path)?;
-        match text
-            .strip_prefix("---")
-            .and_then(|text| text.split_once("\n---\n"))
-        {
+        match text.strip_prefix("---").and_then(|text| text.split_once("\n---\n")) {
             Some((_, content)) if !content.trim().is_empty() => Ok(content.trim_end().to_owned()),
             Some(_) => Err(format!("{path} is empty")),
             None => Err(format!("{path} has no header between `---` lines")),

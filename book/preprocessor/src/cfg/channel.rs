@@ -14,33 +14,22 @@ pub struct Stretch(pub End, pub End);
 /// Gives each stretch a track, counted from the top, so that few edges cross.
 pub fn tracks(stretches: &[Stretch]) -> Vec<i32> {
     let mut order: Vec<usize> = Vec::new();
-    for (index, new) in stretches
-        .iter()
-        .enumerate()
-        .filter(|(_, s)| s.0.x() != s.1.x())
-    {
+    for (index, new) in stretches.iter().enumerate().filter(|(_, s)| s.0.x() != s.1.x()) {
         let crossings_at = |position: &usize| {
             let (above, below) = order.split_at(*position);
             let above = above.iter().map(|&other| stretches[other].crossings(new));
             let below = below.iter().map(|&other| new.crossings(&stretches[other]));
             above.chain(below).sum::<u32>()
         };
-        order.insert(
-            (0..=order.len()).min_by_key(crossings_at).unwrap_or(0),
-            index,
-        );
+        order.insert((0..=order.len()).min_by_key(crossings_at).unwrap_or(0), index);
     }
 
     // Stretches that do not overlap can share a track.
     let mut tracks = vec![0; stretches.len()];
     for (position, &index) in order.iter().enumerate() {
-        let overlapping = order[..position]
-            .iter()
-            .filter(|&&o| stretches[o].overlaps(&stretches[index]));
-        tracks[index] = overlapping
-            .map(|&other| tracks[other] + 1)
-            .max()
-            .unwrap_or(0);
+        let overlapping =
+            order[..position].iter().filter(|&&o| stretches[o].overlaps(&stretches[index]));
+        tracks[index] = overlapping.map(|&other| tracks[other] + 1).max().unwrap_or(0);
     }
     tracks
 }

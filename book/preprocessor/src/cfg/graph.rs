@@ -40,11 +40,7 @@ impl Graph {
             for (name, condition) in branches(terminator) {
                 let to = blocks.iter().position(|block| block.name() == name);
                 let to = to.ok_or(format!("{function} branches to `{name}`, which it lacks"))?;
-                edges.push(Edge {
-                    from,
-                    to,
-                    condition: condition.to_owned(),
-                });
+                edges.push(Edge { from, to, condition: condition.to_owned() });
             }
         }
         Ok(Self { blocks, edges })
@@ -52,10 +48,7 @@ impl Graph {
 
     /// The blocks that `block` branches to, in the order of its terminator.
     pub fn successors(&self, block: usize) -> impl Iterator<Item = usize> {
-        self.edges
-            .iter()
-            .filter(move |edge| edge.from == block)
-            .map(|edge| edge.to)
+        self.edges.iter().filter(move |edge| edge.from == block).map(|edge| edge.to)
     }
 }
 
@@ -69,25 +62,12 @@ impl Block {
 fn blocks(signature: &str, body: &[&str]) -> Vec<Block> {
     let margin = indentation(signature);
     let mut blocks = Vec::new();
-    let mut block = Block {
-        label: entry_label(signature),
-        ops: Vec::new(),
-    };
+    let mut block = Block { label: entry_label(signature), ops: Vec::new() };
     for line in body.iter().filter(|line| !line.trim().is_empty()) {
         if indentation(line) <= margin {
-            let label = line
-                .split("//")
-                .flat_map(|code| code.split(';'))
-                .next()
-                .unwrap_or(line);
+            let label = line.split("//").flat_map(|code| code.split(';')).next().unwrap_or(line);
             let label = label.trim().trim_end_matches(':').to_owned();
-            let previous = std::mem::replace(
-                &mut block,
-                Block {
-                    label,
-                    ops: Vec::new(),
-                },
-            );
+            let previous = std::mem::replace(&mut block, Block { label, ops: Vec::new() });
             // An entry block with a label of its own needs no made-up one.
             blocks.extend(Some(previous).filter(|block| !block.ops.is_empty()));
             continue;

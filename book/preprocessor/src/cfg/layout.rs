@@ -75,12 +75,7 @@ impl Plan {
             let mut x = (BLOCK_GAP - total) / 2;
             for &block in row {
                 let (width, height) = sizes[block];
-                blocks[block] = Rect {
-                    x,
-                    y: 0,
-                    width,
-                    height,
-                };
+                blocks[block] = Rect { x, y: 0, width, height };
                 row_of[block] = number;
                 x += width + BLOCK_GAP;
             }
@@ -92,20 +87,12 @@ impl Plan {
             last_channel: row_of[edge.to],
             ..Route::default()
         });
-        Self {
-            rows,
-            blocks,
-            routes: routes.collect(),
-        }
+        Self { rows, blocks, routes: routes.collect() }
     }
 
     /// Gives lanes to the shortest edges first, so that longer ones go around them.
     fn choose_lanes(&mut self) {
-        let mut routes: Vec<_> = self
-            .routes
-            .iter_mut()
-            .filter(|r| !r.rows().is_empty())
-            .collect();
+        let mut routes: Vec<_> = self.routes.iter_mut().filter(|r| !r.rows().is_empty()).collect();
         routes.sort_by_key(|route| route.rows().len());
         let mut taken: Vec<(Range<usize>, i32)> = Vec::new();
         for route in routes {
@@ -117,16 +104,9 @@ impl Plan {
                 _ if closes_loop => -1,
                 _ => 1,
             };
-            let blocks = self.rows[rows.clone()]
-                .iter()
-                .flatten()
-                .map(|&block| self.blocks[block]);
-            let lanes = taken
-                .iter()
-                .filter(|(r, _)| r.start <= rows.end && rows.start <= r.end);
-            let obstacles = blocks
-                .flat_map(|b| [b.x, b.right()])
-                .chain(lanes.map(|&(_, x)| x));
+            let blocks = self.rows[rows.clone()].iter().flatten().map(|&block| self.blocks[block]);
+            let lanes = taken.iter().filter(|(r, _)| r.start <= rows.end && rows.start <= r.end);
+            let obstacles = blocks.flat_map(|b| [b.x, b.right()]).chain(lanes.map(|&(_, x)| x));
             let lane = side * (obstacles.map(|x| side * x).max().unwrap_or(0) + LANE_GAP);
             route.lane = Some(lane);
             taken.push((rows, lane));
@@ -163,9 +143,7 @@ impl Plan {
         for channel in 0..=self.rows.len() {
             let (owners, stretches): (Vec<_>, Vec<_>) = (self.routes.iter().enumerate())
                 .flat_map(|(edge, route)| {
-                    route
-                        .stretches(channel)
-                        .map(move |(half, s)| ((edge, half), s))
+                    route.stretches(channel).map(move |(half, s)| ((edge, half), s))
                 })
                 .unzip();
             let tracks = channel::tracks(&stretches);
@@ -176,18 +154,12 @@ impl Plan {
 
             let row = self.rows.get(channel).map_or(&[][..], Vec::as_slice);
             row.iter().for_each(|&block| self.blocks[block].y = y);
-            y += row
-                .iter()
-                .map(|&block| self.blocks[block].height)
-                .max()
-                .unwrap_or(0);
+            y += row.iter().map(|&block| self.blocks[block].height).max().unwrap_or(0);
         }
 
         let corners = |(route, [first, last]): (&Route, [i32; 2])| {
-            let mut points = vec![
-                (route.start, self.blocks[route.from].bottom()),
-                (route.start, first),
-            ];
+            let mut points =
+                vec![(route.start, self.blocks[route.from].bottom()), (route.start, first)];
             match route.lane {
                 Some(lane) => points.extend([(lane, first), (lane, last), (route.end, last)]),
                 None => points.push((route.end, first)),
@@ -197,10 +169,7 @@ impl Plan {
             points
         };
         let edges = self.routes.iter().zip(levels).map(corners).collect();
-        Layout {
-            blocks: self.blocks,
-            edges,
-        }
+        Layout { blocks: self.blocks, edges }
     }
 }
 
@@ -226,9 +195,7 @@ impl Route {
             Some(x) => (Stretch(start, End::Up(x)), Some(Stretch(End::Down(x), end))),
         };
         let first = (channel == self.first_channel).then_some((0, first));
-        let last = last
-            .filter(|_| channel == self.last_channel)
-            .map(|last| (1, last));
+        let last = last.filter(|_| channel == self.last_channel).map(|last| (1, last));
         first.into_iter().chain(last)
     }
 }

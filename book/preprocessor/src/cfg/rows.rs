@@ -59,17 +59,10 @@ impl Search {
 fn with_exits_below_loops(forward: Order, back: &[(usize, usize)]) -> Order {
     let mut order = forward.clone();
     for &(latch, header) in back {
-        let latches: Vec<_> = back
-            .iter()
-            .filter(|edge| edge.1 == header)
-            .map(|edge| edge.0)
-            .collect();
+        let latches: Vec<_> =
+            back.iter().filter(|edge| edge.1 == header).map(|edge| edge.0).collect();
         let mut body = reachable(&forward, header);
-        body.retain(|&block| {
-            reachable(&forward, block)
-                .iter()
-                .any(|b| latches.contains(b))
-        });
+        body.retain(|&block| reachable(&forward, block).iter().any(|b| latches.contains(b)));
         for &(inside, exit) in &forward {
             let leaves = body.contains(&inside) && !body.contains(&exit);
             if leaves && !reachable(&order, exit).contains(&latch) {
@@ -86,12 +79,7 @@ fn reachable(order: &Order, start: usize) -> BTreeSet<usize> {
     let mut pending = vec![start];
     while let Some(block) = pending.pop() {
         if found.insert(block) {
-            pending.extend(
-                order
-                    .iter()
-                    .filter(|pair| pair.0 == block)
-                    .map(|pair| pair.1),
-            );
+            pending.extend(order.iter().filter(|pair| pair.0 == block).map(|pair| pair.1));
         }
     }
     found

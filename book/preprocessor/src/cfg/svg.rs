@@ -16,25 +16,14 @@ const CORNER: i32 = 7;
 
 /// Draws `graph`, with at most `ops` ops in each block.
 pub fn draw(graph: &Graph, language: Language, ops: usize) -> String {
-    let cards: Vec<_> = graph
-        .blocks
-        .iter()
-        .map(|block| Card::new(block, ops))
-        .collect();
+    let cards: Vec<_> = graph.blocks.iter().map(|block| Card::new(block, ops)).collect();
     let sizes: Vec<_> = (cards.iter().enumerate())
         .map(|(index, card)| card.size(graph.successors(index).count()))
         .collect();
     let layout = Layout::new(graph, &sizes);
 
-    let blocks = cards
-        .iter()
-        .zip(&layout.blocks)
-        .map(|(card, rect)| card.draw(rect, language));
-    let edges = graph
-        .edges
-        .iter()
-        .zip(&layout.edges)
-        .map(|(edge, points)| arrow(edge, points));
+    let blocks = cards.iter().zip(&layout.blocks).map(|(card, rect)| card.draw(rect, language));
+    let edges = graph.edges.iter().zip(&layout.edges).map(|(edge, points)| arrow(edge, points));
     format!(
         r#"<svg viewBox="{}" role="group" aria-label="Control-flow graph">{}</svg>"#,
         view_box(&layout),
@@ -61,10 +50,7 @@ impl Card {
                 [lines(first), gap, lines(&rest[hidden..])].concat()
             }
         };
-        Self {
-            head: wrap(&block.label),
-            body,
-        }
+        Self { head: wrap(&block.label), body }
     }
 
     fn size(&self, branches: usize) -> Point {
@@ -76,12 +62,7 @@ impl Card {
     }
 
     fn draw(&self, rect: &Rect, language: Language) -> String {
-        let Rect {
-            x,
-            y,
-            width,
-            height: total,
-        } = *rect;
+        let Rect { x, y, width, height: total } = *rect;
         let rule = height(&self.head);
         format!(
             r#"<g class="block" transform="translate({x} {y})"><rect class="box" width="{width}" height="{total}"/><path class="rule" d="M0 {rule}h{width}"/><g class="head">{}</g>{}</g>"#,
@@ -101,12 +82,7 @@ fn text(lines: &[String], top: i32, language: Language) -> String {
         let html = html.replace("<span", "<tspan").replace("</span", "</tspan");
         format!(r#"<text class="mono" x="{PADDING}" y="{y}">{html}</text>"#)
     };
-    language
-        .highlight(&lines.join("\n"))
-        .into_iter()
-        .zip(baselines)
-        .map(line)
-        .collect()
+    language.highlight(&lines.join("\n")).into_iter().zip(baselines).map(line).collect()
 }
 
 /// Breaks a long line at spaces, and indents what follows the first break.
@@ -149,16 +125,10 @@ fn towards(corner: Point, other: Point) -> Point {
 }
 
 fn view_box(layout: &Layout) -> String {
-    let corners = layout
-        .blocks
-        .iter()
-        .flat_map(|b| [(b.x, b.y), (b.right(), b.bottom())]);
+    let corners = layout.blocks.iter().flat_map(|b| [(b.x, b.y), (b.right(), b.bottom())]);
     let (xs, ys): (Vec<_>, Vec<_>) = corners.chain(layout.edges.concat()).unzip();
     let [(x, width), (y, height)] = [xs, ys].map(|values| {
-        let (low, high) = (
-            values.iter().min().unwrap_or(&0),
-            values.iter().max().unwrap_or(&0),
-        );
+        let (low, high) = (values.iter().min().unwrap_or(&0), values.iter().max().unwrap_or(&0));
         (low - MARGIN, high - low + 2 * MARGIN)
     });
     format!("{x} {y} {width} {height}")

@@ -9,20 +9,10 @@ fn graphs() -> impl Iterator<Item = Graph> {
     (0..5_usize.pow(8)).step_by(37).map(|code| {
         let edge = |slot: usize| {
             let (from, to) = (slot / 2, code / 5_usize.pow(slot as u32) % 5);
-            (to < 4).then(|| Edge {
-                from,
-                to,
-                condition: String::new(),
-            })
+            (to < 4).then(|| Edge { from, to, condition: String::new() })
         };
-        let block = |_| Block {
-            label: String::new(),
-            ops: Vec::new(),
-        };
-        Graph {
-            blocks: (0..4).map(block).collect(),
-            edges: (0..8).filter_map(edge).collect(),
-        }
+        let block = |_| Block { label: String::new(), ops: Vec::new() };
+        Graph { blocks: (0..4).map(block).collect(), edges: (0..8).filter_map(edge).collect() }
     })
 }
 
@@ -40,10 +30,7 @@ fn edges_join_their_blocks_and_cross_none() {
                 let ((x0, y0), (x1, y1)) = (pair[0].min(pair[1]), pair[0].max(pair[1]));
                 let crosses = |b: &Rect| x0 < b.right() && b.x < x1 && y0 < b.bottom() && b.y < y1;
                 assert!(x0 == x1 || y0 == y1, "{points:?} slants");
-                assert!(
-                    !layout.blocks.iter().any(crosses),
-                    "{points:?} crosses a block"
-                );
+                assert!(!layout.blocks.iter().any(crosses), "{points:?} crosses a block");
             }
         }
     }

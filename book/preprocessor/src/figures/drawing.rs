@@ -24,34 +24,21 @@ pub fn cfg(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
     let language = Language::of_stage(name.program_and_stage().1);
     let drawing = canvas(&cfg::draw(&graph, language, ops))?;
     let title = ir::title(&name, [function.as_str()].into_iter());
-    Ok(html::figure(
-        "cfg",
-        &html::panel(&title, &drawing),
-        arguments,
-    ))
+    Ok(html::figure("cfg", &html::panel(&title, &drawing), arguments))
 }
 
 /// `{{#diagram name}}` inlines `diagrams/name.svg`. The file's `<title>` becomes the caption.
 pub fn diagram(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
-    let path = format!(
-        "{}/diagrams/{}.svg",
-        page::SOURCE,
-        arguments.word("a diagram's name")?
-    );
+    let path = format!("{}/diagrams/{}.svg", page::SOURCE, arguments.word("a diagram's name")?);
     let text = page::read(root, &path)?.replace('\n', " ");
     let svg = &text[text.find("<svg").ok_or(format!("{path} has no `<svg>`"))?..];
     let (before, title, after) = (svg.split_once("<title>"))
-        .and_then(|(before, rest)| {
-            rest.split_once("</title>")
-                .map(|(t, after)| (before, t, after))
-        })
+        .and_then(|(before, rest)| rest.split_once("</title>").map(|(t, after)| (before, t, after)))
         .ok_or(format!("{path} needs a `<title>` for its caption"))?;
 
     let drawing =
         canvas(&[before, after].concat()).map_err(|message| format!("{path}: {message}"))?;
-    let caption = arguments
-        .option("caption")
-        .unwrap_or(title.trim().to_owned());
+    let caption = arguments.option("caption").unwrap_or(title.trim().to_owned());
     Ok(html::captioned("diagram", &drawing, Some(&caption)))
 }
 
@@ -61,7 +48,5 @@ fn canvas(svg: &str) -> Outcome<String> {
         .split_once("viewBox=\"")
         .and_then(|(_, numbers)| numbers.split_whitespace().nth(2)?.parse::<f64>().ok())
         .ok_or("the `<svg>` needs a `viewBox=\"0 0 width height\"`")?;
-    Ok(format!(
-        r#"<div class="drawing" style="--width:{width}px">{svg}</div>"#
-    ))
+    Ok(format!(r#"<div class="drawing" style="--width:{width}px">{svg}</div>"#))
 }

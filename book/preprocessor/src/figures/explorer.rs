@@ -22,10 +22,7 @@ pub fn explorer(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
     let stages = arguments.option("stages").unwrap_or_default();
     let mut known = vec!["source"];
     known.extend(exploration.stages.iter().map(|stage| stage.name.as_str()));
-    if let Some(stage) = stages
-        .split_terminator(',')
-        .find(|stage| !known.contains(stage))
-    {
+    if let Some(stage) = stages.split_terminator(',').find(|stage| !known.contains(stage)) {
         let (path, known) = (name.path(), known.join(", "));
         return Err(format!("{path} has no stage `{stage}`, only {known}"));
     }
@@ -36,9 +33,5 @@ pub fn explorer(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
         html::escape(&stages),
         html::escape(&exploration.to_html()),
     );
-    Ok(html::figure(
-        "explorer wide",
-        &html::panel("", &frame),
-        arguments,
-    ))
+    Ok(html::figure("explorer wide", &html::panel("", &frame), arguments))
 }

@@ -20,11 +20,7 @@ pub fn ir(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
 /// `{{#compare A B}}` shows two snapshots side by side.
 pub fn compare(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
     let [left, right] = Excerpt::read_pair(root, arguments)?;
-    let body = format!(
-        r#"<div class="sides">{}{}</div>"#,
-        left.panel(),
-        right.panel()
-    );
+    let body = format!(r#"<div class="sides">{}{}</div>"#, left.panel(), right.panel());
     Ok(html::figure("listing wide", &body, arguments))
 }
 

@@ -21,9 +21,7 @@ pub fn listing(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
     let source = page::read(root, path)?;
     let language = Language::take(arguments)?
         .or_else(|| Language::named(path.rsplit_once('.')?.1))
-        .ok_or(format!(
-            "the language of {path} is unknown: give it with `as=`"
-        ))?;
+        .ok_or(format!("the language of {path} is unknown: give it with `as=`"))?;
     let selectors = Selectors::take(arguments);
     let rows = anchor::extract(&source, name)
         .and_then(|text| selectors.apply(&text))

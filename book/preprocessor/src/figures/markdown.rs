@@ -15,10 +15,7 @@ pub fn markdown(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
     for block in code_blocks(&text).into_iter().rev() {
         if let Some(language) = Language::named(&block.language) {
             let panel = html::panel("", &code::whole(language, &block.text));
-            text.replace_range(
-                block.range,
-                &(html::captioned("listing", &panel, None) + "\n"),
-            );
+            text.replace_range(block.range, &(html::captioned("listing", &panel, None) + "\n"));
         }
     }
     Ok(text)

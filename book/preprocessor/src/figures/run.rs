@@ -18,9 +18,7 @@ pub fn run(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
     let mut lines: Vec<_> = content.lines().collect();
     let recorded = lines.remove(0);
     if recorded.strip_prefix("$ ") != Some(&command) {
-        return Err(format!(
-            "stale listing: {path} records `{recorded}`, not `$ {command}`"
-        ));
+        return Err(format!("stale listing: {path} records `{recorded}`, not `$ {command}`"));
     }
     let status = lines.pop_if(|line| line.starts_with("[exit status "));
     let language = Language::take(arguments)?.unwrap_or(Language::TEXT);
@@ -28,10 +26,8 @@ pub fn run(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
     let rows = rows.map_err(|message| format!("{path}: {message}"))?;
 
     // The command has a block of its own, so that its copy button copies nothing else.
-    let mut body = format!(
-        r#"<div class="command">{}</div>"#,
-        code::whole(Language::TEXT, &command)
-    );
+    let mut body =
+        format!(r#"<div class="command">{}</div>"#, code::whole(Language::TEXT, &command));
     if !rows.is_empty() {
         body += &code::block(language, &rows);
     }

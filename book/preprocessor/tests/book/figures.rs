@@ -6,10 +6,8 @@ use crate::scratch::Scratch;
 
 /// The text of `html` without its tags.
 fn plain(html: &str) -> String {
-    let text: String = html
-        .split('<')
-        .map(|part| part.split_once('>').map_or(part, |p| p.1))
-        .collect();
+    let text: String =
+        html.split('<').map(|part| part.split_once('>').map_or(part, |p| p.1)).collect();
     text.replace("&#10;", "\n").replace("&gt;", ">")
 }
 
@@ -34,30 +32,16 @@ fn check(directive: &str, expected: &[&str]) {
 fn a_listing_is_dedented_and_loses_its_anchors() {
     check(
         "{{#listing src/tensor.rs:rank mark=len}}",
-        &[
-            "#[inline]",
-            "fn rank(&amp;self) -> usize {",
-            "!    self.shape.len()",
-            "}",
-        ],
+        &["#[inline]", "fn rank(&amp;self) -> usize {", "!    self.shape.len()", "}"],
     );
 }
 
 #[test]
 fn selectors_trim_by_content() {
-    check(
-        "{{#ir ch/count.scf fn=@log}}",
-        &["func.func private @log(index)"],
-    );
+    check("{{#ir ch/count.scf fn=@log}}", &["func.func private @log(index)"]);
     check(
         "{{#ir ch/count.scf op=scf.for hide=call}}",
-        &[
-            "...",
-            "scf.for %i = %c0 to %n step %c1 {",
-            "...",
-            "}",
-            "...",
-        ],
+        &["...", "scf.for %i = %c0 to %n step %c1 {", "...", "}", "..."],
     );
     check(
         r#"{{#ir ch/count.cf fn=@count from="^bb3:" to=return only='constant 1'}}"#,
@@ -72,13 +56,7 @@ fn selectors_trim_by_content() {
     );
     check(
         "{{#ir ch/count.cf op=cf.br op=cf.br}}",
-        &[
-            "...",
-            "cf.br ^bb1(%c0 : index)",
-            "...",
-            "cf.br ^bb1(%next : index)",
-            "...",
-        ],
+        &["...", "cf.br ^bb1(%c0 : index)", "...", "cf.br ^bb1(%next : index)", "..."],
     );
 }
 
@@ -101,15 +79,10 @@ fn a_command_may_hold_pipes_quotes_and_braces() {
     let command = r#"ch opt -p='a(b{c=1 d={e}})' | grep "x: y" | awk '{print}' ${F:-{}}"#;
     let book = Scratch::new(&format!("{{{{#run ch/new mark=\"a: b\": {command}}}}}"));
     let runs = mountain_goat_book::runs(book.root()).unwrap();
-    let found: Vec<_> = runs
-        .iter()
-        .map(|run| (&*run.folder, &*run.name, &*run.command))
-        .collect();
+    let found: Vec<_> = runs.iter().map(|run| (&*run.folder, &*run.name, &*run.command)).collect();
     assert_eq!(found, [("ch", "new", command)]);
 
-    let html = book
-        .snapshot("ch/new", &format!("$ {command}\na: b\n[exit status 1]"))
-        .rendered();
+    let html = book.snapshot("ch/new", &format!("$ {command}\na: b\n[exit status 1]")).rendered();
     assert!(plain(&html).contains("\na: b\nexit status 1"), "{html}");
 }
 
@@ -124,10 +97,7 @@ fn a_graph_has_the_blocks_and_branches_of_its_function() {
     let html = Scratch::new("{{#cfg ch/count.cf fn=@count}}").rendered();
     let count = |text| html.matches(text).count();
     assert_eq!(count("class=\"block\""), 4);
-    assert_eq!(
-        (count("class=\"arrow\""), count("class=\"arrow accent\"")),
-        (3, 1)
-    );
+    assert_eq!((count("class=\"arrow\""), count("class=\"arrow accent\"")), (3, 1));
     assert_eq!((count(">true<"), count(">false<")), (1, 1));
     assert!(plain(&html).contains("^bb1(%i: index)%more"), "{html}");
 }
@@ -135,23 +105,15 @@ fn a_graph_has_the_blocks_and_branches_of_its_function() {
 #[test]
 fn generated_markdown_is_highlighted_and_can_be_linked_to() {
     let book = Scratch::new("[a](#mgadd)\n\n{{#markdown ch/ops}}");
-    let html = book
-        .snapshot("ch/ops", "## `mg.add`\n\n```mlir\nmg.add %a\n```\nAdds.")
-        .rendered();
-    assert!(
-        html.contains(r#"<span class="hljs-variable">%a</span>"#),
-        "{html}"
-    );
+    let html = book.snapshot("ch/ops", "## `mg.add`\n\n```mlir\nmg.add %a\n```\nAdds.").rendered();
+    assert!(html.contains(r#"<span class="hljs-variable">%a</span>"#), "{html}");
     assert!(html.contains("</figure>\n\nAdds."), "{html}");
 }
 
 #[test]
 fn a_figure_is_one_block_inside_its_list_item() {
     let html = Scratch::new("- a\n  {{#explorer ch/count stages=source,cf}}\n  b").rendered();
-    let starts: Vec<_> = html
-        .lines()
-        .map(|line| &line[..line.len().min(9)])
-        .collect();
+    let starts: Vec<_> = html.lines().map(|line| &line[..line.len().min(9)]).collect();
     assert_eq!(starts, ["- a", "  <figure", "  ", "  b"]);
 }
 

@@ -65,15 +65,9 @@ impl Scratch {
     /// A book in which `one.md` holds `text` from its third line on.
     pub fn new(text: &str) -> Self {
         Self(TempDir::new().unwrap())
-            .file(
-                "book/src/SUMMARY.md",
-                "- [One](one.md)\n- [Two](part/two.md)\n- [Draft]()\n",
-            )
+            .file("book/src/SUMMARY.md", "- [One](one.md)\n- [Two](part/two.md)\n- [Draft]()\n")
             .file("book/src/one.md", &format!("# One\n\n{text}\n"))
-            .file(
-                "book/src/part/two.md",
-                "# Two\n\n## What's `mg.add`?\n\n## Again\n\n## Again\n",
-            )
+            .file("book/src/part/two.md", "# Two\n\n## What's `mg.add`?\n\n## Again\n\n## Again\n")
             .file("src/tensor.rs", SOURCE)
             .snapshot("ch/count.scf", SCF)
             .snapshot("ch/count.cf", CF)
@@ -105,8 +99,6 @@ impl Scratch {
 
     /// What the check says is wrong.
     pub fn problems(&self) -> String {
-        mountain_goat_book::check(self.root())
-            .unwrap_err()
-            .to_string()
+        mountain_goat_book::check(self.root()).unwrap_err().to_string()
     }
 }

@@ -42,10 +42,7 @@ impl Browser {
     /// If Chromium or `chromedriver` is not on the `PATH`, this says that the test is skipped and
     /// returns `None`, unless the variable `CI` is set: then it panics.
     pub fn launch() -> Option<Self> {
-        let browser = Self {
-            session: Session::start()?,
-            pages: Cell::new(0),
-        };
+        let browser = Self { session: Session::start()?, pages: Cell::new(0) };
         browser.resize(1280, 720);
         Some(browser)
     }
@@ -75,10 +72,7 @@ impl Browser {
     /// Sets the theme that the system asks pages for: `light` or `dark`.
     pub fn prefer_theme(&self, theme: &str) {
         let features = json!([{ "name": "prefers-color-scheme", "value": theme }]);
-        self.devtools(
-            "Emulation.setEmulatedMedia",
-            json!({ "features": features }),
-        );
+        self.devtools("Emulation.setEmulatedMedia", json!({ "features": features }));
     }
 
     /// Sends a command of the Chrome DevTools protocol, and waits for the page to be drawn.
@@ -136,10 +130,8 @@ impl Browser {
     pub fn press(&self, keys: &[&str]) {
         let down = keys.iter().map(|key| ("keyDown", key));
         let up = keys.iter().rev().map(|key| ("keyUp", key));
-        let actions: Vec<_> = down
-            .chain(up)
-            .map(|(action, key)| json!({ "type": action, "value": key }))
-            .collect();
+        let actions: Vec<_> =
+            down.chain(up).map(|(action, key)| json!({ "type": action, "value": key })).collect();
         self.act(json!({ "type": "key", "id": "keyboard", "actions": actions }));
     }
 

@@ -13,18 +13,13 @@ pub fn through(text: &str, end: &str) -> usize {
 
 /// A bare name, such as `arith.addf`.
 pub fn word(text: &str) -> usize {
-    text.find(|c: char| !c.is_ascii_alphanumeric() && !"_.$".contains(c))
-        .unwrap_or(text.len())
+    text.find(|c: char| !c.is_ascii_alphanumeric() && !"_.$".contains(c)).unwrap_or(text.len())
 }
 
 /// A name behind a one-byte sigil, such as `%0` or `@"two words"`.
 pub fn sigil(text: &str) -> usize {
     let name = &text[1..];
-    if name.starts_with('"') {
-        1 + string(name)
-    } else {
-        1 + word(name)
-    }
+    if name.starts_with('"') { 1 + string(name) } else { 1 + word(name) }
 }
 
 /// A number, such as `42`, `0x7FF0` or `1.5e-03`.

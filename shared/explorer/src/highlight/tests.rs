@@ -71,16 +71,9 @@ fn spans_stop_at_line_breaks() {
 #[test]
 fn every_fragment_keeps_its_text_and_gains_only_spans() {
     let text = "%é = \"a\\\"<b>\" @\"x\n!t<->> 1e+ & /* ' */ [{ ü }] #é $ ; <img src=x> // </span>";
-    let fragments = text
-        .char_indices()
-        .flat_map(|(at, _)| [&text[..at], &text[at..]]);
+    let fragments = text.char_indices().flat_map(|(at, _)| [&text[..at], &text[at..]]);
     for fragment in fragments {
-        for syntax in [
-            Syntax::Mlir,
-            Syntax::LlvmIr,
-            Syntax::TableGen,
-            Syntax::Plain,
-        ] {
+        for syntax in [Syntax::Mlir, Syntax::LlvmIr, Syntax::TableGen, Syntax::Plain] {
             let html = highlight(syntax, fragment);
             let between_tags: String = html.split(['<', '>']).step_by(2).collect();
             assert_eq!(between_tags, escape(fragment), "{syntax:?}");
@@ -90,8 +83,5 @@ fn every_fragment_keeps_its_text_and_gains_only_spans() {
 
 #[test]
 fn markup_is_escaped() {
-    assert_eq!(
-        escape(r#"<a b="c" d='&amp;'>"#),
-        "&lt;a b=&quot;c&quot; d=&#39;&amp;amp;&#39;&gt;"
-    );
+    assert_eq!(escape(r#"<a b="c" d='&amp;'>"#), "&lt;a b=&quot;c&quot; d=&#39;&amp;amp;&#39;&gt;");
 }

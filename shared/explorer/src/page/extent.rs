@@ -107,20 +107,14 @@ mod tests {
     #[track_caller]
     fn check(source: &str, origins: &[(usize, usize)], expected: &[&str]) {
         let origins = origins.iter().map(|&(l, c)| Origin(l, c)).collect();
-        let ops: Vec<_> = extents(source, &origins)
-            .into_iter()
-            .map(|extent| &source[extent.bytes])
-            .collect();
+        let ops: Vec<_> =
+            extents(source, &origins).into_iter().map(|extent| &source[extent.bytes]).collect();
         assert_eq!(ops, expected);
     }
 
     #[test]
     fn an_op_includes_its_results_but_not_its_comment() {
-        check(
-            "  %a, %b:2 = x.y : i1 // why\r\n",
-            &[(1, 14)],
-            &["%a, %b:2 = x.y : i1"],
-        );
+        check("  %a, %b:2 = x.y : i1 // why\r\n", &[(1, 14)], &["%a, %b:2 = x.y : i1"]);
     }
 
     #[test]

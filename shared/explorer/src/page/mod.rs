@@ -34,9 +34,8 @@ pub fn render(exploration: &Exploration) -> String {
     let sheets: Vec<_> = source.into_iter().chain(stages).collect();
 
     // Inside a script element, only `<` can end the element or start a comment.
-    let sheets = serde_json::to_string(&sheets)
-        .expect("sheets hold only strings")
-        .replace('<', "\\u003c");
+    let sheets =
+        serde_json::to_string(&sheets).expect("sheets hold only strings").replace('<', "\\u003c");
     let title = escape(&exploration.title);
 
     // One pass over the template, so that a placeholder in the program's own text stays as it is.
@@ -59,11 +58,7 @@ mod tests {
     use super::*;
 
     fn page_with(text: &str) -> String {
-        render(&Exploration {
-            title: text.into(),
-            source: text.into(),
-            stages: Vec::new(),
-        })
+        render(&Exploration { title: text.into(), source: text.into(), stages: Vec::new() })
     }
 
     #[test]

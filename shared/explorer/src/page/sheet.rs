@@ -30,20 +30,12 @@ impl<'a> Sheet<'a> {
             [] => text(&code(syntax, &line.text)),
             origins => op("op", origins, &code(syntax, &line.text)),
         });
-        Self {
-            name: &listing.name,
-            summary: &listing.summary,
-            rows: rows.collect(),
-        }
+        Self { name: &listing.name, summary: &listing.summary, rows: rows.collect() }
     }
 
     /// The source's sheet, unless there is no source.
     pub fn of_source(exploration: &'a Exploration) -> Option<Self> {
-        let Exploration {
-            title,
-            source,
-            stages,
-        } = exploration;
+        let Exploration { title, source, stages } = exploration;
         let syntax = match Path::new(title).extension() {
             Some(extension) if extension != "mlir" => Syntax::Plain,
             _ => Syntax::Mlir,
@@ -94,10 +86,8 @@ fn text(html: &str) -> String {
 }
 
 fn op(class: &str, origins: &[Origin], html: &str) -> String {
-    let origins: Vec<_> = origins
-        .iter()
-        .map(|Origin(line, column)| format!("{line}:{column}"))
-        .collect();
+    let origins: Vec<_> =
+        origins.iter().map(|Origin(line, column)| format!("{line}:{column}")).collect();
     let origins = origins.join(" ");
     format!(r#"<span class="{class}" data-origins="{origins}">{html}</span>"#)
 }

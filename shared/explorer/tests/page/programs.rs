@@ -10,10 +10,7 @@ pub fn stage(name: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Li
     };
     let line = |line: &str| {
         let (text, origins) = line.rsplit_once(" @ ").unwrap_or((line, ""));
-        Line {
-            text: text.into(),
-            origins: origins.split_whitespace().map(origin).collect(),
-        }
+        Line { text: text.into(), origins: origins.split_whitespace().map(origin).collect() }
     };
     Listing {
         name: name.into(),
@@ -24,11 +21,7 @@ pub fn stage(name: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Li
 }
 
 pub fn program(source: &str, stages: impl Into<Vec<Listing>>) -> Exploration {
-    Exploration {
-        title: "example.mlir".into(),
-        source: source.into(),
-        stages: stages.into(),
-    }
+    Exploration { title: "example.mlir".into(), source: source.into(), stages: stages.into() }
 }
 
 /// An addition, a negation and a print. The last stage merges the first two.
@@ -40,11 +33,7 @@ pub fn small() -> Exploration {
 %c = mg.neg %b
 mg.print %c
 ";
-    let mg = [
-        "%0 = mg.add %a, %a @ 2:6",
-        "%1 = mg.neg %0 @ 4:6",
-        "mg.print %1 @ 5:1",
-    ];
+    let mg = ["%0 = mg.add %a, %a @ 2:6", "%1 = mg.neg %0 @ 4:6", "mg.print %1 @ 5:1"];
     let affine = [
         "affine.for %i = 0 to 2 { @ 2:6",
         "  %0 = arith.addf %a, %a @ 2:6",
@@ -58,14 +47,7 @@ mg.print %c
         "%1 = llvm.fma %0 @ 2:6 4:6",
         "llvm.call @print(%1) @ 5:1",
     ];
-    program(
-        source,
-        [
-            stage("mg", mg),
-            stage("affine", affine),
-            stage("llvm", llvm),
-        ],
-    )
+    program(source, [stage("mg", mg), stage("affine", affine), stage("llvm", llvm)])
 }
 
 /// Ops `x.op1_` to `x.op6000_`, a stage that reverses them, and one with a huge constant first.
@@ -76,11 +58,5 @@ pub fn large() -> Exploration {
     let source: String = numbers.clone().map(|n| line(n) + "\n").collect();
     let constant = format!("x.big dense<[{}]> : T @ 1:1", "1.5, ".repeat(200_000));
     let weights = [constant].into_iter().chain(numbers.clone().map(located));
-    program(
-        &source,
-        [
-            stage("reversed", numbers.rev().map(located)),
-            stage("weights", weights),
-        ],
-    )
+    program(&source, [stage("reversed", numbers.rev().map(located)), stage("weights", weights)])
 }

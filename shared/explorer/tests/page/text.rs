@@ -13,10 +13,7 @@ fn markup_stays_text() {
         let tags = "img, script:not(body > script)";
         assert_eq!(browser.texts("h1"), [text]);
         assert_eq!(panes(browser), ["source", text]);
-        assert_eq!(
-            browser.texts(".lit"),
-            [line.clone(), format!("{line} {text}")]
-        );
+        assert_eq!(browser.texts(".lit"), [line.clone(), format!("{line} {text}")]);
         assert!(browser.texts("#status")[0].contains(text));
         assert!(browser.texts(tags).is_empty());
 
