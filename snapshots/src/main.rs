@@ -13,6 +13,10 @@ fn main() -> ExitCode {
     let words = words.skip_while(|word| word != "--").skip(1).collect();
     match snapshots::CHAPTERS.iter().find(|(name, _)| package == *name) {
         Some(&(_, chapter)) => mountain_goat_driver::main_with(chapter, words),
+        None if package == "exercises" => exercises::main(words),
+        None if package == "own-dialect" => {
+            mountain_goat_driver::main_with(own_dialect::compiler, words)
+        }
         None => panic!("tests cannot run the package {package:?}"),
     }
 }

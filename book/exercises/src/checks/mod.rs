@@ -1,0 +1,17 @@
+//! The checks of each chapter. A check looks at what an attempt does, and never at its text.
+
+pub mod ch01;
+pub mod ch02;
+pub mod ch03;
+pub mod ch04;
+pub mod ch05;
+
+/// Ends a check with a complaint, unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($complaint:tt)+) => {
+        if !$condition {
+            return Err(format!($($complaint)+));
+        }
+    };
+}
+use require;

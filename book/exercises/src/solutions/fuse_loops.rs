@@ -1,0 +1,5 @@
+//! Passes to run between the stages `affine` and `scf`.
+
+// ANCHOR: solution
+pub const PASSES: &str = "func.func(affine-loop-fusion, affine-scalrep)";
+// ANCHOR_END: solution

@@ -1,0 +1,11 @@
+//! A solution to each exercise, under the name of its starter.
+
+pub mod convert_calls;
+mod declare_clamp;
+pub mod euclid;
+pub mod finish_pipeline;
+mod fold_flip;
+pub mod fuse_loops;
+pub mod in_place;
+pub mod lower_clamp;
+pub mod read_descriptor;

@@ -1,0 +1,11 @@
+//! The files that the reader edits. `TODO` marks the place in each.
+
+pub mod convert_calls;
+mod declare_clamp;
+pub mod euclid;
+pub mod finish_pipeline;
+mod fold_flip;
+pub mod fuse_loops;
+pub mod in_place;
+pub mod lower_clamp;
+pub mod read_descriptor;
