@@ -1,0 +1,3 @@
+func.func @same(%a: tensor<2xf64>) -> tensor<2xf64> {
+  return %a : tensor<2xf64>
+}
