@@ -62,6 +62,7 @@ fn expand(root: &Path, directive: &Directive, boxes: &mut Boxes) -> Outcome<Stri
         "compare" => figures::compare,
         "run" => figures::run,
         "markdown" => figures::markdown,
+        "benchmark" => figures::benchmark,
         "cfg" => figures::cfg,
         "explorer" => figures::explorer,
         "diagram" => figures::diagram,

@@ -1,6 +1,7 @@
 //! What the tests share.
 
 mod example;
+mod python;
 mod shell;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use mountain_goat_driver::{Chapter, Source};
 use mountain_goat_runtime::{Jit, OptLevel, Printed, Run, capture_prints};
 
 pub use example::Example;
+pub use python::python;
 pub use shell::Shell;
 
 /// The chapters that run an `mg` program, each by its own route.

@@ -1,7 +1,7 @@
 //! Chapter 3: what affine loops allow, and loops without any loop op.
 
 use mountain_goat_bridge::melior::ir::r#type::FunctionType;
-use mountain_goat_bridge::{Builder, Function, Type, Value};
+use mountain_goat_bridge::{Builder, Function, Op, Type, Value};
 
 use super::require;
 use crate::program::{Program, context, program_file};
@@ -31,13 +31,19 @@ fn fuse_loops(passes: &str) -> Verdict {
     program.passes(passes)?;
 
     let layer = Function::find(program.root(), "layer").ok_or("The passes remove @layer.")?;
-    let nests = layer.children().iter().filter(|op| op.name() == "affine.for").count();
-    require!(nests == 1, "@layer has {nests} nests of `affine.for`, and should have one.");
+    let is_loop = |op: &Op| ["affine.for", "affine.parallel"].contains(&op.name());
+    let nests: Vec<_> = layer.children().into_iter().filter(is_loop).collect();
+    let [nest] = nests[..] else {
+        return Err(format!("@layer has {} affine loop nests, and should have one.", nests.len()));
+    };
     let buffers = layer.descendants().iter().filter(|op| op.name() == "memref.alloc").count();
     require!(
         buffers == 1,
         "The loops are fused, but @layer allocates {buffers} buffers. It needs only the result's."
     );
+    let holds = |op: Op, name| op.descendants().iter().any(|inner| inner.name() == name);
+    require!(!holds(nest, "arith.constant"), "The loops still make a constant on every turn.");
+    require!(!holds(*layer, "affine.for"), "A loop is still an `affine.for`, so not parallel.");
     program.lower_and_check_output().map(drop)
 }
 

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use crate::arguments::Arguments;
 use crate::code::{self, Language};
-use crate::html;
 use crate::markdown::code_blocks;
 use crate::problem::Outcome;
 use crate::snapshot::Name;
+use crate::{html, page};
 
 /// `{{#markdown folder/name}}` inlines a snapshot of Markdown, with its code highlighted.
 pub fn markdown(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
@@ -19,4 +19,11 @@ pub fn markdown(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
         }
     }
     Ok(text)
+}
+
+/// `{{#benchmark name}}` inlines the report that `./run-all.sh bench name` last wrote.
+pub fn benchmark(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
+    let name = arguments.word("a benchmark's name")?;
+    page::read(root, format!("book/benchmarks/{name}.md"))
+        .map_err(|why| format!("{why}: run `./run-all.sh bench {name}`"))
 }

@@ -16,5 +16,5 @@ pub use drawing::{cfg, diagram};
 pub use explorer::explorer;
 pub use ir::{compare, ir};
 pub use listing::listing;
-pub use markdown::markdown;
+pub use markdown::{benchmark, markdown};
 pub use run::run;

@@ -111,6 +111,14 @@ fn generated_markdown_is_highlighted_and_can_be_linked_to() {
 }
 
 #[test]
+fn a_benchmark_shows_its_report_or_says_how_to_make_one() {
+    let book = || Scratch::new("{{#benchmark sort}}");
+    let html = book().file("book/benchmarks/sort.md", "| quick | 3 ms |").rendered();
+    assert!(html.contains("| quick | 3 ms |"), "{html}");
+    assert!(book().problems().contains("run `./run-all.sh bench sort`"));
+}
+
+#[test]
 fn a_figure_is_one_block_inside_its_list_item() {
     let html = Scratch::new("- a\n  {{#explorer ch/count stages=source,cf}}\n  b").rendered();
     let starts: Vec<_> = html.lines().map(|line| &line[..line.len().min(9)]).collect();

@@ -1,0 +1,18 @@
+//! One module for each benchmark.
+
+mod growth;
+mod startup;
+
+use anyhow::Result;
+
+use crate::Workbench;
+
+/// Every benchmark. The book shows one with `{{#benchmark name}}`.
+pub const ALL: &[Benchmark] = &[startup::BENCHMARK, growth::BENCHMARK];
+
+pub struct Benchmark {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Measures, and gives the tables and the method in Markdown.
+    pub run: fn(&Workbench) -> Result<String>,
+}

@@ -1,0 +1,157 @@
+//! Timing whole processes against each other.
+
+use std::ffi::{OsStr, OsString};
+use std::io::read_to_string;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use wait4::Wait4;
+
+/// A command, or several joined by pipes.
+pub struct Contender {
+    name: String,
+    commands: Vec<Vec<OsString>>,
+}
+
+/// What a contender's runs took.
+#[derive(Default)]
+pub struct Score {
+    /// From the start of the first process to the end of the last.
+    pub seconds: Samples,
+    /// The peak resident memory of the largest process.
+    pub bytes: Samples,
+}
+
+/// Measurements of one quantity, in rising order.
+#[derive(Default)]
+pub struct Samples(Vec<f64>);
+
+/// Runs each contender once to warm up, and then `rounds` times. They take turns, so that a change
+/// in the machine's load falls on all of them. Every run must print the same tensors.
+pub fn race<const N: usize>(
+    title: &str,
+    contenders: [Contender; N],
+    rounds: usize,
+) -> Result<[Score; N]> {
+    let mut scores = [(); N].map(|()| Score::default());
+    let mut first = None;
+    eprint!("{title} ");
+    for round in 0..=rounds {
+        for turn in 0..N {
+            let index = (round + turn) % N;
+            let Contender { name, .. } = &contenders[index];
+            let run = contenders[index].run().with_context(|| format!("{name}, on {title}"))?;
+            let printed = without_addresses(&run.stdout);
+            ensure!(!printed.is_empty(), "{name} printed nothing");
+            let expected = first.get_or_insert_with(|| printed.clone());
+            ensure!(printed == *expected, "{name} printed\n{printed}\ninstead of\n{expected}");
+            if round > 0 {
+                scores[index].seconds.push(run.seconds);
+                scores[index].bytes.push(run.bytes as f64);
+            }
+        }
+        eprint!(".");
+    }
+    eprintln!();
+    Ok(scores)
+}
+
+/// MLIR's runner prints a buffer's address, which changes from run to run.
+fn without_addresses(stdout: &str) -> String {
+    stdout.split_whitespace().filter(|word| !word.starts_with("0x")).collect::<Vec<_>>().join(" ")
+}
+
+struct Run {
+    stdout: String,
+    seconds: f64,
+    bytes: u64,
+}
+
+impl Contender {
+    pub fn new(name: &str, program: impl AsRef<OsStr>) -> Self {
+        Self { name: name.to_owned(), commands: Vec::new() }.pipe(program)
+    }
+
+    /// Adds a command that reads what the one before prints.
+    pub fn pipe(mut self, program: impl AsRef<OsStr>) -> Self {
+        self.commands.push(vec![program.as_ref().to_owned()]);
+        self
+    }
+
+    /// Adds arguments to the last command.
+    pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        let command = self.commands.last_mut().expect("`new` adds a command");
+        command.extend(arguments.into_iter().map(|it| it.as_ref().to_owned()));
+        self
+    }
+
+    fn run(&self) -> Result<Run> {
+        let start = Instant::now();
+        let (mut children, mut pipe) = (Vec::new(), None);
+        for words in &self.commands {
+            let mut command = Command::new(&words[0]);
+            command.args(&words[1..]).stdout(Stdio::piped());
+            command.stdin(pipe.map_or(Stdio::null(), Stdio::from));
+            let mut child = command.spawn().with_context(|| format!("cannot start {words:?}"))?;
+            pipe = child.stdout.take();
+            children.push(child);
+        }
+        let stdout = read_to_string(pipe.expect("the last command's output is piped"))?;
+        let mut bytes = 0;
+        for (mut child, words) in children.into_iter().zip(&self.commands) {
+            let ended = child.wait4()?;
+            ensure!(ended.status.success(), "{words:?} ended with {}", ended.status);
+            bytes = bytes.max(ended.rusage.maxrss);
+        }
+        Ok(Run { stdout, seconds: start.elapsed().as_secs_f64(), bytes })
+    }
+}
+
+impl Samples {
+    pub fn push(&mut self, sample: f64) {
+        self.0.insert(self.0.partition_point(|&it| it < sample), sample);
+    }
+
+    pub fn median(&self) -> f64 {
+        (self.0[(self.0.len() - 1) / 2] + self.0[self.0.len() / 2]) / 2.0
+    }
+
+    /// The least and the greatest.
+    pub fn extremes(&self) -> (f64, f64) {
+        (self.0[0], self.0[self.0.len() - 1])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn echo(text: &str) -> Contender {
+        Contender::new(text, "echo").args([text])
+    }
+
+    fn refusal(a: Contender, b: Contender) -> String {
+        format!("{:#}", race("test", [a, b], 1).err().expect("the race should fail"))
+    }
+
+    #[test]
+    fn contenders_may_differ_in_addresses_only() {
+        let scores = race("test", [echo("0x10 [1]"), echo("0x20 [1]").pipe("cat")], 3).unwrap();
+        assert!(scores.iter().all(|it| it.seconds.0.len() == 3 && it.bytes.median() > 0.0));
+        assert_eq!(refusal(echo("[1]"), echo("[2]")), "[2] printed\n[2]\ninstead of\n[1]");
+    }
+
+    #[test]
+    fn a_contender_that_fails_anywhere_in_its_pipe_has_no_score() {
+        let failing = Contender::new("b", "false").pipe("echo").args(["[1]"]);
+        assert!(refusal(echo("[1]"), failing).contains(r#"["false"] ended with"#));
+    }
+
+    #[test]
+    fn the_median_of_an_even_number_lies_between_two() {
+        let mut samples = Samples::default();
+        [9.0, 1.0, 4.0, 2.0].into_iter().for_each(|it| samples.push(it));
+        assert_eq!((samples.median(), samples.extremes()), (3.0, (1.0, 9.0)));
+    }
+}

@@ -1,0 +1,58 @@
+//! The programs and files that benchmarks work with.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+pub struct Workbench {
+    /// Whether the chapters are built without `--release`.
+    pub debug: bool,
+    scratch: TempDir,
+}
+
+impl Workbench {
+    pub fn new(debug: bool) -> Result<Self> {
+        Ok(Self { debug, scratch: TempDir::new()? })
+    }
+
+    /// Builds the binaries of some chapters, and gives their paths.
+    pub fn chapters<const N: usize>(&self, names: [&str; N]) -> Result<[PathBuf; N]> {
+        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+        cargo.current_dir(root()).args(["build", "--locked"]);
+        cargo.args((!self.debug).then_some("--release"));
+        cargo.args(names.map(|name| format!("--package={name}")));
+        ensure!(cargo.status().context("cannot start cargo")?.success(), "cannot build {names:?}");
+
+        let this = env::current_exe()?;
+        let target = this.ancestors().nth(2).context("this program is not in a target folder")?;
+        Ok(names.map(|name| target.join(if self.debug { "debug" } else { "release" }).join(name)))
+    }
+
+    /// Writes a file that lasts as long as the workbench, and gives its path.
+    pub fn write(&self, name: &str, contents: &str) -> Result<PathBuf> {
+        let path = self.scratch.path().join(name);
+        fs::write(&path, contents)?;
+        Ok(path)
+    }
+}
+
+/// The root of the repository.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this is shared/bench")
+}
+
+/// A file of the LLVM and MLIR installation, such as `bin/mlir-opt`.
+pub fn llvm(path: &str) -> PathBuf {
+    env::var_os("MLIR_SYS_220_PREFIX").map_or(root().join(".llvm"), PathBuf::from).join(path)
+}
+
+/// What a command prints.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{command:?} ended with {}:\n{errors}", output.status);
+    Ok(String::from_utf8(output.stdout)?)
+}

@@ -1,0 +1,100 @@
+//! Every route must agree with the interpreter on random programs.
+//!
+//! `ORACLE_CASES` sets the number of programs, and `ORACLE_SEED` chooses other ones:
+//!
+//! ```sh
+//! ORACLE_CASES=20000 ORACLE_SEED=1 cargo test -p snapshots routes_agree_on_small -- --nocapture
+//! ```
+
+mod compare;
+mod generate;
+mod known_answers;
+mod models;
+mod ranges;
+mod sensitivity;
+mod terms;
+
+use std::cell::Cell;
+use std::env;
+
+use mountain_goat_interpreter::Liberties;
+use mountain_goat_runtime::OptLevel::{self, O0, O1, O2, O3};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
+
+use compare::{Expected, Verdict};
+use generate::{Constants, Profile, Recipe};
+use terms::Route;
+
+#[test]
+fn routes_agree_on_small_programs() {
+    agree_on(Profile::Small, 100);
+}
+
+#[test]
+fn routes_agree_on_long_programs() {
+    agree_on(Profile::Long, 2);
+}
+
+#[test]
+fn routes_agree_on_wide_tensors() {
+    agree_on(Profile::Wide, 20);
+}
+
+/// On failure, shrinks the program and shows it.
+fn agree_on(profile: Profile, cases: u32) {
+    let routes: Vec<_> = Route::all().filter(|it| it.terms.profiles.contains(&profile)).collect();
+    assert!(!routes.is_empty(), "no route asks for {profile:?}");
+    let (cases, seed) = (setting("ORACLE_CASES", cases), setting("ORACLE_SEED", 0));
+    let done = Cell::new(0);
+    let outcome = runner(cases, seed).run(&any_case(profile), |(recipe, levels)| {
+        if done.replace(done.get() + 1) % 100 == 99 {
+            eprintln!("{profile:?}: program {} of {cases}", done.get());
+        }
+        check(&recipe, &routes, levels).map_err(TestCaseError::fail)
+    });
+    match outcome {
+        Ok(()) => {}
+        Err(TestError::Fail(reason, case)) => panic!("seed {seed}, {case:?}\n{reason}"),
+        Err(abort) => panic!("{abort}"),
+    }
+}
+
+/// A program, and a level for each of its two forms. The default level gets extra turns.
+fn any_case(profile: Profile) -> impl Strategy<Value = (Recipe, [OptLevel; 2])> {
+    let level = || select(&[O0, O1, O2, O3, O3][..]);
+    (Recipe::any(profile), [level(), level()])
+}
+
+/// Runs a program twice by each route: where its constants can be folded, and where they cannot.
+fn check(recipe: &Recipe, routes: &[Route], levels: [OptLevel; 2]) -> Verdict {
+    let programs = [Constants::InPlace, Constants::AsArguments].map(|it| recipe.program(it));
+    let [folded, run] = programs.each_ref().map(|it| Expected::of(it, Liberties::NONE).to_string());
+    if folded != run {
+        return Err(format!("the two forms mean different things:\n{}", programs.concat()));
+    }
+    for route in routes {
+        for (program, level) in programs.iter().zip(levels) {
+            let expected = Expected::of(program, route.terms.liberties);
+            compare::compiled(route, program, level, &expected)
+                .map_err(|why| format!("{} at {level:?}: {why}\n\n{program}", route.name))?;
+        }
+    }
+    Ok(())
+}
+
+fn runner(cases: u32, seed: u32) -> TestRunner {
+    TestRunner::new(Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed.into()),
+        max_shrink_iters: 200,
+        failure_persistence: None,
+        ..Config::default()
+    })
+}
+
+fn setting(name: &str, default: u32) -> u32 {
+    let parse = |text: String| text.parse().unwrap_or_else(|_| panic!("{name} is not a number"));
+    env::var(name).map_or(default, parse)
+}
