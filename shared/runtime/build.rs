@@ -11,11 +11,11 @@ fn build() -> anyhow::Result<()> {
     println!("cargo::rustc-env=MLIR_LIBRARY_FOLDER={}", libraries.display());
     println!("cargo::rerun-if-changed=support");
 
-    cc::Build::new()
-        .std("c11")
-        .opt_level(2)
-        .debug(false)
-        .files(["support/call.c", "support/print.c"])
-        .try_compile("mountain_goat_support")?;
+    // The JIT calls the copy in this crate, and code compiled ahead of time gets one of its own.
+    let mut support = cc::Build::new();
+    support.std("c11").opt_level(2).debug(false).pic(true).file("support/support.c");
+    let objects = support.try_compile_intermediates()?;
+    println!("cargo::rustc-env=SUPPORT_OBJECT={}", objects[0].display());
+    cc::Build::new().objects(objects).try_compile("mountain_goat_support")?;
     Ok(())
 }

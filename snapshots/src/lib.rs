@@ -14,4 +14,5 @@ pub const CHAPTERS: &[Named] = &[
     ("ch03", ch03::chapter),
     ("ch04", ch04::chapter),
     ("ch05", ch05::chapter),
+    ("ch06", ch06::chapter),
 ];

@@ -1,7 +1,7 @@
 //! A compiler, as data.
 
-use mountain_goat_bridge::{Context, Registry, Result};
-use mountain_goat_runtime::OptLevel;
+use mountain_goat_bridge::{Context, Registry, Result, bail};
+use mountain_goat_runtime::{Entry, Function, OptLevel, Target};
 
 use crate::{Compilation, Pipeline, Source};
 
@@ -18,6 +18,7 @@ pub struct Chapter {
 pub(crate) enum Job {
     PrintLastStage,
     Run(fn(Compilation, OptLevel) -> Result),
+    Call(fn(&mut Compilation, &str) -> Result<Entry>),
 }
 
 impl Chapter {
@@ -38,6 +39,12 @@ impl Chapter {
         Self { job: Job::Run(run), ..self }
     }
 
+    /// Makes the chapter call an entry on inputs, or compile it ahead of time, and gives it the flags
+    /// for that. `choose_entry` gets a program at its first stage, and the entry's name.
+    pub fn calling(self, choose_entry: fn(&mut Compilation, &str) -> Result<Entry>) -> Self {
+        Self { job: Job::Call(choose_entry), ..self }
+    }
+
     /// The name of its binary.
     pub fn name(&self) -> &'static str {
         self.name
@@ -51,6 +58,29 @@ impl Chapter {
     /// A new context that knows the chapter's dialects.
     pub fn context(&self) -> Context {
         self.registry.context()
+    }
+
+    /// Compiles one function of a program to memory. The chapter must be a [calling](Self::calling) one.
+    pub fn compile(&self, source: &Source, entry: &str, target: &Target) -> Result<Function> {
+        let context = self.context();
+        let (mut program, entry) = self.start_entry(&context, source, entry)?;
+        program.finish()?;
+        Function::jit(program.module(), &entry, target)
+    }
+
+    /// [`start`](Self::start), with one function chosen as the entry.
+    pub fn start_entry<'c>(
+        &'c self,
+        context: &'c Context,
+        source: &Source,
+        entry: &str,
+    ) -> Result<(Compilation<'c>, Entry)> {
+        let Job::Call(choose_entry) = self.job else {
+            bail!("{} cannot call a function", self.name)
+        };
+        let mut program = self.start(context, source)?;
+        let entry = choose_entry(&mut program, entry)?;
+        Ok((program, entry))
     }
 
     /// Parses a program, and takes it to the first stage.

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Instant;
 use std::{env, panic, thread};
 
 use mountain_goat_bridge::Result;
@@ -10,7 +11,7 @@ use mountain_goat_runtime::signals;
 
 use crate::chapter::Job;
 use crate::flags::Flags;
-use crate::{Chapter, Compilation, Source, diagnostic, explore, opt, output};
+use crate::{Chapter, Compilation, Source, call, diagnostic, explore, opt, output};
 
 /// Compiled code runs on this stack too, and a long chain of calls is deep. Pages that are never
 /// touched cost nothing.
@@ -55,6 +56,7 @@ fn list_stages(chapter: &Chapter) -> String {
 }
 
 fn compile(chapter: &Chapter, source: &Source, flags: &Flags) -> Result {
+    let started = Instant::now();
     let context = chapter.context();
     let excuse = format!(
         "{}: error: MLIR's reader crashed; the file is damaged or nests too deeply",
@@ -63,14 +65,26 @@ fn compile(chapter: &Chapter, source: &Source, flags: &Flags) -> Result {
     let module = signals::explain_crash(&excuse, || source.parse(&context))?;
     let mut program = Compilation::new(module, &chapter.pipeline)?;
 
+    let out = flags.out.as_deref().unwrap_or(Path::new("-"));
+
+    if let Job::Call(choose_entry) = chapter.job {
+        let entry = choose_entry(&mut program, flags.call.entry_name());
+        match (&flags.emit, flags.product()) {
+            (None, _) => return call::run(program, &entry?, &flags.target, &flags.call, started),
+            (_, Some(product)) => return call::emit(program, &entry?, &flags.target, product, out),
+            // A program needs no entry to be looked at, unless one was asked for.
+            _ if flags.call.entry.is_some() => _ = entry?,
+            _ => {}
+        }
+    }
     let text = match (flags.emit.as_deref(), &chapter.job) {
-        (None, Job::Run(run)) => return run(program, flags.run.level),
-        (None, Job::PrintLastStage) => program.finish().and_then(|()| program.text())?,
+        (None, Job::Run(run)) => return run(program, flags.target.level),
+        (None, _) => program.finish().and_then(|()| program.text())?,
         (Some("all"), _) => program.map_stages(headed_text)?.join("\n"),
         (Some("html"), _) => explore(source, program)?.to_html(),
         (Some(stage), _) => program.advance_to(stage).and_then(|()| program.text())?,
     };
-    output::write(flags.out.as_deref().unwrap_or(Path::new("-")), text)
+    output::write(out, text)
 }
 
 fn headed_text(program: &Compilation) -> Result<String> {

@@ -1,12 +1,11 @@
 //! Showing an error to a person.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use mountain_goat_bridge::{Error, Place, Result};
 use unicode_width::UnicodeWidthChar;
 
-use crate::Source;
+use crate::{Source, output};
 
 /// How much of a long line to show on each side of the caret, in bytes.
 const CONTEXT: usize = 100;
@@ -40,8 +39,7 @@ pub fn render(error: &Error, source: Option<&Source>) -> String {
 /// Prints the error, if there is one, and gives the exit status.
 pub(crate) fn finish(result: Result, source: Option<&Source>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
-    // If this fails there is nowhere left to say so.
-    _ = io::stderr().write_all(render(&error, source).as_bytes());
+    output::say(render(&error, source).trim_end());
     ExitCode::FAILURE
 }
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::error::ErrorKind;
-use clap::{Args, Command, FromArgMatches};
-use mountain_goat_runtime::OptLevel;
+use clap::{Args, Command, FromArgMatches, ValueEnum};
+use mountain_goat_runtime::{OptLevel, Target};
 
 use crate::Chapter;
 use crate::chapter::Job;
@@ -30,14 +30,80 @@ pub struct Flags {
     pub out: Option<PathBuf>,
 
     #[arg(skip)]
-    pub run: RunFlags,
+    pub target: Target,
+
+    #[arg(skip)]
+    pub call: CallFlags,
 }
 
-#[derive(Args, Default)]
-pub struct RunFlags {
+/// From chapter 4.
+#[derive(Args)]
+struct RunFlags {
     /// How hard LLVM optimizes, from -O0 to -O3
     #[arg(short = 'O', value_name = "LEVEL", default_value = "3")]
-    pub level: OptLevel,
+    level: OptLevel,
+}
+
+/// From chapter 6.
+#[derive(Args, Default)]
+pub struct CallFlags {
+    /// The function to call or to export [default: main]
+    #[arg(long, value_name = "NAME")]
+    pub entry: Option<String>,
+
+    /// Once for each argument: a .npy file, a raw .bin file, or numbers such as 1,2,3
+    #[arg(long, value_name = "X", allow_hyphen_values = true, conflicts_with = "emit")]
+    pub input: Vec<OsString>,
+
+    /// Make the arguments up, the same on every run
+    #[arg(long, conflicts_with_all = ["input", "emit"])]
+    pub random_inputs: bool,
+
+    /// Make other random inputs [default: 0]
+    #[arg(long, value_name = "N", requires = "random_inputs")]
+    pub seed: Option<u64>,
+
+    /// Write the results to DIR/output_0.npy and so on, instead of printing them
+    #[arg(long, value_name = "DIR", conflicts_with = "emit")]
+    pub output: Option<PathBuf>,
+
+    /// The format of those files
+    #[arg(long, value_name = "FORMAT", default_value = "npy", requires = "output")]
+    pub output_format: OutputFormat,
+
+    /// Report the compile time, and the median and spread of the run time
+    #[arg(long, conflicts_with = "emit")]
+    pub bench: bool,
+}
+
+/// How `--output` writes a tensor.
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum OutputFormat {
+    /// numpy's format
+    #[default]
+    Npy,
+    /// the elements alone, in row-major order
+    Bin,
+}
+
+/// What `--emit` can make ahead of time.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Product {
+    /// assembly
+    Asm,
+    /// an object file
+    Object,
+    /// a shared library, and a C header beside it
+    Shared,
+    /// an executable
+    Exe,
+}
+
+impl CallFlags {
+    /// The name of the entry, without an `@`.
+    pub fn entry_name(&self) -> &str {
+        self.entry.as_deref().map_or("main", |name| name.strip_prefix('@').unwrap_or(name))
+    }
 }
 
 impl Flags {
@@ -46,36 +112,55 @@ impl Flags {
         let mut command = command(chapter);
         let matches = command.try_get_matches_from_mut(words)?;
         let mut flags = Self::from_arg_matches(&matches)?;
-        if let Job::Run(_) = chapter.job {
-            flags.run = RunFlags::from_arg_matches(&matches)?;
-            if flags.out.is_some() && flags.emit.is_none() {
-                let complaint = "-o needs --emit; a run prints to standard output";
-                return Err(command.error(ErrorKind::MissingRequiredArgument, complaint));
-            }
+        if matches!(chapter.job, Job::PrintLastStage) {
+            return Ok(flags);
         }
-        Ok(flags)
+        flags.target = RunFlags::from_arg_matches(&matches)?.level.into();
+        if matches!(chapter.job, Job::Call(_)) {
+            flags.call = CallFlags::from_arg_matches(&matches)?;
+        }
+        let complaint = match (&flags.emit, flags.product(), &flags.out) {
+            (None, _, Some(_)) => "-o needs --emit; a run prints to standard output",
+            (_, Some(Product::Object | Product::Shared | Product::Exe), None) => {
+                "a binary file needs a name: add -o OUT"
+            }
+            (_, Some(Product::Shared), Some(out))
+                if out.extension().is_some_and(|it| it == "h") || crate::output::is_stdout(out) =>
+            {
+                "-o must name the library; its header goes beside it"
+            }
+            _ => return Ok(flags),
+        };
+        Err(command.error(ErrorKind::MissingRequiredArgument, complaint))
+    }
+
+    pub fn product(&self) -> Option<Product> {
+        Product::from_str(self.emit.as_deref()?, false).ok()
     }
 }
 
 fn command(chapter: &Chapter) -> Command {
     let name = chapter.name;
     let stages = chapter.pipeline.iter().map(|it| PossibleValue::new(it.name).help(it.summary));
-    let others = [
-        PossibleValue::new("all").help("every stage"),
-        PossibleValue::new("html").help("a page on which to explore every stage"),
-    ];
-    let emit = PossibleValuesParser::new(stages.chain(others));
+    let mut emit: Vec<_> = stages.collect();
+    emit.push(PossibleValue::new("all").help("every stage"));
+    emit.push(PossibleValue::new("html").help("a page on which to explore every stage"));
 
     let mut command = Flags::augment_args(Command::new(name));
-    if let Job::Run(_) = chapter.job {
+    if !matches!(chapter.job, Job::PrintLastStage) {
         command = RunFlags::augment_args(command);
+    }
+    if matches!(chapter.job, Job::Call(_)) {
+        command = CallFlags::augment_args(command);
+        emit.extend(Product::value_variants().iter().filter_map(Product::to_possible_value));
     }
     command
         .no_binary_name(true)
         .args_override_self(true)
         .about(chapter.about)
+        .long_about(None)
         .version(env!("CARGO_PKG_VERSION"))
         .override_usage(format!("{name} [OPTIONS] <FILE>\n       {name} opt [FLAGS] <FILE>"))
         .after_help(format!("`{name} opt` is mlir-opt with this chapter's dialects and passes."))
-        .mut_arg("emit", |arg| arg.value_parser(emit))
+        .mut_arg("emit", |arg| arg.value_parser(PossibleValuesParser::new(emit)))
 }

@@ -22,6 +22,7 @@
 
 #![forbid(unsafe_code)]
 
+mod call;
 mod chapter;
 mod command;
 mod diagnostic;
@@ -31,6 +32,8 @@ mod opt;
 pub mod output;
 mod pipeline;
 mod source;
+pub mod tensors;
+mod timing;
 
 pub use chapter::Chapter;
 pub use command::{main, main_with};

@@ -1,6 +1,6 @@
 //! Stages, and a program's way through them.
 
-use mountain_goat_bridge::{Module, Result, ensure, print, run_passes};
+use mountain_goat_bridge::{Editor, Module, Result, ensure, print, run_passes};
 use mountain_goat_explorer::Language;
 use mountain_goat_runtime::to_llvm_ir;
 
@@ -52,6 +52,11 @@ impl<'c> Compilation<'c> {
     /// The program.
     pub fn module(&self) -> &Module<'c> {
         &self.module
+    }
+
+    /// The program, to change between stages.
+    pub fn editor(&mut self) -> Editor<'_> {
+        Editor::new(&mut self.module)
     }
 
     /// The stage that it is at.

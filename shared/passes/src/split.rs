@@ -55,10 +55,7 @@ fn rebuild<'c>(
     let new = attributes.fold(b.op("llvm.func"), |new, (name, value)| new.attribute(&name, value));
     let (b, arguments) = b.enter(new.region(&types).insert(), 0);
 
-    let one = b.integer_attribute(b.integer_type(64), 1);
-    let one = b.op("llvm.mlir.constant").attribute("value", one).value(b.integer_type(64));
-    let alloca = b.op("llvm.alloca").operand(one).attribute("elem_type", frame.r#type);
-    let mut whole = Part::new(b, frame, alloca.value(b.pointer_type()));
+    let mut whole = Part::new(b, frame, b.llvm_alloca(frame.r#type));
     for (old, new) in old.block_arguments().into_iter().zip(arguments) {
         whole.define(old, new);
     }
@@ -141,7 +138,7 @@ impl<'f, 'c> Part<'f, 'c> {
     fn define(&mut self, old: Value<'c>, new: Value<'c>) {
         self.values.insert(old.id(), new);
         if self.frame.fields.contains_key(&old.id()) {
-            self.b.op("llvm.store").operands([new, self.field(old)]).insert();
+            self.b.llvm_store(new, self.field(old));
         }
     }
 
@@ -152,7 +149,7 @@ impl<'f, 'c> Part<'f, 'c> {
         let new = match old.defining_op() {
             Some(op) if op.name() == "llvm.alloca" => self.field(old),
             Some(op) if is_free(op) => return self.copy(op),
-            _ => self.b.op("llvm.load").operand(self.field(old)).value(old.r#type()),
+            _ => self.b.llvm_load(self.field(old), old.r#type()),
         };
         self.values.insert(old.id(), new);
     }

@@ -31,8 +31,8 @@ pub fn own_name(name: &str) -> String {
     format!("program.{name}")
 }
 
-/// A copy of the module that calls the support functions, and exports only `entry`.
-pub fn attach<'c>(module: &Module<'c>, entry: &str) -> Result<Module<'c>> {
+/// A copy of the module that calls the support functions, and exports nothing but `entry`.
+pub fn attach<'c>(module: &Module<'c>, entry: Option<&str>) -> Result<Module<'c>> {
     let mut module = duplicate(module);
     // Folds away the memref descriptors, which LLVM is slow to take apart where it does not optimize.
     run_passes(&mut module, "canonicalize{region-simplify=disabled}")?;
@@ -60,11 +60,11 @@ pub fn attach<'c>(module: &Module<'c>, entry: &str) -> Result<Module<'c>> {
 }
 
 /// Lets LLVM drop the functions that it has inlined or that nothing calls.
-fn hide_all_but(module: &Editor, entry: &str) {
+fn hide_all_but(module: &Editor, entry: Option<&str>) {
     let context = module.root().context();
     for function in module.root().find_all::<LlvmFunction>() {
         if !function.children().is_empty() {
-            let is_entry = function.attribute::<String>("sym_name").is_some_and(|it| it == entry);
+            let is_entry = function.attribute::<String>("sym_name").as_deref() == entry;
             let kind = if is_entry { Linkage::External } else { Linkage::Internal };
             module.set_attribute(*function, "linkage", linkage(context, kind));
         }

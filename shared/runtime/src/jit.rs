@@ -6,43 +6,14 @@ use std::env::consts::DLL_EXTENSION;
 use std::ffi::c_void;
 use std::mem::transmute;
 use std::path::Path;
-use std::str::FromStr;
 
 use mlir_sys::*;
 use mountain_goat_bridge::melior::StringRef;
-use mountain_goat_bridge::{Error, Module, Op, Result, Type, bail, capture, ensure};
+use mountain_goat_bridge::{Module, Op, Result, Type, bail, capture, ensure};
 
 use crate::harness::{self, LlvmFunction};
-use crate::print;
 use crate::support::{self, Packed};
-
-/// How hard LLVM optimizes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum OptLevel {
-    /// Not at all.
-    O0,
-    /// A little.
-    O1,
-    /// With most passes.
-    O2,
-    /// With all passes.
-    #[default]
-    O3,
-}
-
-impl FromStr for OptLevel {
-    type Err = Error;
-
-    fn from_str(digit: &str) -> Result<Self> {
-        Ok(match digit {
-            "0" => Self::O0,
-            "1" => Self::O1,
-            "2" => Self::O2,
-            "3" => Self::O3,
-            _ => bail!("the levels are 0, 1, 2 and 3"),
-        })
-    }
-}
+use crate::{OptLevel, print};
 
 /// A program compiled for the host CPU, ready to run its `@main`.
 pub struct Jit {
@@ -76,7 +47,7 @@ impl Jit {
                 "there is no `llvm.func @main` that takes nothing and returns nothing or an i32"
             ),
         };
-        let engine = Engine::new(&harness::attach(module, "main")?, level)?;
+        let engine = Engine::new(&harness::attach(module, Some("main"))?, level)?;
         // The engine gives each function a packed twin.
         let main = engine.lookup(&format!("_mlir_{}", harness::own_name("main")))?;
         // SAFETY: that is the twin's signature.
@@ -101,6 +72,11 @@ impl Jit {
 /// An `ExecutionEngine` that knows the support functions. It needs no MLIR context once made.
 pub(crate) struct Engine(MlirExecutionEngine);
 
+// SAFETY: LLVM's JIT may be used and destroyed from any thread.
+unsafe impl Send for Engine {}
+// SAFETY: as above.
+unsafe impl Sync for Engine {}
+
 impl Engine {
     pub fn new(module: &Module, level: OptLevel) -> Result<Self> {
         let root = Op::root(module);
@@ -122,6 +98,9 @@ impl Engine {
             (!raw.ptr.is_null()).then(|| Self(raw))
         })?;
 
+        engine.define("mg_call", support::mg_call as _);
+        engine.define("mg_check_descriptor", support::mg_check_descriptor as _);
+        engine.define("mg_error_text", support::mg_error_text as _);
         engine.define("mg_allocate", support::mg_allocate as _);
         engine.define("mg_free", support::mg_free as _);
         engine.define("mg_report", support::mg_report as _);

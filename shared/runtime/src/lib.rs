@@ -1,4 +1,5 @@
-//! Runs modules that have been lowered to the LLVM dialect.
+//! Runs modules that have been lowered to the LLVM dialect. [`Jit`] runs a program's `@main`,
+//! [`Function`] calls any entry on [`Tensor`]s, and [`aot`] makes libraries and executables.
 //!
 //! ```
 //! use mountain_goat_bridge::{Registry, parse, run_passes};
@@ -20,13 +21,26 @@
 //! Compiled code does whatever its IR says, and this crate cannot tell whether that is safe. Each
 //! chapter's first stage admits only programs that lower to code which stays inside its buffers.
 
+pub mod aot;
+mod entry;
+mod exports;
+mod frame;
+mod function;
 mod harness;
 mod jit;
 mod llvm;
 mod print;
 pub mod signals;
 mod support;
+mod target;
+mod tensor;
 
-pub use jit::{Jit, OptLevel, Run};
+pub use ndarray;
+
+pub use entry::{Entry, Parameter, Signature};
+pub use function::Function;
+pub use jit::{Jit, Run};
 pub use llvm::to_llvm_ir;
-pub use print::{Printed, capture_prints};
+pub use print::{Printed, capture_prints, check_stdout};
+pub use target::{OptLevel, Target};
+pub use tensor::{Element, ElementType, Tensor, TensorView, TensorViewMut};

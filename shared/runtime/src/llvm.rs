@@ -1,9 +1,15 @@
-//! From the LLVM dialect to LLVM's own IR.
+//! From the LLVM dialect to LLVM's own IR, and on to machine code.
+
+mod machine;
 
 use std::ffi::{CStr, c_char};
 
 use mlir_sys::{LLVMContextRef, LLVMModuleRef, mlirTranslateModuleToLLVMIR};
 use mountain_goat_bridge::{Module, Op, Result, capture};
+
+use crate::Target;
+pub use machine::FileType;
+use machine::Machine;
 
 // LLVM's C API is linked in already, but mlir-sys does not bind it.
 unsafe extern "C" {
@@ -18,6 +24,11 @@ pub fn to_llvm_ir(module: &Module) -> Result<String> {
     let module = LlvmModule::translate(module)?;
     // SAFETY: the module is alive.
     Ok(unsafe { take_message(LLVMPrintModuleToString(module.raw)) })
+}
+
+/// Optimizes a module in the LLVM dialect, and returns its assembly or object code.
+pub fn compile(module: &Module, target: &Target, file_type: FileType) -> Result<Vec<u8>> {
+    Machine::new(target)?.compile(&LlvmModule::translate(module)?, file_type)
 }
 
 /// An LLVM module, with a context of its own.

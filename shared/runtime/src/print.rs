@@ -105,7 +105,8 @@ unsafe fn print<T: Copy + Into<f64>>(
     }
 }
 
-/// Fails if what the program printed could not be written, which the runner library keeps quiet.
+/// Flushes what compiled code has printed, and fails if any of it could not be written. The
+/// runner library keeps quiet about that.
 pub fn check_stdout() -> Result {
     unsafe extern "C" {
         #[cfg_attr(target_vendor = "apple", link_name = "__stdoutp")]

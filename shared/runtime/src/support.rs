@@ -17,8 +17,18 @@ pub struct Counts {
 }
 
 unsafe extern "C" {
-    fn mg_call(function: Packed, arguments: *mut *mut c_void, counts: &mut Counts) -> c_int;
-    pub fn mg_last_error() -> *const c_char;
+    pub fn mg_call(
+        function: Packed,
+        arguments: *mut *mut c_void,
+        counts: &mut Counts,
+    ) -> *const c_char;
+    pub fn mg_check_descriptor(
+        descriptor: *const c_void,
+        rank: i64,
+        sizes: *const i64,
+        complaint: *const c_char,
+    );
+    pub fn mg_error_text() -> *const c_char;
     pub fn mg_allocate(size: usize, complaint: *const c_char) -> *mut c_void;
     pub fn mg_free(buffer: *mut c_void);
     pub fn mg_report(message: *const c_char) -> c_int;
@@ -38,8 +48,8 @@ pub unsafe fn call(function: Packed, arguments: &mut [*mut c_void]) -> Result<Co
     // never over Rust, and leaves a message.
     unsafe {
         match mg_call(function, arguments.as_mut_ptr(), &mut counts) {
-            0 => Err(read_error(CStr::from_ptr(mg_last_error()))),
-            _ => Ok(counts),
+            error if error.is_null() => Ok(counts),
+            error => Err(read_error(CStr::from_ptr(error))),
         }
     }
 }

@@ -5,8 +5,9 @@
 // to mg_call. This is C because Rust has no setjmp, and because libraries
 // compiled ahead of time need it too.
 
+#include "support.h"
+
 #include <setjmp.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,13 +28,13 @@ static _Thread_local struct call *current;
 static _Thread_local char error[4096];
 
 // Why this thread's last call failed, or null if it did not.
-const char *mg_last_error(void) { return error[0] ? error : NULL; }
+SUPPORT const char *mg_error_text(void) { return error[0] ? error : NULL; }
 
-int mg_report(const char *message) {
+SUPPORT int mg_report(const char *message) {
   return snprintf(error, sizeof error, "%s", message);
 }
 
-_Noreturn void mg_abandon(void) {
+SUPPORT _Noreturn void mg_abandon(void) {
   if (!error[0])
     mg_report("the program gave up");
   while (current->length)
@@ -56,7 +57,7 @@ static int make_room(struct call *call) {
 }
 
 // Never returns null. `complaint` has the place in the source that allocates.
-void *mg_allocate(size_t size, const char *complaint) {
+SUPPORT void *mg_allocate(size_t size, const char *complaint) {
   struct call *call = current;
   void *buffer = make_room(call) ? malloc(size ? size : 1) : NULL;
   if (!buffer) {
@@ -67,7 +68,7 @@ void *mg_allocate(size_t size, const char *complaint) {
   return call->live[call->length++] = buffer;
 }
 
-void mg_free(void *buffer) {
+SUPPORT void mg_free(void *buffer) {
   struct call *call = current;
   // Most buffers die young, so the search starts at the end.
   for (size_t i = call->length; i--;) {
@@ -82,6 +83,26 @@ void mg_free(void *buffer) {
   mg_abandon();
 }
 
+// Fails the call unless a descriptor is contiguous, row-major and of the given
+// sizes, where -1 stands for any.
+SUPPORT void mg_check_descriptor(const struct descriptor *descriptor, int64_t rank,
+                                 const int64_t *expected, const char *complaint) {
+  const int64_t *sizes = descriptor->sizes_and_strides, *strides = sizes + rank;
+  int right_sizes = 1, row_major = descriptor->offset == 0;
+  uint64_t count = 1;
+  for (int64_t axis = rank; axis--; count *= sizes[axis]) {
+    right_sizes &= expected[axis] < 0 ? sizes[axis] >= 0 : sizes[axis] == expected[axis];
+    row_major &= sizes[axis] == 1 || (uint64_t)strides[axis] == count;
+  }
+  if (right_sizes && (count == 0 || (row_major && descriptor->aligned)))
+    return;
+  snprintf(error, sizeof error, "%s, but %s", complaint,
+           !right_sizes ? "has other sizes"
+           : !row_major ? "is not contiguous and row-major with offset 0"
+                        : "is null");
+  mg_abandon();
+}
+
 // Separate from mg_call, whose variables longjmp would leave indeterminate.
 static int attempt(struct call *call, void (*function)(void **), void **arguments) {
   if (setjmp(call->start))
@@ -90,9 +111,10 @@ static int attempt(struct call *call, void (*function)(void **), void **argument
   return 1;
 }
 
-// Calls a function that takes an array of pointers to its arguments, and
-// returns whether it succeeded. Buffers still live then are the caller's.
-int mg_call(void (*function)(void **), void **arguments, struct mg_counts *counts) {
+// Calls a function that takes an array of pointers to its arguments. Returns
+// why it failed, or else null: then the buffers still live are the caller's.
+SUPPORT const char *mg_call(void (*function)(void **), void **arguments,
+                            struct mg_counts *counts) {
   struct call call, *outer = current;
   call.counts = (struct mg_counts){0, 0};
   call.live = call.first_few;
@@ -108,5 +130,5 @@ int mg_call(void (*function)(void **), void **arguments, struct mg_counts *count
     free(call.live);
   if (counts)
     *counts = call.counts;
-  return succeeded;
+  return succeeded ? NULL : error;
 }

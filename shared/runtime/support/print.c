@@ -1,21 +1,36 @@
 // Prints a memref in the format of MLIR's runner library, where that library
 // cannot: it needs libLLVM, and it reads the first element of an empty memref.
 
+#include "support.h"
+
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
-struct descriptor {
-  void *allocated, *aligned;
-  int64_t offset;
-  int64_t sizes_and_strides[];
-};
+// Prints one element.
+typedef void Show(const void *elements, int64_t index);
 
-struct unranked {
-  int64_t rank;
-  const struct descriptor *descriptor;
-};
+#define SHOW(name, type, format, bits)                                         \
+  static void show_##name(const void *elements, int64_t index) {               \
+    printf(format, ((const type *)elements)[index] bits);                      \
+  }
 
-typedef double Load(const void *elements, int64_t index);
+SHOW(f32, float, "%g", )
+SHOW(f64, double, "%g", )
+SHOW(i32, int32_t, "%" PRId32, )
+SHOW(i64, int64_t, "%" PRId64, )
+SHOW(u8, uint8_t, "%d", )
+SHOW(bool, uint8_t, "%d", &1)
+
+// For the element type with which the text starts.
+static Show *show_named(const char *text) {
+  return !strncmp(text, "f32", 3)   ? show_f32
+         : !strncmp(text, "f64", 3) ? show_f64
+         : !strncmp(text, "i32", 3) ? show_i32
+         : !strncmp(text, "i64", 3) ? show_i64
+         : !strncmp(text, "u8", 2)  ? show_u8
+                                    : show_bool;
+}
 
 static void print_list(const char *name, const int64_t *numbers, int64_t count) {
   printf(" %s = [", name);
@@ -24,10 +39,10 @@ static void print_list(const char *name, const int64_t *numbers, int64_t count) 
   printf("]");
 }
 
-static void print_axis(const struct unranked *memref, Load *load, int64_t axis,
+static void print_axis(const struct unranked *memref, Show *show, int64_t axis,
                        int64_t offset) {
   if (axis == memref->rank) {
-    printf("%g", load(memref->descriptor->aligned, offset));
+    show(memref->descriptor->aligned, offset);
     return;
   }
   const int64_t *sizes = memref->descriptor->sizes_and_strides;
@@ -36,12 +51,12 @@ static void print_axis(const struct unranked *memref, Load *load, int64_t axis,
   for (int64_t i = 0; i < sizes[axis]; i++) {
     if (i)
       printf(", %s%*s", axis + 1 < memref->rank ? "\n" : "", (int)axis + 1, "");
-    print_axis(memref, load, axis + 1, offset + i * strides[axis]);
+    print_axis(memref, show, axis + 1, offset + i * strides[axis]);
   }
   printf("]");
 }
 
-static void print(const struct unranked *memref, Load *load) {
+static void print(const struct unranked *memref, Show *show) {
   const struct descriptor *descriptor = memref->descriptor;
   const int64_t *sizes = descriptor->sizes_and_strides;
   int empty = 0;
@@ -53,23 +68,13 @@ static void print(const struct unranked *memref, Load *load) {
   print_list("sizes", sizes, memref->rank);
   print_list("strides", sizes + memref->rank, memref->rank);
   printf(" data = \n");
-  if (empty)
-    printf("[]");
-  else if (memref->rank == 0)
-    printf("[%g]", load(descriptor->aligned, descriptor->offset));
-  else
-    print_axis(memref, load, 0, descriptor->offset);
-  printf("\n");
+  int brackets = empty || memref->rank == 0;
+  printf("%s", brackets ? "[" : "");
+  if (!empty)
+    print_axis(memref, show, 0, descriptor->offset);
+  printf("%s\n", brackets ? "]" : "");
   fflush(stdout);
 }
 
-static double load_f32(const void *elements, int64_t index) {
-  return ((const float *)elements)[index];
-}
-
-static double load_f64(const void *elements, int64_t index) {
-  return ((const double *)elements)[index];
-}
-
-void mg_print_f32(const struct unranked *memref) { print(memref, load_f32); }
-void mg_print_f64(const struct unranked *memref) { print(memref, load_f64); }
+SUPPORT void mg_print_f32(const struct unranked *memref) { print(memref, show_f32); }
+SUPPORT void mg_print_f64(const struct unranked *memref) { print(memref, show_f64); }

@@ -2,6 +2,7 @@
 
 mod book;
 mod bridge;
+mod calling;
 mod command_line;
 mod contrasts;
 mod drift;
@@ -9,11 +10,13 @@ mod exercises;
 mod explorer;
 mod growth;
 mod input;
+mod libraries;
 mod oracle;
 mod own_dialect;
 mod programs;
 mod rejected;
 mod stages;
 mod support;
+mod tensor_files;
 mod tiny;
 mod verifiers;

@@ -17,6 +17,31 @@ impl<'c> Builder<'c> {
         self.op("llvm.mlir.addressof").attribute("global_name", symbol).value(self.pointer_type())
     }
 
+    /// `llvm.mlir.constant(1 : i64)`
+    pub fn llvm_integer(&self, r#type: Type<'c>, number: i64) -> Value<'c> {
+        let value = self.integer_attribute(r#type, number);
+        self.op("llvm.mlir.constant").attribute("value", value).value(r#type)
+    }
+
+    /// `llvm.alloca`: room on the stack for one value.
+    pub fn llvm_alloca(&self, r#type: Type<'c>) -> Value<'c> {
+        let one = self.llvm_integer(self.integer_type(64), 1);
+        self.op("llvm.alloca")
+            .operand(one)
+            .attribute("elem_type", r#type)
+            .value(self.pointer_type())
+    }
+
+    /// `llvm.load %address`
+    pub fn llvm_load(&self, address: Value<'c>, r#type: Type<'c>) -> Value<'c> {
+        self.op("llvm.load").operand(address).value(r#type)
+    }
+
+    /// `llvm.store %value, %address`
+    pub fn llvm_store(&self, value: Value<'c>, address: Value<'c>) {
+        self.op("llvm.store").operands([value, address]).insert();
+    }
+
     /// `llvm.getelementptr %address[0, field]`: where a field of a struct or an array is.
     pub fn field_address(&self, address: Value<'c>, aggregate: Type<'c>, field: i32) -> Value<'c> {
         self.op("llvm.getelementptr")

@@ -1,0 +1,63 @@
+//! Compiling ahead of time, to files that need neither MLIR nor LLVM.
+//!
+//! Each function takes a module as [`Function::jit`](crate::Function::jit) does, and returns the
+//! contents of a file.
+
+mod header;
+mod link;
+
+use mountain_goat_bridge::{Editor, Module, Result, ensure};
+
+use crate::llvm::{self, FileType};
+use crate::{Entry, Target, exports};
+
+pub use header::header;
+
+/// The program's assembly, without that of the support functions.
+pub fn assembly(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
+    llvm::compile(&exports::attach(module, entry, c_name(entry)?)?, target, FileType::Assembly)
+}
+
+/// An object file that holds the support functions too. It needs only `libc` and `libm`.
+pub fn object(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
+    link::link(&bare_object(module, entry, target)?, link::Product::Object)
+}
+
+/// A shared library, with the functions that [`header`] declares.
+pub fn shared_library(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
+    link::link(&bare_object(module, entry, target)?, link::Product::SharedLibrary)
+}
+
+/// An executable that calls an entry without arguments, and prints its results.
+pub fn executable(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
+    ensure!(
+        entry.signature.arguments.is_empty(),
+        "@{} takes arguments, but an executable has no inputs to give it",
+        entry.name
+    );
+    let mut module = exports::attach(module, entry, "entry")?;
+    {
+        let editor = Editor::new(&mut module);
+        let int = editor.append().integer_type(32);
+        exports::export(&editor.append(), "main", &[], Some(int), |b, _| {
+            let [call, signature] = ["entry_packed", "entry_signature"]
+                .map(|name| b.address_of(mountain_goat_bridge::Symbol(name.to_owned())));
+            b.llvm_call("mg_main", &[call, signature], Some(int))
+        });
+    }
+    link::link(&llvm::compile(&module, target, FileType::Object)?, link::Product::Executable)
+}
+
+fn bare_object(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
+    llvm::compile(&exports::attach(module, entry, c_name(entry)?)?, target, FileType::Object)
+}
+
+fn c_name(entry: &Entry) -> Result<&str> {
+    let name = &entry.name;
+    let in_identifier = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    ensure!(
+        name.chars().all(in_identifier) && name.starts_with(|c: char| !c.is_ascii_digit()),
+        "@{name} cannot be exported: its name is not a C identifier"
+    );
+    Ok(name)
+}

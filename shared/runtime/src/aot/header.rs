@@ -1,0 +1,127 @@
+//! The C header of a library.
+
+use std::collections::BTreeMap;
+
+use indoc::formatdoc;
+use mountain_goat_bridge::Result;
+
+use crate::exports::returns_directly;
+use crate::{ElementType, Entry, Parameter, Signature};
+
+/// Declares, for C and C++, what [`shared_library`](super::shared_library) exports.
+pub fn header(entry: &Entry) -> Result<String> {
+    let (name, signature) = (super::c_name(entry)?, &entry.signature);
+    let Signature { arguments, results } = signature;
+
+    let tensors = arguments.iter().chain(results).filter(|it| !it.is_scalar);
+    let descriptors: BTreeMap<_, _> = tensors.map(|it| (c_type(it), descriptor(it))).collect();
+    let mut types: String = descriptors.into_values().collect();
+
+    let results_pointer = match &results[..] {
+        [] => None,
+        [only] => Some(format!("{} *result", c_type(only))),
+        _ => {
+            let field = |(index, it): (usize, &Parameter)| {
+                format!("  {} result{index}; /* {it} */\n", c_type(it))
+            };
+            let fields: String = results.iter().enumerate().map(field).collect();
+            types += &format!("typedef struct {{\n{fields}}} {name}_results;\n\n");
+            Some(format!("{name}_results *results"))
+        }
+    };
+    let into_parameters = parameter_list(results_pointer.clone(), arguments);
+    let (returned, parameters) = if returns_directly(results) {
+        (c_type(&results[0]), parameter_list(None, arguments))
+    } else {
+        ("void".to_owned(), parameter_list(results_pointer, arguments))
+    };
+
+    Ok(formatdoc! {r#"
+        /* {name}: {signature}
+         *
+         * Tensors are contiguous and row-major, with offset 0. Arguments are never
+         * written. Any thread may call these functions at any time. */
+
+        #ifndef MG_ENTRY_{name}
+        #define MG_ENTRY_{name}
+
+        #include <stdbool.h>
+        #include <stdint.h>
+
+        #ifdef __cplusplus
+        extern "C" {{
+        #endif
+
+        {types}/* Each tensor result is a new buffer, to release with free(allocated).
+         * After a failure the results are all zeros, and nothing needs freeing. */
+        {returned} _mlir_ciface_{name}({parameters});
+
+        /* Writes into buffers that the caller describes, which must not overlap each
+         * other or an argument. Returns 0 on success, and 1 on failure. */
+        int {name}_into({into_parameters});
+
+        /* Why this thread's last call failed, or NULL if it succeeded. */
+        const char *{name}_last_error(void);
+
+        /* The first line of this file. */
+        const char *{name}_signature(void);
+
+        /* The same calls, given a pointer to each argument and then to each result.
+         * They return what {name}_last_error would. */
+        const char *{name}_packed(void **pointers);
+        const char *{name}_packed_into(void **pointers);
+
+        #ifdef __cplusplus
+        }}
+        #endif
+
+        #endif
+    "#})
+}
+
+fn parameter_list(first: Option<String>, arguments: &[Parameter]) -> String {
+    let declare = |(index, it): (usize, &Parameter)| match it.is_scalar {
+        true => format!("{} argument{index}", c_type(it)),
+        false => format!("const {} *argument{index}", c_type(it)),
+    };
+    let all: Vec<_> = first.into_iter().chain(arguments.iter().enumerate().map(declare)).collect();
+    if all.is_empty() { "void".to_owned() } else { all.join(", ") }
+}
+
+/// A descriptor's struct, guarded so that two libraries' headers can share it.
+fn descriptor(tensor: &Parameter) -> String {
+    let (name, element) = (c_type(tensor), c_scalar(tensor.element));
+    let axes = match tensor.sizes.len() {
+        0 => String::new(),
+        rank => format!("  int64_t sizes[{rank}];\n  int64_t strides[{rank}];\n"),
+    };
+    formatdoc! {"
+        #ifndef MG_TYPE_{name}
+        #define MG_TYPE_{name}
+        typedef struct {{
+          {element} *allocated;
+          {element} *aligned;
+          int64_t offset;
+        {axes}}} {name};
+        #endif
+
+    "}
+}
+
+fn c_type(parameter: &Parameter) -> String {
+    match parameter.is_scalar {
+        true => c_scalar(parameter.element).to_owned(),
+        false => format!("memref_{}d_{}", parameter.sizes.len(), parameter.element),
+    }
+}
+
+fn c_scalar(element: ElementType) -> &'static str {
+    match element {
+        ElementType::F32 => "float",
+        ElementType::F64 => "double",
+        ElementType::I32 => "int32_t",
+        ElementType::I64 => "int64_t",
+        ElementType::U8 => "uint8_t",
+        ElementType::Bool => "bool",
+    }
+}
