@@ -22,6 +22,7 @@ mod solutions;
 // A starter comes with the imports and the parameters that its solution needs.
 #[allow(unused)]
 mod starters;
+mod step;
 
 pub use command::main;
 
@@ -46,5 +47,13 @@ pub struct Exercise {
 /// Every exercise, in the book's order.
 pub fn all() -> Vec<Exercise> {
     use checks::*;
-    [ch01::EXERCISES, ch02::EXERCISES, ch03::EXERCISES, ch04::EXERCISES, ch05::EXERCISES].concat()
+    [
+        ch01::EXERCISES,
+        ch02::EXERCISES,
+        ch03::EXERCISES,
+        ch04::EXERCISES,
+        ch05::EXERCISES,
+        ch06::EXERCISES,
+    ]
+    .concat()
 }

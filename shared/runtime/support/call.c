@@ -34,6 +34,7 @@ SUPPORT int mg_report(const char *message) {
   return snprintf(error, sizeof error, "%s", message);
 }
 
+// ANCHOR: abandon
 SUPPORT _Noreturn void mg_abandon(void) {
   if (!error[0])
     mg_report("the program gave up");
@@ -41,6 +42,7 @@ SUPPORT _Noreturn void mg_abandon(void) {
     free(current->live[--current->length]);
   longjmp(current->start, 1);
 }
+// ANCHOR_END: abandon
 
 static int make_room(struct call *call) {
   if (call->length < call->capacity)

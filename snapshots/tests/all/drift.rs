@@ -5,6 +5,7 @@ use std::process::{Command, Output};
 
 use mg::MgOp;
 use mountain_goat_bridge::{Buffer, Builder, Conversion, Editor, Value, print, run_passes};
+use mountain_goat_driver::explore;
 
 use crate::support::{Example, assert_contains, root, snapshot};
 
@@ -75,6 +76,18 @@ fn a_transpose_that_walks_its_input() {
         vec![*result]
     });
     snapshot("exercises", "transpose.by-input", &text);
+}
+
+/// The explorer on chapter 6's page, whose program needs an entry to show the chapter's stage.
+#[test]
+fn the_explorer_of_an_entry() {
+    let source = Example::read("shared/examples/library/add.mlir").source();
+    let chapter = ch06::chapter();
+    let context = chapter.context();
+    let (program, _) = chapter.start_entry(&context, &source, "add").unwrap();
+    let json = serde_json::to_string(&explore(&source, program).unwrap()).unwrap();
+    let json = json.replace(r#"{"text":"#, "\n{\"text\":").replace(r#"{"name":"#, "\n{\"name\":");
+    snapshot("ch06", "add.explorer", &json);
 }
 
 /// A program at the stage `affine`, had chapter 2 used another lowering.

@@ -5,6 +5,7 @@ pub mod ch02;
 pub mod ch03;
 pub mod ch04;
 pub mod ch05;
+pub mod ch06;
 
 /// Ends a check with a complaint, unless the condition holds.
 macro_rules! require {

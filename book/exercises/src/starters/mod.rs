@@ -9,3 +9,4 @@ pub mod fuse_loops;
 pub mod in_place;
 pub mod lower_clamp;
 pub mod read_descriptor;
+pub mod two_buffers;
