@@ -49,7 +49,7 @@ impl<'c> Deref for Lowering<'c> {
 }
 
 // ANCHOR: check
-/// Asserts that two sizes are equal, unless both are static and the verifier has compared them.
+/// Asserts that two sizes are equal, unless they are the same number or the same dynamic value.
 /// Returns the one that tells the compiler more.
 fn check_equal<'c>(b: &Builder<'c>, x: Index<'c>, y: Index<'c>, complaint: String) -> Index<'c> {
     if x != y {

@@ -23,7 +23,7 @@ const MAX_ARITH_ELEMENTS: usize = 1 << 24;
 
 /// Names that lowering declares, and beginnings of such names.
 const RESERVED_NAMES: &[&str] =
-    &["abort", "free", "malloc", "puts", "printMemrefF32", "printMemrefF64"];
+    &["abort", "fflush", "free", "malloc", "puts", "printMemrefF32", "printMemrefF64"];
 const RESERVED_PREFIXES: &[&str] = &["_mlir_", "llvm.", "mg."];
 
 /// Attributes that would change how upstream's passes lower an op, and beginnings of such names.

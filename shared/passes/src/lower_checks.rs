@@ -35,7 +35,7 @@ pub fn located(location: Location, message: &str) -> String {
     }
 }
 
-/// `void check(bool ok, char *message) { if (!ok) { puts(message); abort(); } }`
+/// `void check(bool ok, char *message) { if (!ok) { puts(message); fflush(NULL); abort(); } }`
 fn define_check<'c>(module: &Builder<'c>) -> Op<'c> {
     let module = module.with_location(Location::unknown(module.context()));
     let types = [module.integer_type(1), module.pointer_type()];
@@ -48,6 +48,9 @@ fn define_check<'c>(module: &Builder<'c>) -> Op<'c> {
 
     let b = b.at_end(failed);
     b.llvm_call("puts", &[arguments[1]], Some(b.integer_type(32)));
+    // `abort` drops what the C library still holds, which in a pipe includes the message.
+    let all_streams = b.op("llvm.mlir.zero").value(b.pointer_type());
+    b.llvm_call("fflush", &[all_streams], Some(b.integer_type(32)));
     b.llvm_call("abort", &[], None);
     b.op("llvm.unreachable").insert();
     function

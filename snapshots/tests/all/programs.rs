@@ -30,15 +30,24 @@ fn examples_print_what_they_promise() {
     }
 }
 
+const RUNNER: &str = ".llvm/bin/mlir-runner --entry-point-result=void \
+    --shared-libs=.llvm/lib/libmlir_runner_utils.so,.llvm/lib/libmlir_c_runner_utils.so";
+
+#[test]
+fn stock_mlir_runner_shows_a_failed_check_before_it_aborts() {
+    let lower = "ch05 shared/examples/rejected/wrong-cast.mlir --emit llvm";
+    let stdout = Shell::new().run(&format!("ulimit -c 0; {lower} | {RUNNER}; echo $?")).stdout;
+    assert_contains(&stdout, "wrong-cast.mlir:7:12: 'tensor.cast' op");
+    assert!(stdout.ends_with("\n134\n"), "{stdout}");
+}
+
 #[test]
 fn stock_mlir_runner_runs_the_lowered_example() {
-    let runner = ".llvm/bin/mlir-runner --entry-point-result=void \
-        --shared-libs=.llvm/lib/libmlir_runner_utils.so,.llvm/lib/libmlir_c_runner_utils.so";
     let by_flags = "ch04 opt example.mlir --convert-mg-to-affine --lower-affine --convert-scf-to-cf \
         --convert-arith-to-llvm --finalize-memref-to-llvm --convert-func-to-llvm \
         --convert-cf-to-llvm --reconcile-unrealized-casts";
     for lower in [by_flags, "ch04 example.mlir --emit llvm", "ch05 example.mlir --emit llvm"] {
-        let stdout = Shell::new().stdout(&format!("{lower} | {runner}"));
+        let stdout = Shell::new().stdout(&format!("{lower} | {RUNNER}"));
         assert_eq!(Example::data(&stdout), "[[6,8],[10,12]]");
     }
 }
