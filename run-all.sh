@@ -143,9 +143,10 @@ run_chapters() {
   say "Building"
   cargo build --locked
   local name
-  for name in ch01 ch02 ch03 ch04 ch05; do
+  for name in ch01 ch02 ch03 ch04 ch05 ch06; do
     chapter "$name" example.mlir
   done
+  chapter ch06 shared/examples/library/add.mlir --entry add --input '[[1,2]]' --input '[[10,20]]'
 }
 
 run_tests() {

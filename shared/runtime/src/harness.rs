@@ -8,7 +8,8 @@ use mountain_goat_bridge::melior::dialect::llvm::attributes::{Linkage, linkage};
 use mountain_goat_bridge::melior::ir::Identifier;
 use mountain_goat_bridge::melior::ir::attribute::DictionaryAttribute;
 use mountain_goat_bridge::{
-    Attribute, Builder, Editor, Module, Op, Pass, Result, Symbol, duplicate, op_view, run_passes,
+    Attribute, Builder, Editor, Module, Op, Pass, Result, Symbol, Value, duplicate, op_view,
+    run_passes,
 };
 use mountain_goat_passes::{SplitLongFunctions, located};
 
@@ -34,6 +35,7 @@ pub fn own_name(name: &str) -> String {
 /// A copy of the module that calls the support functions, and exports nothing but `entry`.
 pub fn attach<'c>(module: &Module<'c>, entry: Option<&str>) -> Result<Module<'c>> {
     let mut module = duplicate(module);
+    drop_unused_symbols(&mut module, entry)?;
     // Folds away the memref descriptors, which LLVM is slow to take apart where it does not optimize.
     run_passes(&mut module, "canonicalize{region-simplify=disabled}")?;
 
@@ -47,16 +49,30 @@ pub fn attach<'c>(module: &Module<'c>, entry: Option<&str>) -> Result<Module<'c>
         _ => Some(own_name(name)),
     });
     editor.rewrite::<Call>(|b, call| {
-        if call.attribute("callee") != Some(Symbol("malloc".to_owned())) {
-            return Ok(None);
-        }
-        let complaint = located(call.location(), "cannot allocate the result: out of memory");
-        let allocate = b.define_symbol_once("mg_allocate", declare_allocate);
-        let arguments = [call.operand(0), b.c_string(&complaint)];
-        Ok(b.llvm_call(&allocate.0, &arguments, Some(b.pointer_type())).map(|it| vec![it]))
+        let replacement = match call.attribute::<Symbol>("callee").as_ref().map(|it| &*it.0) {
+            Some("malloc") => allocate(b, *call),
+            // A failed check does not abort here, and the caller's streams are its own.
+            Some("fflush") => Some(b.llvm_integer(b.integer_type(32), 0)),
+            _ => None,
+        };
+        Ok(replacement.map(|value| vec![value]))
     })?;
     drop(editor);
     Ok(module)
+}
+
+/// A function that is only declared could have the name of one that the runtime adds.
+fn drop_unused_symbols(module: &mut Module, entry: Option<&str>) -> Result {
+    let editor = Editor::new(module);
+    for function in editor.root().find_all::<LlvmFunction>() {
+        let name: String = function.attribute("sym_name").unwrap_or_default();
+        let is_wrapper = name.starts_with("_mlir_ciface_") && !function.children().is_empty();
+        if is_wrapper || Some(&*name) == entry {
+            editor.set_attribute(*function, "sym_visibility", "public".to_owned());
+        }
+    }
+    drop(editor);
+    run_passes(module, "symbol-dce")
 }
 
 /// Lets LLVM drop the functions that it has inlined or that nothing calls.
@@ -69,6 +85,14 @@ fn hide_all_but(module: &Editor, entry: Option<&str>) {
             module.set_attribute(*function, "linkage", linkage(context, kind));
         }
     }
+}
+
+/// What takes the place of a call to `malloc`, and says where the memory ran out.
+fn allocate<'c>(b: &Builder<'c>, malloc: Op<'c>) -> Option<Value<'c>> {
+    let complaint = located(malloc.location(), "cannot allocate the result: out of memory");
+    let callee = b.define_symbol_once("mg_allocate", declare_allocate);
+    let arguments = [malloc.operand(0), b.c_string(&complaint)];
+    b.llvm_call(&callee.0, &arguments, Some(b.pointer_type()))
 }
 
 /// LLVM knows that `malloc`'s result aliases nothing, and vectorizes on the strength of it.

@@ -42,5 +42,5 @@ pub use function::Function;
 pub use jit::{Jit, Run};
 pub use llvm::to_llvm_ir;
 pub use print::{Printed, capture_prints, check_stdout};
-pub use target::{OptLevel, Target};
+pub use target::{Cpu, OptLevel, Target};
 pub use tensor::{Element, ElementType, Tensor, TensorView, TensorViewMut};

@@ -10,12 +10,24 @@ use mountain_goat_bridge::{Error, Result, bail};
 pub struct Target {
     /// How hard LLVM optimizes.
     pub level: OptLevel,
+    /// What code compiled ahead of time may assume of its machine.
+    pub cpu: Cpu,
 }
 
 impl From<OptLevel> for Target {
     fn from(level: OptLevel) -> Self {
-        Self { level }
+        Self { level, ..Self::default() }
     }
+}
+
+/// Which instructions code may use.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Cpu {
+    /// All that this machine has.
+    #[default]
+    Host,
+    /// Those that every machine of this architecture has.
+    Generic,
 }
 
 /// How hard LLVM optimizes.

@@ -113,6 +113,28 @@ fn each_result_owns_its_buffer_whatever_the_function_returns() {
 }
 
 #[test]
+fn what_the_callers_buffers_held_does_not_matter() {
+    let program = indoc! {r#"
+        !m = tensor<?x?xf64>
+        func.func @f(%x: !m) -> (!m, !m, tensor<?x1xf64>) {
+          %turned = mg.transpose %x : !m to !m
+          %square = mg.matmul %x, %turned : !m, !m -> !m
+          %sums = mg.reduce %square {axis = 1 : i64, kind = "sum"} : !m -> tensor<?x1xf64>
+          return %turned, %square, %sums : !m, !m, tensor<?x1xf64>
+        }
+    "#};
+    let f = ch06::compile(program, "f").unwrap();
+    for shape in [[2, 3], [2, 0], [0, 3]] {
+        let x = Tensor::from_fn(&shape, |i| i as f64).unwrap();
+        let results = f.call(&[x.view()]).unwrap();
+        let mut room =
+            [0, 1, 2].map(|i| Tensor::from_fn(results[i].shape(), |_| f64::NAN).unwrap());
+        f.call_into(&[x.view()], &mut room.each_mut().map(Tensor::view_mut)).unwrap();
+        assert_eq!(results, room);
+    }
+}
+
+#[test]
 fn a_wrong_argument_is_an_error_that_names_it() {
     let program = "func.func @f(%a: tensor<2x?xf32>, %b: f64) { return }";
     let zeros = |element, shape: &[usize]| Tensor::zeros(element, shape).unwrap();

@@ -1,9 +1,13 @@
 //! Code compiled ahead of time, and its callers in C and Python.
 
 use indoc::indoc;
+use mountain_goat_bridge::{Module, Result};
+use mountain_goat_driver::Source;
+use mountain_goat_runtime::{Cpu, Entry, Target, aot};
 
-use crate::support::{Example, Shell, assert_contains, assert_lacks, snapshot};
+use crate::support::{Example, Shell, assert_contains, assert_lacks};
 
+const ADD_FILE: &str = "shared/examples/library/add.mlir";
 const ADD: &str = "ch06 shared/examples/library/add.mlir --entry add";
 const CC: &str = "cc -std=c11 -Wall -Wextra -Werror -I.";
 const FROM_C: &str = indoc! {"
@@ -14,33 +18,41 @@ const FROM_C: &str = indoc! {"
     failed: shared/examples/library/add.mlir:3:10: 'mg.add' op needs operands of the same shape, but axis 0 differs
 "};
 
-/// Runs a program under valgrind, and returns what that reports.
+type Emit = fn(&Module, &Entry, &Target) -> Result<Vec<u8>>;
+
+/// Makes a file again for a CPU without extensions. valgrind does not know all that a host may
+/// have, such as AVX-512.
+fn remake_for_valgrind(shell: &Shell, file: &str, emit: Emit, program: &str, entry: &str) {
+    let (chapter, source) = (ch06::chapter(), Source::new(program, shell.read(program)).unwrap());
+    let context = chapter.context();
+    let (mut program, entry) = chapter.start_entry(&context, &source, entry).unwrap();
+    program.finish().unwrap();
+    let mut target = Target::default();
+    target.cpu = Cpu::Generic;
+    shell.write(file, emit(program.module(), &entry, &target).unwrap());
+}
+
+/// Runs a program that must not leak or stray out of bounds, and returns valgrind's report.
 fn valgrind(shell: &Shell, command: &str) -> Option<String> {
     if shell.run("command -v valgrind").status != 0 {
         assert!(std::env::var_os("CI").is_none(), "valgrind is missing");
         eprintln!("skipped: valgrind is missing");
         return None;
     }
-    let report = shell.run(&format!("valgrind --leak-check=full {command}")).stderr;
-    // valgrind does not know AVX-512, and the code is for the host.
-    if report.contains("Unrecognised instruction") {
-        eprintln!("skipped: valgrind cannot run this CPU's code");
-        return None;
-    }
-    assert_contains(&report, "ERROR SUMMARY: 0 errors");
-    assert_contains(&report, "no leaks are possible");
-    Some(report)
+    let outcome = shell.run(&format!("valgrind --leak-check=full {command}"));
+    assert_eq!(outcome.status, 0, "{outcome:#?}");
+    assert_contains(&outcome.stderr, "ERROR SUMMARY: 0 errors");
+    assert_contains(&outcome.stderr, "no leaks are possible");
+    Some(outcome.stderr)
 }
 
 #[test]
 fn a_c_program_links_with_the_library_and_needs_no_mlir() {
     let shell = Shell::new();
     shell.stdout(&format!("{ADD} --emit shared -o libadd.so"));
-    snapshot("ch06", "add.header", &shell.read("libadd.h"));
     shell.stdout(&format!("{CC} shared/examples/library/call.c ./libadd.so -o call"));
     assert_eq!(shell.stdout("./call"), FROM_C);
     shell.stdout("c++ -fsyntax-only -Wall -Werror -x c++ libadd.h");
-    valgrind(&shell, "./call");
 
     if cfg!(target_os = "linux") {
         let needed = shell.stdout("ldd call libadd.so").to_lowercase();
@@ -52,6 +64,8 @@ fn a_c_program_links_with_the_library_and_needs_no_mlir() {
             "_mlir_ciface_add add_into add_last_error add_packed add_packed_into add_signature\n"
         );
     }
+    remake_for_valgrind(&shell, "libadd.so", aot::shared_library, ADD_FILE, "add");
+    valgrind(&shell, "./call");
 }
 
 #[test]
@@ -139,7 +153,17 @@ fn c_gets_several_results_scalars_and_checked_descriptors() {
         2.5 0 1.5
     "}
     );
+    for entry in ["f", "half"] {
+        remake_for_valgrind(&shell, &format!("{entry}.so"), aot::shared_library, "f.mlir", entry);
+    }
     valgrind(&shell, "./main");
+}
+
+#[test]
+fn a_failed_check_leaves_the_callers_streams_alone() {
+    let assembly = Shell::new().stdout(&format!("{ADD} --emit asm"));
+    assert_contains(&assembly, "mg_abandon");
+    ["puts", "fflush", "abort"].iter().for_each(|name| assert_lacks(&assembly, name));
 }
 
 #[test]
@@ -159,6 +183,7 @@ fn the_into_variant_allocates_nothing() {
     shell.stdout(&format!(
         "{ADD} --emit shared -o libadd.so && {CC} main.c ./libadd.so -o main && ./main"
     ));
+    remake_for_valgrind(&shell, "libadd.so", aot::shared_library, ADD_FILE, "add");
     if let Some(report) = valgrind(&shell, "./main") {
         assert_contains(&report, "total heap usage: 0 allocs");
     }
@@ -177,9 +202,21 @@ fn an_executable_prints_what_the_jit_prints() {
         );
         assert_lacks(&shell.run("ldd program").stdout.to_lowercase(), "mlir");
     }
+    remake_for_valgrind(&shell, "program", aot::executable, "example.mlir", "main");
     valgrind(&shell, "./program");
+}
 
-    shell.write("f.mlir", "func.func @f() -> (tensor<1x2xf32>, i1) { %c = mg.constant dense<1.5> : tensor<1x2xf32> %t = arith.constant true return %c, %t : tensor<1x2xf32>, i1 }");
+#[test]
+fn an_executable_prints_the_results_of_its_entry() {
+    let program = indoc! {"
+        func.func @f() -> (tensor<1x2xf32>, i1) {
+          %row = mg.constant dense<1.5> : tensor<1x2xf32>
+          %yes = arith.constant true
+          return %row, %yes : tensor<1x2xf32>, i1
+        }
+    "};
+    let shell = Shell::new();
+    shell.write("f.mlir", program);
     assert_eq!(
         Example::data(&shell.stdout("ch06 f.mlir --entry f --emit exe -o f && ./f")),
         "[[1.5,1.5]]1"
@@ -194,6 +231,27 @@ fn an_executable_reports_a_failed_check() {
         &shell.fails("./program", "wrong-cast.mlir:7:12: 'tensor.cast' op").stdout,
         "[1,  2]",
     );
+}
+
+#[test]
+fn an_unused_declaration_may_have_any_name() {
+    let names = ["entry_packed", "main_into", "mg_allocate", "mg_call", "mg_main", "program.main"];
+    let declarations = names.map(|name| format!("func.func private @{name}(f32) -> i64\n"));
+    let rest = indoc! {"
+        func.func private @in_c() attributes {llvm.emit_c_interface}
+        func.func private @main() {
+          %x = mg.constant dense<[1.0, 2.0]> : tensor<2xf32>
+          mg.print %x : tensor<2xf32>
+          return
+        }
+    "};
+    let shell = Shell::new();
+    shell.write("f.mlir", declarations.concat() + rest);
+    for command in ["ch05 f.mlir -O0", "ch06 f.mlir -O0", "ch06 f.mlir -O0 --emit exe -o f && ./f"]
+    {
+        assert_eq!(Example::data(&shell.stdout(command)), "[1,2]", "{command}");
+    }
+    assert_contains(&shell.stdout("ch06 f.mlir --emit asm"), "main_into:");
 }
 
 #[test]

@@ -2,13 +2,20 @@
 
 use std::collections::HashMap;
 
-use mountain_goat_driver::explore;
+use mountain_goat_bridge::Context;
+use mountain_goat_driver::{Chapter, Compilation, Source, explore};
 use snapshots::CHAPTERS;
 
 use crate::support::{Example, snapshot};
 
-/// A stage's snapshot is in the folder of the first chapter that reaches it by the same passes.
-/// Later chapters must give the same text.
+/// Starts as the command line does: with `@main` as the entry, in a chapter that has entries.
+fn start<'c>(chapter: &'c Chapter, context: &'c Context, source: &Source) -> Compilation<'c> {
+    let with_entry = chapter.start_entry(context, source, "main").map(|(program, _)| program);
+    with_entry.or_else(|_| chapter.start(context, source)).unwrap()
+}
+
+/// A stage's snapshot is in the folder of the first chapter that reaches it from the same text
+/// by the same passes. Later chapters must give the same text.
 #[test]
 fn every_stage_of_every_chapter() {
     let mut first_seen = HashMap::new();
@@ -16,8 +23,8 @@ fn every_stage_of_every_chapter() {
         let chapter = chapter();
         for program in Example::programs() {
             let context = chapter.context();
-            let compilation = chapter.start(&context, &program.source()).unwrap();
-            let mut route = program.name.clone();
+            let compilation = start(&chapter, &context, &program.source());
+            let mut route = program.name.clone() + &compilation.text().unwrap();
             for (stage, text) in compilation.map_stages(|it| Ok((it.stage(), it.text()?))).unwrap()
             {
                 route += &format!("{stage:?}");
@@ -37,7 +44,7 @@ fn explorer_data() {
     for &(name, chapter) in CHAPTERS {
         let (chapter, source) = (chapter(), Example::read("example.mlir").source());
         let context = chapter.context();
-        let exploration = explore(&source, chapter.start(&context, &source).unwrap()).unwrap();
+        let exploration = explore(&source, start(&chapter, &context, &source)).unwrap();
         let json = serde_json::to_string(&exploration).unwrap();
         let json =
             json.replace(r#"{"text":"#, "\n{\"text\":").replace(r#"{"name":"#, "\n{\"name\":");

@@ -96,6 +96,21 @@ fn every_form_that_numpy_writes_is_read() {
 }
 
 #[test]
+fn scalars_and_empty_arrays_come_back_as_they_went() {
+    let shell = Shell::new();
+    for (r#type, array) in [
+        ("tensor<f32>", "np.float32(2.5)"),
+        ("i1", "np.bool_(True)"),
+        ("tensor<?x3xf64>", "np.zeros((0, 3))"),
+    ] {
+        let Some(_) = numpy(&shell, &format!("np.save('x', {array})")) else { return };
+        shell.stdout(&same(&shell, r#type, "--input x.npy --output out"));
+        let compare = "np.testing.assert_array_equal";
+        numpy(&shell, &format!("{compare}(np.load('out/output_0.npy'), {array}, strict=True)"));
+    }
+}
+
+#[test]
 fn a_file_that_does_not_fit_is_refused() {
     let shell = Shell::new();
     let good = npy::write(Tensor::from(vec![1.0_f32, 2.0]).view());
@@ -119,6 +134,7 @@ fn a_file_that_does_not_fit_is_refused() {
         (claims("'<f4'", "(-1,)"), "damaged header"),
         (claims("'|O'", "(0,)"), "numpy type '|O'"),
         (claims("'<c8'", "(0,)"), "numpy type '<c8'"),
+        (claims("'<f16'", "(0,)"), "floats of up to 64 bits"),
         (claims("[('a', '<f4')]", "(0,)"), "holds records"),
         (npy::write(Tensor::from(vec![1_i64, 2]).view()), "holds i64; convert it to f32 yourself"),
         (npy::write(Tensor::from(vec![1.0, 1e300]).view()), "element 1 is out of range for f32"),

@@ -112,7 +112,9 @@ fn element_type(value: &str) -> Result<(Kind, usize, bool)> {
         Some((kind @ Kind::Float, width @ (2 | 4 | 8)))
         | Some((kind @ (Kind::Signed | Kind::Unsigned), width @ (1 | 2 | 4 | 8)))
         | Some((kind @ Kind::Bool, width @ 1)) => Ok((kind, width, name.starts_with('>'))),
-        _ => bail!("holds the numpy type '{name}', which is not a float, an integer or a bool"),
+        _ => bail!(
+            "holds the numpy type '{name}', not bools, or integers or floats of up to 64 bits"
+        ),
     }
 }
 

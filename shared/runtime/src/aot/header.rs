@@ -63,7 +63,7 @@ pub fn header(entry: &Entry) -> Result<String> {
         /* Why this thread's last call failed, or NULL if it succeeded. */
         const char *{name}_last_error(void);
 
-        /* The first line of this file. */
+        /* The types of the arguments and results, as in the first line of this file. */
         const char *{name}_signature(void);
 
         /* The same calls, given a pointer to each argument and then to each result.

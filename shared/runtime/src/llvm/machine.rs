@@ -8,7 +8,7 @@ use mlir_sys::LLVMModuleRef;
 use mountain_goat_bridge::{Result, bail};
 
 use super::{LlvmModule, take_message};
-use crate::{OptLevel, Target};
+use crate::{Cpu, OptLevel, Target};
 
 /// `LLVMCodeGenFileType`
 #[derive(Clone, Copy)]
@@ -100,6 +100,10 @@ impl Machine {
             let [triple, cpu, features] =
                 [LLVMGetDefaultTargetTriple, LLVMGetHostCPUName, LLVMGetHostCPUFeatures]
                     .map(|ask| c_string(take_message(ask())));
+            let (cpu, features) = match target.cpu {
+                Cpu::Host => (cpu, features),
+                Cpu::Generic => Default::default(),
+            };
             let (mut back_end, mut error) = (ptr::null_mut(), ptr::null_mut());
             if LLVMGetTargetFromTriple(triple.as_ptr(), &mut back_end, &mut error) != 0 {
                 bail!("LLVM cannot compile for this machine: {}", take_message(error));
