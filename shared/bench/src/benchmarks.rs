@@ -1,5 +1,6 @@
 //! One module for each benchmark.
 
+mod calls;
 mod growth;
 mod startup;
 
@@ -8,7 +9,7 @@ use anyhow::Result;
 use crate::Workbench;
 
 /// Every benchmark. The book shows one with `{{#benchmark name}}`.
-pub const ALL: &[Benchmark] = &[startup::BENCHMARK, growth::BENCHMARK];
+pub const ALL: &[Benchmark] = &[startup::BENCHMARK, growth::BENCHMARK, calls::BENCHMARK];
 
 pub struct Benchmark {
     pub name: &'static str,

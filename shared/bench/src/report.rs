@@ -25,9 +25,14 @@ impl Display for Table {
     }
 }
 
-/// `35 ms` or `1.25 s`
+/// `40 ns`, `7 µs`, `35 ms` or `1.25 s`
 pub fn time(seconds: f64) -> String {
-    if seconds < 1.0 { format!("{:.0} ms", seconds * 1e3) } else { format!("{seconds:.2} s") }
+    match seconds {
+        ..1e-6 => format!("{:.0} ns", seconds * 1e9),
+        ..1e-3 => format!("{:.0} µs", seconds * 1e6),
+        ..1.0 => format!("{:.0} ms", seconds * 1e3),
+        _ => format!("{seconds:.2} s"),
+    }
 }
 
 /// `33 ms to 41 ms`

@@ -31,9 +31,14 @@ impl Workbench {
         Ok(names.map(|name| target.join(if self.debug { "debug" } else { "release" }).join(name)))
     }
 
-    /// Writes a file that lasts as long as the workbench, and gives its path.
+    /// The path for a file that lasts as long as the workbench.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    /// Writes such a file, and gives its path.
     pub fn write(&self, name: &str, contents: &str) -> Result<PathBuf> {
-        let path = self.scratch.path().join(name);
+        let path = self.path(name);
         fs::write(&path, contents)?;
         Ok(path)
     }
