@@ -90,7 +90,7 @@ fn shape_for(parameter: &Parameter, count: usize) -> Result<Vec<usize>> {
     let open = match parameter.sizes.iter().filter(|&&size| size == Size::Dynamic).count() {
         0 if count == known => 0,
         0 => bail!("has {count} number{plural} instead of {known}"),
-        1 if known > 0 && count % known == 0 => count / known,
+        1 if known > 0 && count.is_multiple_of(known) => count / known,
         1 if known > 0 => bail!("has {count} number{plural}, which is no multiple of {known}"),
         _ => bail!("is a flat list, which does not tell the shape; use brackets or a .npy file"),
     };
