@@ -143,7 +143,7 @@ run_chapters() {
   say "Building"
   cargo build --locked
   local name
-  for name in ch01 ch02 ch03 ch04 ch05 ch06; do
+  for name in ch01 ch02 ch03 ch04 ch05 ch06 ch07 ch08; do
     chapter "$name" example.mlir
   done
   chapter ch06 shared/examples/library/add.mlir --entry add --input '[[1,2]]' --input '[[10,20]]'

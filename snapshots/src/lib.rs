@@ -15,4 +15,6 @@ pub const CHAPTERS: &[Named] = &[
     ("ch04", ch04::chapter),
     ("ch05", ch05::chapter),
     ("ch06", ch06::chapter),
+    ("ch07", ch07::chapter),
+    ("ch08", ch08::chapter),
 ];

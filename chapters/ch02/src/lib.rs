@@ -12,7 +12,8 @@ use mountain_goat_driver::{Chapter, Stage};
 
 pub use convert::{ConvertMgToAffine, tensor_to_memref};
 pub use loops::{CREATES, is_global, lower};
-pub use sizes::checked_cast;
+pub use more_ops::{greater_or_equal, reduction, relu, scalar};
+pub use sizes::{Lowering, checked_cast};
 
 // ANCHOR: chapter
 /// The stages that this chapter adds.

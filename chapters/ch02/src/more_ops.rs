@@ -50,6 +50,14 @@ pub fn scalar<'c>(b: &Builder<'c>, op: ScalarOp<'c>, x: Value<'c>) -> Value<'c> 
     b.binary(&format!("arith.{}f", ScalarOp::op(op)), lhs, rhs)
 }
 
+/// The op that combines two elements, and the result where there are none.
+pub fn reduction(op: ReduceOp) -> (&'static str, f64) {
+    match op.kind().as_str() {
+        "sum" => ("arith.addf", 0.0),
+        _ => ("arith.maximumf", f64::NEG_INFINITY),
+    }
+}
+
 /// `result[index] = function(input[index])`
 fn map<'c>(
     b: &Lowering<'c>,
@@ -79,10 +87,7 @@ fn matmul<'c>(b: &Lowering<'c>, lhs: Buffer<'c>, rhs: Buffer<'c>) -> Buffer<'c> 
 
 /// `result[i, 0, k] = combine(result[i, 0, k], input[i, j, k])`
 fn reduce<'c>(b: &Lowering<'c>, op: ReduceOp<'c>, input: Buffer<'c>) -> Buffer<'c> {
-    let (combine, start) = match op.kind().as_str() {
-        "sum" => ("arith.addf", 0.0),
-        _ => ("arith.maximumf", f64::NEG_INFINITY),
-    };
+    let (combine, start) = reduction(op);
     let with_axis = |index: &[Index<'c>], number| {
         let mut index = index.to_vec();
         index[op.axis() as usize] = Index::Static(number);

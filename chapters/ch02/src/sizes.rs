@@ -11,14 +11,20 @@ pub struct Lowering<'c> {
 }
 
 impl<'c> Lowering<'c> {
+    /// A builder for lowering `op`.
     pub fn new(builder: &Builder<'c>, op: Op<'c>) -> Self {
         Self { builder: *builder, op }
     }
 
     /// The sizes of two buffers that must have the same shape.
     pub fn common_sizes(&self, lhs: Buffer<'c>, rhs: Buffer<'c>) -> Vec<Index<'c>> {
-        let pairs = self.sizes(lhs).into_iter().zip(self.sizes(rhs)).enumerate();
-        let common = |(axis, (x, y))| {
+        self.same_shape(&self.sizes(lhs), &self.sizes(rhs))
+    }
+
+    /// [`common_sizes`](Self::common_sizes), from the sizes of both.
+    pub fn same_shape(&self, lhs: &[Index<'c>], rhs: &[Index<'c>]) -> Vec<Index<'c>> {
+        let pairs = lhs.iter().zip(rhs).enumerate();
+        let common = |(axis, (&x, &y))| {
             self.common_size(
                 x,
                 y,
@@ -31,6 +37,12 @@ impl<'c> Lowering<'c> {
     /// The size of two axes that must be equally long.
     pub fn common_size(&self, x: Index<'c>, y: Index<'c>, complaint: &str) -> Index<'c> {
         check_equal(self, x, y, format!("'{}' op {complaint}", self.op.name()))
+    }
+
+    /// Checks the sizes that follow from the operands against the result's type, and returns all
+    /// that is known of them.
+    pub fn result_sizes(&self, sizes: &[Index<'c>]) -> Vec<Index<'c>> {
+        check_sizes(self, self.op.name(), sizes, Shaped::new(self.op.result(0)).shape())
     }
 
     /// A buffer for the op's result, whose sizes follow from the operands'.
@@ -66,8 +78,21 @@ fn conform<'c>(
     sizes: &[Index<'c>],
     declared: ShapedType,
 ) -> Vec<Index<'c>> {
-    let conform = |(axis, (&size, declared))| match declared {
+    let conform = |(size, declared)| match declared {
         Size::Dynamic => Index::Dynamic(b.index(size)),
+        Size::Static(_) => size,
+    };
+    check_sizes(b, op, sizes, declared).into_iter().zip(declared.sizes()).map(conform).collect()
+}
+
+fn check_sizes<'c>(
+    b: &Builder<'c>,
+    op: &str,
+    sizes: &[Index<'c>],
+    declared: ShapedType,
+) -> Vec<Index<'c>> {
+    let check = |(axis, (&size, declared))| match declared {
+        Size::Dynamic => size,
         Size::Static(declared) => {
             let complaint = format!(
                 "'{op}' op declares size {declared} for axis {axis} of its result, but it has another"
@@ -75,7 +100,7 @@ fn conform<'c>(
             check_equal(b, size, Index::Static(declared), complaint)
         }
     };
-    sizes.iter().zip(declared.sizes()).enumerate().map(conform).collect()
+    sizes.iter().zip(declared.sizes()).enumerate().map(check).collect()
 }
 
 /// The work of a `tensor.cast`, on a contiguous buffer.

@@ -5,13 +5,18 @@ mod arith;
 mod cf;
 mod func;
 mod index;
+mod linalg;
 mod llvm;
 mod memref;
 mod new_op;
+mod scf;
 mod symbols;
+mod tensor;
+mod vector;
 
 pub use cf::Block;
 pub use index::Index;
+pub use linalg::Indexed;
 pub use new_op::NewOp;
 
 use std::ptr;
@@ -72,6 +77,28 @@ impl<'c> Builder<'c> {
     /// The same place, with another location.
     pub fn with_location(&self, location: Location<'c>) -> Self {
         Self { location, ..*self }
+    }
+
+    /// One location that names several.
+    pub fn fused_location(&self, locations: &[Location<'c>]) -> Location<'c> {
+        let (context, count) = (self.context().to_raw(), locations.len() as isize);
+        let parts: Vec<_> = locations.iter().map(|it| it.to_raw()).collect();
+        // SAFETY: MLIR copies the list, and a null attribute stands for no metadata.
+        unsafe {
+            Location::from_raw(mlirLocationFusedGet(
+                context,
+                count,
+                parts.as_ptr(),
+                mlirAttributeGetNull(),
+            ))
+        }
+    }
+
+    /// A builder that inserts at the start of this one's block.
+    pub fn at_start(&self) -> Self {
+        assert!(!self.block.ptr.is_null(), "the builder stands in no block");
+        // SAFETY: the block lasts for `'c`.
+        Self { next: unsafe { mlirBlockGetFirstOperation(self.block) }, ..*self }
     }
 
     /// A builder that appends to the first block of one of an op's regions, and that block's

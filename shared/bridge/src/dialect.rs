@@ -46,6 +46,7 @@ pub mod upstream {
         BUFFERIZATION = mlirGetDialectHandle__bufferization__, "The border between tensors and memrefs.";
         CF = mlirGetDialectHandle__cf__, "Branches and assertions.";
         FUNC = mlirGetDialectHandle__func__, "Functions and calls.";
+        INDEX = mlirGetDialectHandle__index__, "Arithmetic on sizes and subscripts.";
         LINALG = mlirGetDialectHandle__linalg__, "Whole loop nests as single ops.";
         LLVM = mlirGetDialectHandle__llvm__, "LLVM IR, as a dialect.";
         MATH = mlirGetDialectHandle__math__, "Functions such as `exp` and `sqrt`.";

@@ -6,7 +6,7 @@ use melior::ir::ValueLike;
 use mlir_sys::*;
 
 use crate::{
-    AttributeValue, Builder, Conversion, Module, Op, Result, Symbol, Value, View, rewrite,
+    AttributeValue, Builder, Conversion, Module, Op, Result, Symbol, Value, ValueExt, View, rewrite,
 };
 
 /// Sole access to a module, as a [`Pass`](crate::Pass) has it.
@@ -74,6 +74,12 @@ impl<'m> Editor<'m> {
         op.set_operand(index, value);
     }
 
+    /// Makes every op that uses one value use another.
+    pub fn replace_uses<'e>(&'e self, old: Value<'e>, new: Value<'e>) {
+        // SAFETY: both values are alive, and no op is erased.
+        unsafe { mlirValueReplaceAllUsesOfWith(old.to_raw(), new.to_raw()) }
+    }
+
     /// Applies a dialect conversion.
     pub fn convert(&mut self, conversion: &Conversion) -> Result {
         // SAFETY: `&mut self` has ended every handle.
@@ -114,6 +120,18 @@ impl<'m> Editor<'m> {
             }
         }
         Ok(())
+    }
+
+    /// Erases each op for which `is_pure` holds, once nothing uses its results.
+    pub fn erase_unused(&mut self, is_pure: impl Fn(Op) -> bool) {
+        let mut ops = Vec::new();
+        users_first(self.root, &mut ops);
+        for op in ops {
+            if op.results().len() > 0 && op.results().all(|it| it.is_unused()) && is_pure(op) {
+                // SAFETY: nothing uses the op, and `&mut self` has ended every handle.
+                unsafe { mlirRewriterBaseEraseOp(self.rewriter, op.to_raw()) };
+            }
+        }
     }
 
     /// Renames the functions and globals for which `rename` returns a name, and the calls and
@@ -160,6 +178,14 @@ impl Drop for Editor<'_> {
 fn post_order<'c>(parent: Op<'c>, ops: &mut Vec<Op<'c>>) {
     for op in parent.children() {
         post_order(op, ops);
+        ops.push(op);
+    }
+}
+
+/// Like [`post_order`], but from the end of each block to its start.
+fn users_first<'c>(parent: Op<'c>, ops: &mut Vec<Op<'c>>) {
+    for op in parent.children().into_iter().rev() {
+        users_first(op, ops);
         ops.push(op);
     }
 }

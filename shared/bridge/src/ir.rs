@@ -3,12 +3,14 @@
 
 mod attribute;
 mod function;
+mod indexing;
 mod op;
 mod shaped;
 mod value;
 
 pub use attribute::{AttributeValue, Dense, Symbol};
 pub use function::Function;
+pub use indexing::{IndexingMap, Subscript};
 pub use op::Op;
 pub use shaped::{Buffer, Shaped, ShapedType, Size};
 pub use value::{Value, ValueExt};

@@ -46,6 +46,7 @@ mod opt;
 mod pass;
 mod registry;
 mod rewrite;
+mod schedule;
 mod view;
 
 pub use melior;
@@ -53,19 +54,21 @@ pub use melior::Context;
 pub use melior::ir::{Attribute, Location, Module, Type};
 
 pub use bufferize::Bufferizable;
-pub use builder::{Block, Builder, Index, NewOp};
+pub use builder::{Block, Builder, Index, Indexed, NewOp};
 pub use conversion::{Conversion, Legality};
 pub use dialect::{Dialect, upstream};
 pub use editor::Editor;
 pub use error::{Error, Note, Place, Result, capture};
 pub use hooks::{Canonicalize, Fold, Folded, MaterializeConstant, Verify};
 pub use ir::{
-    AttributeValue, Buffer, Dense, Function, Op, Shaped, ShapedType, Size, Symbol, Value, ValueExt,
+    AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Shaped, ShapedType, Size, Subscript,
+    Symbol, Value, ValueExt,
 };
 pub use module::{duplicate, parse, print, print_lines};
 pub use opt::Opt;
 pub use pass::{Pass, run_passes};
 pub use registry::Registry;
+pub use schedule::apply_schedule;
 pub use view::View;
 
 /// The traits that put methods on types and values, for importing with `*`.

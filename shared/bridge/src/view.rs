@@ -20,6 +20,21 @@ pub trait View<'c>: Copy {
     fn op(self) -> Op<'c>;
 }
 
+/// Any op at all, for [`Editor::rewrite`](crate::Editor::rewrite). It names none, so it cannot be
+/// the root of a pattern.
+impl<'c> View<'c> for Op<'c> {
+    type For<'any> = Op<'any>;
+    const NAMES: &'static [&'static str] = &[];
+
+    fn of(op: Op<'c>) -> Option<Self> {
+        Some(op)
+    }
+
+    fn op(self) -> Op<'c> {
+        self
+    }
+}
+
 /// Defines a [`View`] of the op with a given name. It dereferences to [`Op`].
 ///
 /// ```

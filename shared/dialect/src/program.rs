@@ -24,10 +24,10 @@ const MAX_ARITH_ELEMENTS: usize = 1 << 24;
 /// Names that lowering declares, and beginnings of such names.
 const RESERVED_NAMES: &[&str] =
     &["abort", "fflush", "free", "malloc", "puts", "printMemrefF32", "printMemrefF64"];
-const RESERVED_PREFIXES: &[&str] = &["_mlir_", "llvm.", "mg."];
+const RESERVED_PREFIXES: &[&str] = &["_mlir_", "llvm.", "mg.", "omp_"];
 
 /// Attributes that would change how upstream's passes lower an op, and beginnings of such names.
-const STEERING_PREFIXES: &[&str] = &["bufferization.", "dlti.", "llvm.", "passthrough"];
+const STEERING_PREFIXES: &[&str] = &["bufferization.", "dlti.", "llvm.", "passthrough", "target."];
 
 /// `--check-mg-program`
 pub struct CheckProgram;

@@ -3,6 +3,7 @@
 use mountain_goat_bridge::{Context, Registry, Result, bail};
 use mountain_goat_runtime::{Entry, Function, OptLevel, Target};
 
+use crate::pipeline::Kind;
 use crate::{Compilation, Pipeline, Source};
 
 /// All that the driver needs to know of a chapter's compiler.
@@ -55,6 +56,11 @@ impl Chapter {
         &self.pipeline
     }
 
+    /// Whether it has a [schedule stage](crate::Stage::schedule).
+    pub(crate) fn optimizes(&self) -> bool {
+        self.pipeline.iter().any(|stage| stage.kind == Kind::Schedule)
+    }
+
     /// A new context that knows the chapter's dialects.
     pub fn context(&self) -> Context {
         self.registry.context()
@@ -64,6 +70,7 @@ impl Chapter {
     pub fn compile(&self, source: &Source, entry: &str, target: &Target) -> Result<Function> {
         let context = self.context();
         let (mut program, entry) = self.start_entry(&context, source, entry)?;
+        program.set_target(target.clone());
         program.finish()?;
         Function::jit(program.module(), &entry, target)
     }

@@ -44,10 +44,16 @@ fn dispatch(chapter: Chapter, words: Vec<OsString>) -> ExitCode {
     let Some(file) = flags.file.as_deref().filter(|_| !flags.list_stages) else {
         return diagnostic::finish(output::print(list_stages(&chapter)), None);
     };
-    match Source::read(file) {
-        Ok(source) => diagnostic::finish(compile(&chapter, &source, &flags), Some(&source)),
-        Err(error) => diagnostic::finish(Err(error), None),
-    }
+    let (source, schedule) =
+        match (Source::read(file), flags.schedule.as_deref().map(Source::read).transpose()) {
+            (Ok(source), Ok(schedule)) => (source, schedule),
+            (Err(error), _) | (_, Err(error)) => return diagnostic::finish(Err(error), None),
+        };
+    let outcome = compile(&chapter, &source, schedule.as_ref(), &flags);
+    let blamed = outcome.as_ref().err().and_then(|error| error.place.as_ref());
+    let is_blamed = |it: &&Source| blamed.is_some_and(|place| place.file == it.name());
+    let shown = schedule.as_ref().filter(is_blamed).unwrap_or(&source);
+    diagnostic::finish(outcome, Some(shown))
 }
 
 fn list_stages(chapter: &Chapter) -> String {
@@ -55,7 +61,7 @@ fn list_stages(chapter: &Chapter) -> String {
     chapter.pipeline.iter().map(|it| format!("{:width$}  {}\n", it.name, it.summary)).collect()
 }
 
-fn compile(chapter: &Chapter, source: &Source, flags: &Flags) -> Result {
+fn compile(chapter: &Chapter, source: &Source, schedule: Option<&Source>, flags: &Flags) -> Result {
     let started = Instant::now();
     let context = chapter.context();
     let excuse = format!(
@@ -64,6 +70,10 @@ fn compile(chapter: &Chapter, source: &Source, flags: &Flags) -> Result {
     );
     let module = signals::explain_crash(&excuse, || source.parse(&context))?;
     let mut program = Compilation::new(module, &chapter.pipeline)?;
+    program.set_target(flags.target.clone());
+    if let Some(schedule) = schedule {
+        program.set_schedule(signals::explain_crash(&excuse, || schedule.parse(&context))?);
+    }
 
     let out = flags.out.as_deref().unwrap_or(Path::new("-"));
 

@@ -15,8 +15,8 @@ pub fn explore(source: &Source, program: Compilation) -> Result<Exploration> {
         Ok(Listing {
             name: stage.name.to_owned(),
             summary: stage.summary.to_owned(),
-            language: stage.language,
-            lines: match stage.language {
+            language: stage.language(),
+            lines: match stage.language() {
                 Language::LlvmIr => llvm_lines(program.module())?,
                 _ => mlir_lines(program.module()),
             },

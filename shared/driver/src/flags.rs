@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::thread::available_parallelism;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::error::ErrorKind;
-use clap::{Args, Command, FromArgMatches, ValueEnum};
-use mountain_goat_runtime::{OptLevel, Target};
+use clap::{Args, Command, FromArgMatches, ValueEnum, value_parser};
+use mountain_goat_runtime::{Cpu, OptLevel, Target};
 
 use crate::Chapter;
 use crate::chapter::Job;
@@ -34,6 +35,9 @@ pub struct Flags {
 
     #[arg(skip)]
     pub call: CallFlags,
+
+    #[arg(skip)]
+    pub schedule: Option<PathBuf>,
 }
 
 /// From chapter 4.
@@ -74,6 +78,22 @@ pub struct CallFlags {
     /// Report the compile time, and the median and spread of the run time
     #[arg(long, conflicts_with = "emit")]
     pub bench: bool,
+}
+
+/// From chapter 8.
+#[derive(Args)]
+struct TargetFlags {
+    /// Compile for another CPU, such as x86-64-v3 (AVX2) or neoverse-n1 (NEON)
+    #[arg(long, value_name = "NAME", default_value = "host")]
+    cpu: Cpu,
+
+    /// The most threads that a call uses [default: all cores for a run, 1 with --emit]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+
+    /// Apply a script of the transform dialect, in place of the optimizer
+    #[arg(long, value_name = "FILE")]
+    schedule: Option<PathBuf>,
 }
 
 /// How `--output` writes a tensor.
@@ -119,6 +139,14 @@ impl Flags {
         if matches!(chapter.job, Job::Call(_)) {
             flags.call = CallFlags::from_arg_matches(&matches)?;
         }
+        if chapter.optimizes() {
+            let TargetFlags { cpu, threads, schedule } = TargetFlags::from_arg_matches(&matches)?;
+            let cores = available_parallelism().ok().filter(|_| flags.emit.is_none());
+            flags.target = flags
+                .target
+                .with_threads(threads.map_or(cores.map_or(1, usize::from), usize::from));
+            (flags.target.cpu, flags.schedule) = (cpu, schedule);
+        }
         let complaint = match (&flags.emit, flags.product(), &flags.out) {
             (None, _, Some(_)) => "-o needs --emit; a run prints to standard output",
             (_, Some(Product::Object | Product::Shared | Product::Exe), None) => {
@@ -153,6 +181,9 @@ fn command(chapter: &Chapter) -> Command {
     if matches!(chapter.job, Job::Call(_)) {
         command = CallFlags::augment_args(command);
         emit.extend(Product::value_variants().iter().filter_map(Product::to_possible_value));
+    }
+    if chapter.optimizes() {
+        command = TargetFlags::augment_args(command);
     }
     command
         .no_binary_name(true)

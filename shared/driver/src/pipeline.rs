@@ -1,8 +1,8 @@
 //! Stages, and a program's way through them.
 
-use mountain_goat_bridge::{Editor, Module, Result, ensure, print, run_passes};
+use mountain_goat_bridge::{Editor, Module, Result, apply_schedule, ensure, print, run_passes};
 use mountain_goat_explorer::Language;
-use mountain_goat_runtime::to_llvm_ir;
+use mountain_goat_runtime::{Hardware, Target, to_llvm_ir};
 
 // ANCHOR: stage
 /// A list of named stages. The command line, the snapshots, the book and the explorer all read it.
@@ -17,19 +17,36 @@ pub struct Stage {
     pub summary: &'static str,
     /// The passes that lead here from the stage before, as `--pass-pipeline` takes them.
     pub passes: &'static str,
-    pub(crate) language: Language,
+    pub(crate) kind: Kind,
 }
 // ANCHOR_END: stage
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Passes,
+    Schedule,
+    LlvmIr,
+}
 
 impl Stage {
     /// A stage that is printed as MLIR.
     pub const fn new(name: &'static str, summary: &'static str, passes: &'static str) -> Self {
-        Self { name, summary, passes, language: Language::Mlir }
+        Self { name, summary, passes, kind: Kind::Passes }
     }
 
     /// A stage that is the one before, translated from the LLVM dialect to LLVM IR.
     pub const fn llvm_ir(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, passes: "", language: Language::LlvmIr }
+        Self { name, summary, passes: "", kind: Kind::LlvmIr }
+    }
+
+    /// A stage that writes the target's numbers into the module's attributes, for later passes to
+    /// read, and applies the reader's schedule. A chapter with one takes the flags for both.
+    pub const fn schedule(name: &'static str, summary: &'static str) -> Self {
+        Self { name, summary, passes: "", kind: Kind::Schedule }
+    }
+
+    pub(crate) fn language(self) -> Language {
+        if self.kind == Kind::LlvmIr { Language::LlvmIr } else { Language::Mlir }
     }
 }
 
@@ -38,13 +55,15 @@ pub struct Compilation<'c> {
     module: Module<'c>,
     /// The stage that the module is at, and those to come.
     stages: &'c [Stage],
+    target: Target,
+    schedule: Option<Module<'c>>,
 }
 
 impl<'c> Compilation<'c> {
     /// Takes a module to the first of some stages.
     pub fn new(module: Module<'c>, stages: &'c [Stage]) -> Result<Self> {
         ensure!(!stages.is_empty(), "a pipeline needs a stage");
-        let mut compilation = Self { module, stages };
+        let mut compilation = Self { module, stages, target: Target::default(), schedule: None };
         compilation.run_stage()?;
         Ok(compilation)
     }
@@ -59,6 +78,21 @@ impl<'c> Compilation<'c> {
         Editor::new(&mut self.module)
     }
 
+    /// What it is being compiled for.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// Chooses what the stages to come compile for.
+    pub fn set_target(&mut self, target: Target) {
+        self.target = target;
+    }
+
+    /// Gives it a script of the `transform` dialect, for its [schedule stage](Stage::schedule).
+    pub fn set_schedule(&mut self, schedule: Module<'c>) {
+        self.schedule = Some(schedule);
+    }
+
     /// The stage that it is at.
     pub fn stage(&self) -> Stage {
         self.stages[0]
@@ -66,7 +100,7 @@ impl<'c> Compilation<'c> {
 
     /// The program as text.
     pub fn text(&self) -> Result<String> {
-        match self.stage().language {
+        match self.stage().language() {
             Language::LlvmIr => to_llvm_ir(&self.module),
             _ => Ok(print(&self.module)),
         }
@@ -106,9 +140,24 @@ impl<'c> Compilation<'c> {
     }
 
     fn run_stage(&mut self) -> Result {
-        match self.stage().passes {
-            "" => Ok(()),
-            passes => run_passes(&mut self.module, passes),
+        match self.stage() {
+            Stage { kind: Kind::Schedule, .. } => self.run_schedule(),
+            Stage { passes: "", .. } => Ok(()),
+            Stage { passes, .. } => run_passes(&mut self.module, passes),
         }
+    }
+
+    fn run_schedule(&mut self) -> Result {
+        let Hardware { vector_bytes, registers, cache } = self.target.cpu.hardware();
+        let editor = Editor::new(&mut self.module);
+        let set = |name, number: usize| editor.set_attribute(editor.root(), name, number as i64);
+        set("target.vector_bytes", vector_bytes);
+        set("target.registers", registers);
+        set("target.cache", cache);
+        set("target.threads", self.target.threads.get());
+        let Some(schedule) = &self.schedule else { return Ok(()) };
+        editor.set_attribute(editor.root(), "target.scheduled", ());
+        drop(editor);
+        apply_schedule(&mut self.module, schedule)
     }
 }

@@ -19,13 +19,17 @@
 #![forbid(unsafe_code)]
 
 mod add_checks;
+mod limit_fusion;
 mod limit_uses;
 mod lower_checks;
+mod lower_copies;
 mod outline;
 mod split;
 
 pub use add_checks::AddChecks;
+pub use limit_fusion::LimitFusion;
 pub use limit_uses::LimitUses;
 pub use lower_checks::{LowerChecks, located};
-pub use outline::{LARGE_PROGRAM, OutlineLoops};
+pub use lower_copies::LowerCopies;
+pub use outline::{LARGE_PROGRAM, OutlineLoops, kernel_attributes};
 pub use split::SplitLongFunctions;

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::BUFFERIZATION;
-use mountain_goat_bridge::{Dialect, Editor, Function, Pass, Result};
+use mountain_goat_bridge::{Builder, Dialect, Editor, Function, Pass, Result, Value};
 
 const MAX_USES: usize = 64;
 
@@ -23,24 +23,26 @@ impl Pass for LimitUses {
     fn run(module: &mut Editor) -> Result {
         for block in module.root().find_all::<Function>().iter().flat_map(|it| it.blocks()) {
             // For each tensor, its latest copy and the number of that copy's uses.
-            let mut latest = HashMap::new();
+            let mut copies = HashMap::new();
             for op in block {
                 for (index, tensor) in op.operands().enumerate() {
                     if !tensor.r#type().is_ranked_tensor() {
                         continue;
                     }
-                    let (copy, uses) = latest.entry(tensor.id()).or_insert((tensor, 0));
+                    let (latest, uses) = copies.entry(tensor.id()).or_insert((tensor, 0));
                     if *uses == MAX_USES {
-                        let b = module.before(op);
-                        let alloc = b.op("bufferization.alloc_tensor");
-                        (*copy, *uses) =
-                            (alloc.operand_groups(&[&[], &[*copy], &[]]).value(tensor.r#type()), 0);
+                        (*latest, *uses) = (copy(&module.before(op), *latest), 0);
                     }
                     *uses += 1;
-                    module.set_operand(op, index, *copy);
+                    module.set_operand(op, index, *latest);
                 }
             }
         }
         Ok(())
     }
+}
+
+/// A tensor that is equal to another, and gets a buffer of its own.
+pub(crate) fn copy<'c>(b: &Builder<'c>, tensor: Value<'c>) -> Value<'c> {
+    b.op("bufferization.alloc_tensor").operand_groups(&[&[], &[tensor], &[]]).value(tensor.r#type())
 }

@@ -29,17 +29,17 @@ impl Pass for OutlineLoops {
     const CREATES: &[Dialect] = &[FUNC];
 
     fn run(module: &mut Editor) -> Result {
-        if module.root().descendants().len() <= LARGE_PROGRAM {
+        let mut functions = module.root().find_all::<Function>();
+        functions.retain(|it| !it.is_external() && !is_kernel(**it));
+        if functions.iter().map(|it| 1 + it.descendants().len()).sum::<usize>() <= LARGE_PROGRAM {
             return Ok(());
         }
-        for function in module.root().find_all::<Function>() {
-            if !function.is_external() {
-                module.set_attribute(*function, "passthrough", leave_alone(function.context()));
-            }
+        for function in functions {
+            module.set_attribute(*function, "passthrough", leave_alone(function.context()));
         }
         let mut outlined = HashMap::new();
         module.rewrite::<For>(|b, nest| {
-            if nest.parent().and_then(Op::view::<Function>).is_none() {
+            if nest.parent().and_then(Op::view::<Function>).is_none_or(|it| is_kernel(*it)) {
                 return Ok(None);
             }
             let nest = Nest::new(*nest);
@@ -53,6 +53,15 @@ impl Pass for OutlineLoops {
 /// The attributes that keep LLVM from inlining or optimizing a function.
 pub fn leave_alone(context: &Context) -> Vec<Attribute<'_>> {
     ["noinline", "optnone"].map(|name| name.to_owned().into_attribute(context)).to_vec()
+}
+
+/// The attributes of a function that is to stay in one piece, and to be optimized by itself.
+pub fn kernel_attributes(context: &Context) -> Vec<Attribute<'_>> {
+    vec!["noinline".to_owned().into_attribute(context)]
+}
+
+pub fn is_kernel(function: Op) -> bool {
+    function.attribute("passthrough") == Some(kernel_attributes(function.context()))
 }
 
 /// A loop nest, and the values from outside that it uses.

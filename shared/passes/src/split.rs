@@ -12,7 +12,7 @@ use mountain_goat_bridge::upstream::LLVM;
 use mountain_goat_bridge::{Builder, Dialect, Editor, Op, Pass, Result, Type, Value, op_view};
 
 use crate::LARGE_PROGRAM;
-use crate::outline::leave_alone;
+use crate::outline::{is_kernel, leave_alone};
 
 const PART: usize = 200;
 
@@ -30,7 +30,10 @@ impl Pass for SplitLongFunctions {
         module.rewrite::<LlvmFunction>(|b, function| {
             let blocks = function.blocks();
             let [block] = &blocks[..] else { return Ok(None) };
-            if block.len() <= LARGE_PROGRAM || !block.iter().copied().all(fits_frame) {
+            if block.len() <= LARGE_PROGRAM
+                || is_kernel(*function)
+                || !block.iter().copied().all(fits_frame)
+            {
                 return Ok(None);
             }
             let (&terminator, body) = block.split_last().expect("the block is long");

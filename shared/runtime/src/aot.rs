@@ -6,10 +6,15 @@
 mod header;
 mod link;
 
+use std::env::consts::ARCH;
+
 use mountain_goat_bridge::{Editor, Module, Result, ensure};
 
+use crate::harness::uses_threads;
+use crate::jit::openmp_library;
 use crate::llvm::{self, FileType};
 use crate::{Entry, Target, exports};
+use link::Product;
 
 pub use header::header;
 
@@ -18,14 +23,15 @@ pub fn assembly(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u
     llvm::compile(&exports::attach(module, entry, c_name(entry)?)?, target, FileType::Assembly)
 }
 
-/// An object file that holds the support functions too. It needs only `libc` and `libm`.
+/// An object file that holds the support functions too. It needs only `libc` and `libm`, and
+/// for more than one thread `libomp`.
 pub fn object(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
-    link::link(&bare_object(module, entry, target)?, link::Product::Object)
+    linked(&exports::attach(module, entry, c_name(entry)?)?, target, Product::Object)
 }
 
 /// A shared library, with the functions that [`header`] declares.
 pub fn shared_library(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
-    link::link(&bare_object(module, entry, target)?, link::Product::SharedLibrary)
+    linked(&exports::attach(module, entry, c_name(entry)?)?, target, Product::SharedLibrary)
 }
 
 /// An executable that calls an entry without arguments, and prints its results.
@@ -45,11 +51,14 @@ pub fn executable(module: &Module, entry: &Entry, target: &Target) -> Result<Vec
             b.llvm_call("mg_main", &[call, signature], Some(int))
         });
     }
-    link::link(&llvm::compile(&module, target, FileType::Object)?, link::Product::Executable)
+    linked(&module, target, Product::Executable)
 }
 
-fn bare_object(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
-    llvm::compile(&exports::attach(module, entry, c_name(entry)?)?, target, FileType::Object)
+fn linked(module: &Module, target: &Target, product: Product) -> Result<Vec<u8>> {
+    let architecture = target.cpu.architecture();
+    ensure!(architecture == ARCH, "code for {architecture} cannot be linked here; use --emit asm");
+    let openmp = uses_threads(module).then(openmp_library).transpose()?;
+    link::link(&llvm::compile(module, target, FileType::Object)?, product, openmp.as_deref())
 }
 
 fn c_name(entry: &Entry) -> Result<&str> {

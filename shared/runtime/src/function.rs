@@ -26,7 +26,7 @@ impl Function {
     /// does: the entry has a C wrapper and an `into` variant, and its results are fresh buffers.
     pub fn jit(module: &Module, entry: &Entry, target: &Target) -> Result<Self> {
         const PREFIX: &str = "entry";
-        let engine = Engine::new(&exports::attach(module, entry, PREFIX)?, target.level)?;
+        let engine = Engine::new(exports::attach(module, entry, PREFIX)?, target)?;
         Self::bind(&entry.name, PREFIX, engine, Engine::lookup)
     }
 

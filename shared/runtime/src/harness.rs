@@ -61,6 +61,12 @@ pub fn attach<'c>(module: &Module<'c>, entry: Option<&str>) -> Result<Module<'c>
     Ok(module)
 }
 
+/// Whether a module needs OpenMP's library.
+pub fn uses_threads(module: &Module) -> bool {
+    let name = |op: &Op| op.attribute::<String>("sym_name");
+    Op::root(module).children().iter().filter_map(name).any(|it| it == "omp_get_thread_num")
+}
+
 /// A function that is only declared could have the name of one that the runtime adds.
 fn drop_unused_symbols(module: &mut Module, entry: Option<&str>) -> Result {
     let editor = Editor::new(module);

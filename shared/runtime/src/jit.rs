@@ -9,13 +9,13 @@ use std::path::Path;
 
 use mlir_sys::*;
 use mountain_goat_bridge::melior::StringRef;
-use mountain_goat_bridge::{Module, Op, Result, Type, bail, capture, ensure};
+use mountain_goat_bridge::{Attribute, Editor, Module, Op, Result, Type, bail, capture, ensure};
 
-use crate::harness::{self, LlvmFunction};
+use crate::harness::{self, LlvmFunction, uses_threads};
 use crate::support::{self, Packed};
-use crate::{OptLevel, print};
+use crate::{Cpu, Target, print};
 
-/// A program compiled for the host CPU, ready to run its `@main`.
+/// A program compiled to memory, ready to run its `@main`.
 pub struct Jit {
     _engine: Engine,
     main: Packed,
@@ -36,7 +36,7 @@ pub struct Run {
 impl Jit {
     /// Compiles a module in the LLVM dialect, whose `@main` takes nothing and returns nothing or
     /// an `i32`.
-    pub fn new(module: &Module, level: OptLevel) -> Result<Self> {
+    pub fn new(module: &Module, target: impl Into<Target>) -> Result<Self> {
         let is_main = |it: &LlvmFunction| it.attribute("sym_name") == Some("main".to_owned());
         let main = Op::root(module).find_all().into_iter().find(is_main);
         let signature = main.and_then(|main| main.attribute::<Type>("function_type"));
@@ -47,7 +47,7 @@ impl Jit {
                 "there is no `llvm.func @main` that takes nothing and returns nothing or an i32"
             ),
         };
-        let engine = Engine::new(&harness::attach(module, Some("main"))?, level)?;
+        let engine = Engine::new(harness::attach(module, Some("main"))?, &target.into())?;
         // The engine gives each function a packed twin.
         let main = engine.lookup(&format!("_mlir_{}", harness::own_name("main")))?;
         // SAFETY: that is the twin's signature.
@@ -78,14 +78,19 @@ unsafe impl Send for Engine {}
 unsafe impl Sync for Engine {}
 
 impl Engine {
-    pub fn new(module: &Module, level: OptLevel) -> Result<Self> {
-        let root = Op::root(module);
+    pub fn new(mut module: Module, target: &Target) -> Result<Self> {
+        target.cpu.check_runs_here()?;
+        restrict_to(&Editor::new(&mut module), &target.cpu);
+        let (root, level) = (Op::root(&module), target.level);
         let is_printer = |op: &Op| {
             op.attribute::<String>("sym_name").is_some_and(|it| it.starts_with("mg_print_"))
         };
         // The runner libraries load all of libLLVM, which takes longer than a small compilation.
         let prints = root.children().iter().any(is_printer);
-        let libraries = if prints { runner_libraries()? } else { Vec::new() };
+        let mut libraries = if prints { runner_libraries()? } else { Vec::new() };
+        if uses_threads(&module) {
+            libraries.push(openmp_library()? + "\0");
+        }
         let libraries: Vec<_> =
             libraries.iter().map(|path| StringRef::new(path).to_raw()).collect();
 
@@ -140,12 +145,33 @@ impl Drop for Engine {
     }
 }
 
+/// The engine compiles for the host, but a function's own attributes come first.
+fn restrict_to(module: &Editor, cpu: &Cpu) {
+    let Some((tune, baseline)) = cpu.names_in_jit() else { return };
+    // Any list of features takes the place of the host's.
+    let feature = if cpu.architecture() == "aarch64" { "neon" } else { "sse2" };
+    let text = format!(r#"#llvm.target_features<["+{feature}"]>"#);
+    let features = Attribute::parse(module.root().context(), &text).expect("the dialect is loaded");
+    for function in module.root().find_all::<LlvmFunction>() {
+        module.set_attribute(*function, "target_cpu", baseline.to_owned());
+        module.set_attribute(*function, "tune_cpu", tune.to_owned());
+        module.set_attribute(*function, "target_features", features);
+    }
+}
+
 /// The paths of MLIR's runner libraries. The engine ignores their lengths and reads to a zero byte.
 fn runner_libraries() -> Result<Vec<String>> {
-    let path = |name| {
-        let path = format!("{}/lib{name}.{DLL_EXTENSION}", env!("MLIR_LIBRARY_FOLDER"));
-        ensure!(Path::new(&path).exists(), "printing needs MLIR's runner library, {path}");
-        Ok(path + "\0")
-    };
+    let path = |name| Ok(library(name, "printing needs MLIR's runner library")? + "\0");
     ["mlir_runner_utils", "mlir_c_runner_utils"].into_iter().map(path).collect()
+}
+
+pub(crate) fn openmp_library() -> Result<String> {
+    library("omp", "more than one thread needs LLVM's OpenMP library")
+}
+
+/// The path of one of LLVM's libraries.
+fn library(name: &str, why: &str) -> Result<String> {
+    let path = format!("{}/lib{name}.{DLL_EXTENSION}", env!("MLIR_LIBRARY_FOLDER"));
+    ensure!(Path::new(&path).exists(), "{why}, {path}");
+    Ok(path)
 }

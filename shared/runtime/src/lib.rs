@@ -22,6 +22,7 @@
 //! chapter's first stage admits only programs that lower to code which stays inside its buffers.
 
 pub mod aot;
+mod cpu;
 mod entry;
 mod exports;
 mod frame;
@@ -37,10 +38,11 @@ mod tensor;
 
 pub use ndarray;
 
+pub use cpu::{Cpu, Hardware, Model};
 pub use entry::{Entry, Parameter, Signature};
 pub use function::Function;
 pub use jit::{Jit, Run};
 pub use llvm::to_llvm_ir;
 pub use print::{Printed, capture_prints, check_stdout};
-pub use target::{Cpu, OptLevel, Target};
+pub use target::{OptLevel, Target};
 pub use tensor::{Element, ElementType, Tensor, TensorView, TensorViewMut};

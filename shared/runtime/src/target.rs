@@ -1,33 +1,46 @@
 //! What code is compiled for.
 
+use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use mountain_goat_bridge::{Error, Result, bail};
 
-/// How to compile. The default is `-O3` for the host CPU.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+use crate::Cpu;
+
+/// How to compile. The default is `-O3` for one thread of the host CPU.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Target {
     /// How hard LLVM optimizes.
     pub level: OptLevel,
-    /// What code compiled ahead of time may assume of its machine.
+    /// What the code may assume of its machine.
     pub cpu: Cpu,
+    /// The most threads that one call uses, from chapter 8 on.
+    pub threads: NonZeroUsize,
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        Self { level: OptLevel::default(), cpu: Cpu::default(), threads: NonZeroUsize::MIN }
+    }
+}
+
+impl Target {
+    /// The same, for the CPU of that name.
+    pub fn with_cpu(self, name: &str) -> Result<Self> {
+        Ok(Self { cpu: name.parse()?, ..self })
+    }
+
+    /// The same, for so many threads. 0 counts as 1.
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads: NonZeroUsize::new(threads).unwrap_or(NonZeroUsize::MIN), ..self }
+    }
 }
 
 impl From<OptLevel> for Target {
     fn from(level: OptLevel) -> Self {
         Self { level, ..Self::default() }
     }
-}
-
-/// Which instructions code may use.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Cpu {
-    /// All that this machine has.
-    #[default]
-    Host,
-    /// Those that every machine of this architecture has.
-    Generic,
 }
 
 /// How hard LLVM optimizes.

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct mg_counts {
   size_t allocations, frees;
@@ -58,6 +59,18 @@ static int make_room(struct call *call) {
   return 1;
 }
 
+// A large buffer is new memory, and faulting that in page by page can take
+// longer than computing it. This asks for large pages, where there are any.
+static void advise(void *buffer, size_t size) {
+#ifdef MADV_HUGEPAGE
+  const uintptr_t page = 4096, skipped = -(uintptr_t)buffer % page;
+  if (size >= 4 << 20)
+    madvise((char *)buffer + skipped, size - skipped, MADV_HUGEPAGE);
+#else
+  (void)buffer, (void)size;
+#endif
+}
+
 // Never returns null. `complaint` has the place in the source that allocates.
 SUPPORT void *mg_allocate(size_t size, const char *complaint) {
   struct call *call = current;
@@ -66,6 +79,7 @@ SUPPORT void *mg_allocate(size_t size, const char *complaint) {
     snprintf(error, sizeof error, "%s (%zu bytes)", complaint, size);
     mg_abandon();
   }
+  advise(buffer, size);
   call->counts.allocations++;
   return call->live[call->length++] = buffer;
 }

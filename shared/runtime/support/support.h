@@ -2,6 +2,9 @@
 
 #pragma once
 
+// For madvise.
+#define _DEFAULT_SOURCE
+
 #include <stddef.h>
 #include <stdint.h>
 

@@ -18,11 +18,13 @@ use std::cell::Cell;
 use std::env;
 
 use mountain_goat_interpreter::Liberties;
-use mountain_goat_runtime::OptLevel::{self, O0, O1, O2, O3};
+use mountain_goat_runtime::OptLevel::{O0, O1, O2, O3};
+use mountain_goat_runtime::Target;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
+use crate::support::targets;
 use compare::{Expected, Verdict};
 use generate::{Constants, Profile, Recipe};
 use terms::Route;
@@ -48,11 +50,11 @@ fn agree_on(profile: Profile, cases: u32) {
     assert!(!routes.is_empty(), "no route asks for {profile:?}");
     let (cases, seed) = (setting("ORACLE_CASES", cases), setting("ORACLE_SEED", 0));
     let done = Cell::new(0);
-    let outcome = runner(cases, seed).run(&any_case(profile), |(recipe, levels)| {
+    let outcome = runner(cases, seed).run(&any_case(profile), |(recipe, targets)| {
         if done.replace(done.get() + 1) % 100 == 99 {
             eprintln!("{profile:?}: program {} of {cases}", done.get());
         }
-        check(&recipe, &routes, levels).map_err(TestCaseError::fail)
+        check(&recipe, &routes, &targets).map_err(TestCaseError::fail)
     });
     match outcome {
         Ok(()) => {}
@@ -61,24 +63,29 @@ fn agree_on(profile: Profile, cases: u32) {
     }
 }
 
-/// A program, and a level for each of its two forms. The default level gets extra turns.
-fn any_case(profile: Profile) -> impl Strategy<Value = (Recipe, [OptLevel; 2])> {
-    let level = || select(&[O0, O1, O2, O3, O3][..]);
-    (Recipe::any(profile), [level(), level()])
+/// A program, and a target for each of its two forms. The default level gets extra turns.
+fn any_case(profile: Profile) -> impl Strategy<Value = (Recipe, [Target; 2])> {
+    let target = || {
+        (select(targets()), select(&[O0, O1, O2, O3, O3][..])).prop_map(|(mut target, level)| {
+            target.level = level;
+            target
+        })
+    };
+    (Recipe::any(profile), [target(), target()])
 }
 
 /// Runs a program twice by each route: where its constants can be folded, and where they cannot.
-fn check(recipe: &Recipe, routes: &[Route], levels: [OptLevel; 2]) -> Verdict {
+fn check(recipe: &Recipe, routes: &[Route], targets: &[Target; 2]) -> Verdict {
     let programs = [Constants::InPlace, Constants::AsArguments].map(|it| recipe.program(it));
     let [folded, run] = programs.each_ref().map(|it| Expected::of(it, Liberties::NONE).to_string());
     if folded != run {
         return Err(format!("the two forms mean different things:\n{}", programs.concat()));
     }
     for route in routes {
-        for (program, level) in programs.iter().zip(levels) {
+        for (program, target) in programs.iter().zip(targets) {
             let expected = Expected::of(program, route.terms.liberties);
-            compare::compiled(route, program, level, &expected)
-                .map_err(|why| format!("{} at {level:?}: {why}\n\n{program}", route.name))?;
+            compare::compiled(route, program, target.clone(), &expected)
+                .map_err(|why| format!("{} for {target:?}: {why}\n\n{program}", route.name))?;
         }
     }
     Ok(())

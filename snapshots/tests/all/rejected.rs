@@ -10,7 +10,10 @@ fn each_gets_one_clear_message_by_every_route() {
             [(comment, cause)] => (format!("{}:{}:", program.path, comment + 1), cause),
             _ => (format!("{}: ", program.path), program.expectations("ERROR IN FILE")[0].1),
         };
-        for (index, (chapter, _)) in ROUTES.iter().enumerate() {
+        // From chapter 6 on, an entry may take arguments.
+        let routes =
+            ROUTES.iter().filter(|it| program.name != "main-with-arguments" || it.0 < "ch06");
+        for (index, (chapter, _)) in routes.enumerate() {
             let command = format!("cargo run -p {chapter} -- {}", program.path);
             let outcome = shell.fails(&command, cause);
             assert!(outcome.stderr.starts_with(&place), "`{command}`: {outcome:#?}");

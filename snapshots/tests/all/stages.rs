@@ -4,14 +4,18 @@ use std::collections::HashMap;
 
 use mountain_goat_bridge::Context;
 use mountain_goat_driver::{Chapter, Compilation, Source, explore};
+use mountain_goat_runtime::Target;
 use snapshots::CHAPTERS;
 
 use crate::support::{Example, snapshot};
 
 /// Starts as the command line does: with `@main` as the entry, in a chapter that has entries.
+/// The CPU is a fixed one.
 fn start<'c>(chapter: &'c Chapter, context: &'c Context, source: &Source) -> Compilation<'c> {
     let with_entry = chapter.start_entry(context, source, "main").map(|(program, _)| program);
-    with_entry.or_else(|_| chapter.start(context, source)).unwrap()
+    let mut program = with_entry.or_else(|_| chapter.start(context, source)).unwrap();
+    program.set_target(Target::default().with_cpu("x86-64-v3").unwrap());
+    program
 }
 
 /// A stage's snapshot is in the folder of the first chapter that reaches it from the same text

@@ -8,14 +8,29 @@ use std::path::{Path, PathBuf};
 
 use mountain_goat_bridge::Result;
 use mountain_goat_driver::{Chapter, Source};
-use mountain_goat_runtime::{Jit, OptLevel, Printed, Run, capture_prints};
+use mountain_goat_runtime::{Hardware, Jit, Printed, Run, Target, capture_prints};
 
 pub use example::Example;
 pub use python::python;
 pub use shell::Shell;
 
 /// The chapters that run an `mg` program, each by its own route.
-pub const ROUTES: &[snapshots::Named] = &[("ch04", ch04::chapter), ("ch05", ch05::chapter)];
+pub const ROUTES: &[snapshots::Named] = &[
+    ("ch04", ch04::chapter),
+    ("ch05", ch05::chapter),
+    ("ch07", ch07::chapter),
+    ("ch08", ch08::chapter),
+];
+
+/// A target for each width of vector that this machine can run, with one thread and with several.
+pub fn targets() -> Vec<Target> {
+    let on = |cpu, threads| Target::default().with_cpu(cpu).unwrap().with_threads(threads);
+    let mut all = vec![on("host", 1), on("host", 2), on("generic", 3)];
+    if Hardware::host().vector_bytes > 32 {
+        all.push(on("x86-64-v3", 1));
+    }
+    all
+}
 
 /// The root of the repository.
 pub fn root() -> PathBuf {
@@ -43,12 +58,18 @@ pub fn emit(chapter: &Chapter, program: &str, stage: &str) -> Result<String> {
 }
 
 /// Compiles and runs a program in this process, and returns what it printed to the last digit.
-pub fn run(chapter: &Chapter, source: &Source, level: OptLevel) -> (Result<Run>, Vec<Printed>) {
+pub fn run(
+    chapter: &Chapter,
+    source: &Source,
+    target: impl Into<Target>,
+) -> (Result<Run>, Vec<Printed>) {
+    let target = target.into();
     capture_prints(|| {
         let context = chapter.context();
         let mut compilation = chapter.start(&context, source)?;
+        compilation.set_target(target.clone());
         compilation.finish()?;
-        Jit::new(compilation.module(), level)?.run_main()
+        Jit::new(compilation.module(), target)?.run_main()
     })
 }
 

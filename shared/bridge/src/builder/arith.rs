@@ -1,8 +1,8 @@
 //! Scalars: the `arith` and `math` dialects.
 
-use melior::ir::ValueLike;
 use melior::ir::attribute::{FloatAttribute, IntegerAttribute};
 use melior::ir::r#type::IntegerType;
+use melior::ir::{TypeLike, ValueLike};
 
 use crate::{Attribute, Builder, Index, Type, Value};
 
@@ -40,6 +40,11 @@ impl<'c> Builder<'c> {
     pub fn integer(&self, r#type: Type<'c>, number: i64) -> Value<'c> {
         let value = self.integer_attribute(r#type, number);
         self.op("arith.constant").attribute("value", value).value(r#type)
+    }
+
+    /// The zero of a float or integer type.
+    pub fn zero(&self, r#type: Type<'c>) -> Value<'c> {
+        if r#type.is_float() { self.float(r#type, 0.0) } else { self.integer(r#type, 0) }
     }
 
     /// An index as a value, which takes an `arith.constant` if it is static.
@@ -101,7 +106,7 @@ impl<'c> Builder<'c> {
         self.op(name)
             .operands(operands)
             .attribute("predicate", number as i64)
-            .value(self.integer_type(1))
+            .value(self.type_like(operands[0], self.integer_type(1)))
     }
 
     /// `arith.select %condition, %yes, %no`

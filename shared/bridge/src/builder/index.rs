@@ -1,6 +1,6 @@
 //! Numbers that may be known now or only at run time.
 
-use crate::{Size, Value};
+use crate::{ShapedType, Size, Value};
 
 /// A size or a subscript: a number known now, or a value of type `index` known at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,16 @@ impl<'c> Index<'c> {
             Self::Static(size) => Size::Static(size),
             Self::Dynamic(_) => Size::Dynamic,
         }
+    }
+
+    /// The sizes of a type, with the next of some values for each `?`, as `tensor.empty` and
+    /// `memref.alloc` take them. Panics if there are too few.
+    pub fn of_type(shape: ShapedType, mut values: impl Iterator<Item = Value<'c>>) -> Vec<Self> {
+        let index = |size| match size {
+            Size::Static(size) => Self::Static(size),
+            Size::Dynamic => Self::Dynamic(values.next().expect("there is a value for each `?`")),
+        };
+        shape.sizes().into_iter().map(index).collect()
     }
 
     /// The values among some indices.

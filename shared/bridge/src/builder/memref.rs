@@ -2,7 +2,9 @@
 
 use melior::ir::TypeLike;
 
-use crate::{Buffer, Builder, Dense, Index, Shaped, ShapedType, Size, Symbol, Type, Value};
+use crate::{
+    Buffer, Builder, Dense, Index, Shaped, ShapedType, Size, Symbol, Type, Value, ValueExt,
+};
 
 impl<'c> Builder<'c> {
     /// The size of each axis of a tensor or a buffer. Each `?` takes a `tensor.dim` or a `memref.dim`.
@@ -21,6 +23,19 @@ impl<'c> Builder<'c> {
     pub fn alloc(&self, sizes: &[Index<'c>], element: Type<'c>) -> Buffer<'c> {
         let op = self.op("memref.alloc").operand_groups(&[&Index::dynamic(sizes), &[]]);
         Buffer::new(op.value(memref_type(sizes, element)))
+    }
+
+    /// [`alloc`](Self::alloc), at an address that is a multiple of `alignment` bytes.
+    pub fn alloc_aligned(
+        &self,
+        sizes: &[Index<'c>],
+        element: Type<'c>,
+        alignment: usize,
+    ) -> Buffer<'c> {
+        let buffer = self.alloc(sizes, element);
+        let op = buffer.defining_op().expect("it was just made");
+        op.set_attribute("alignment", alignment as i64);
+        buffer
     }
 
     /// `memref.dealloc %buffer`
@@ -58,6 +73,11 @@ impl<'c> Builder<'c> {
     /// A read-only buffer that is part of the program: a `memref.global`, and the
     /// `memref.get_global` that refers to it.
     pub fn global(&self, elements: Dense<'c>) -> Buffer<'c> {
+        self.global_aligned(elements, None)
+    }
+
+    /// [`global`](Self::global), at an address that is a multiple of `alignment` bytes.
+    pub fn global_aligned(&self, elements: Dense<'c>, alignment: Option<usize>) -> Buffer<'c> {
         let r#type = elements.shape().to_memref();
         let name: Symbol = self.define_symbol("constant", |module| {
             module
@@ -66,6 +86,7 @@ impl<'c> Builder<'c> {
                 .attribute("type", *r#type)
                 .attribute("initial_value", elements)
                 .attribute("constant", ())
+                .optional_attribute("alignment", alignment.map(|it| it as i64))
                 .insert()
         });
         Buffer::new(self.op("memref.get_global").attribute("name", name).value(r#type))

@@ -1,4 +1,5 @@
 use std::fmt::{self, Display};
+use std::slice;
 
 use melior::ir::attribute::{
     ArrayAttribute, BoolAttribute, DenseElementsAttribute, DenseI32ArrayAttribute,
@@ -173,6 +174,25 @@ impl<'c> Dense<'c> {
     pub fn splat(self) -> Option<f64> {
         let is_splat = self.elements().is_splat() && self.shape().element_count() != Some(0);
         is_splat.then(|| self.float(0))?
+    }
+
+    /// The one element that it holds over and over, if it is a splat of any type.
+    pub fn splat_element(self) -> Option<Attribute<'c>> {
+        let is_splat = self.elements().is_splat() && self.shape().element_count() != Some(0);
+        // SAFETY: it is a splat.
+        is_splat.then(|| unsafe {
+            Attribute::from_raw(mlirDenseElementsAttrGetSplatValue(self.0.to_raw()))
+        })
+    }
+
+    /// Its elements as they lie in memory, unless it is a splat or they are not whole bytes.
+    pub fn bytes(self) -> Option<&'c [u8]> {
+        let shape = self.shape();
+        let length = shape.element_count()? * shape.element_size()?;
+        // SAFETY: the context keeps that many bytes for as long as it lives.
+        (length > 0 && !self.elements().is_splat()).then(|| unsafe {
+            slice::from_raw_parts(mlirDenseElementsAttrGetRawData(self.0.to_raw()).cast(), length)
+        })
     }
 
     /// Its elements in row-major order. Panics unless they are f32 or f64.

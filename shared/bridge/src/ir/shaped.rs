@@ -1,7 +1,7 @@
 use std::fmt::{self, Display};
 use std::ops::Deref;
 
-use melior::ir::r#type::MemRefType;
+use melior::ir::r#type::{IntegerType, MemRefType};
 use melior::ir::{TypeLike, ValueLike};
 use mlir_sys::*;
 
@@ -80,6 +80,16 @@ impl<'c> ShapedType<'c> {
     pub fn element(self) -> Type<'c> {
         // SAFETY: the type is shaped.
         unsafe { Type::from_raw(mlirShapedTypeGetElementType(self.0.to_raw())) }
+    }
+
+    /// The bytes in an element, if that is f32, f64, `index`, or an integer of 8 to 64 bits.
+    pub fn element_size(self) -> Option<usize> {
+        let element = self.element();
+        match IntegerType::try_from(element).map(|it| it.width()) {
+            Ok(bits @ (8 | 16 | 32 | 64)) => Some(bits as usize / 8),
+            _ if element.is_f32() => Some(4),
+            _ => (element.is_f64() || element.is_index()).then_some(8),
+        }
     }
 
     /// The number of its axes.

@@ -14,6 +14,9 @@ pub trait ValueExt<'c> {
     /// The ops that have it as an operand, once for each use, in no particular order.
     fn users(self) -> Vec<Op<'c>>;
 
+    /// Whether no op has it as an operand.
+    fn is_unused(&self) -> bool;
+
     /// A number that no other living value has, to use as the key of a map.
     fn id(self) -> usize;
 }
@@ -36,6 +39,11 @@ impl<'c> ValueExt<'c> for Value<'c> {
             }
         }
         users
+    }
+
+    fn is_unused(&self) -> bool {
+        // SAFETY: the value is alive.
+        unsafe { mlirOpOperandIsNull(mlirValueGetFirstUse(self.to_raw())) }
     }
 
     fn id(self) -> usize {

@@ -1,5 +1,6 @@
 //! Joining a program's object code with the support functions, through the system's linker.
 
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs, io};
 
@@ -15,14 +16,20 @@ pub enum Product {
     Executable,
 }
 
-pub fn link(program: &[u8], product: Product) -> Result<Vec<u8>> {
+/// `openmp` is the path of that library, if the program needs it.
+pub fn link(program: &[u8], product: Product, openmp: Option<&str>) -> Result<Vec<u8>> {
     let linker = env::var("CC").unwrap_or_else(|_| "cc".to_owned());
-    run(&linker, program, product).map_err(|cause| {
+    run(&linker, program, product, openmp).map_err(|cause| {
         Error::new(format!("cannot link with `{linker}` (the variable CC names another): {cause}"))
     })
 }
 
-fn run(linker: &str, program: &[u8], product: Product) -> io::Result<Vec<u8>> {
+fn run(
+    linker: &str,
+    program: &[u8],
+    product: Product,
+    openmp: Option<&str>,
+) -> io::Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
     let [program_file, support_file, output] =
         ["program.o", "support.o", "linked"].map(|name| folder.path().join(name));
@@ -37,6 +44,14 @@ fn run(linker: &str, program: &[u8], product: Product) -> io::Result<Vec<u8>> {
     let mut words = linker.split_whitespace();
     let mut command = Command::new(words.next().unwrap_or("cc"));
     command.args(words).args([program_file, support_file]).args(flags).arg("-o").arg(&output);
+    if let Some(library) = openmp.filter(|_| !matches!(product, Product::Object)) {
+        let folder = Path::new(library).parent().unwrap_or(Path::new("/"));
+        command.arg(library).args(["-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
+        // OpenMP's threads outlive a call, so its code must stay when the library is closed.
+        if cfg!(target_os = "linux") {
+            command.arg("-Wl,-z,nodelete");
+        }
+    }
     let finished = command.output()?;
     if !finished.status.success() {
         return Err(io::Error::other(String::from_utf8_lossy(&finished.stderr).trim()));

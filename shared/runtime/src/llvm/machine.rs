@@ -1,5 +1,6 @@
 //! LLVM's `TargetMachine`, through the part of its C API that mlir-sys does not bind.
 
+use std::env::consts::ARCH;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::sync::Once;
 use std::{ptr, slice};
@@ -103,6 +104,11 @@ impl Machine {
             let (cpu, features) = match target.cpu {
                 Cpu::Host => (cpu, features),
                 Cpu::Generic => Default::default(),
+                Cpu::Named(model) => (c_string(model.name.to_owned()), CString::default()),
+            };
+            let triple = match target.cpu.architecture() {
+                ARCH => triple,
+                other => c_string(format!("{other}-unknown-linux-gnu")),
             };
             let (mut back_end, mut error) = (ptr::null_mut(), ptr::null_mut());
             if LLVMGetTargetFromTriple(triple.as_ptr(), &mut back_end, &mut error) != 0 {

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use mountain_goat_bridge::{Error, Registry, parse};
 use mountain_goat_driver::Source;
 use mountain_goat_interpreter::{Datum, Interpreter, Liberties, Tensor};
-use mountain_goat_runtime::{OptLevel, Printed};
+use mountain_goat_runtime::{Printed, Target};
 
 use super::Route;
 use crate::support::run;
@@ -48,8 +48,13 @@ impl Display for Expected {
 }
 
 /// Compiles and runs a program, and compares all that it does.
-pub fn compiled(route: &Route, program: &str, level: OptLevel, expected: &Expected) -> Verdict {
-    let (outcome, printed) = run(&route.chapter, &Source::new(FILE, program).unwrap(), level);
+pub fn compiled(
+    route: &Route,
+    program: &str,
+    target: impl Into<Target>,
+    expected: &Expected,
+) -> Verdict {
+    let (outcome, printed) = run(&route.chapter, &Source::new(FILE, program).unwrap(), target);
     match (&outcome, &expected.outcome) {
         (Ok(run), Ok(result)) if run.result == *result => {
             if route.terms.frees && run.frees != run.allocations {

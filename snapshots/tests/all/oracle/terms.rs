@@ -26,6 +26,8 @@ impl Terms {
         match route {
             "ch04" => Self { liberties: PLAIN, frees: false, profiles: &[Small, Long] },
             "ch05" => Self { liberties: PLAIN, frees: true, profiles: &[Small, Long, Wide] },
+            "ch07" => Self { liberties: PLAIN, frees: true, profiles: &[Small, Long, Wide] },
+            "ch08" => Self { liberties: FAST, frees: true, profiles: &[Small, Long, Wide] },
             _ => panic!("{route} needs its terms in {}", file!()),
         }
     }

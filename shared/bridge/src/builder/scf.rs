@@ -1,0 +1,39 @@
+//! Loops and conditionals: the `scf` dialect.
+
+use melior::ir::ValueLike;
+
+use crate::{Builder, Value};
+
+impl<'c> Builder<'c> {
+    /// `scf.for %i = 0 to %end iter_args(%carried)`. `body` gets the index and the carried values,
+    /// and returns those for the next round.
+    pub fn for_loop(
+        &self,
+        end: Value<'c>,
+        carried: &[Value<'c>],
+        body: impl FnOnce(&Self, Value<'c>, &[Value<'c>]) -> Vec<Value<'c>>,
+    ) -> Vec<Value<'c>> {
+        let types: Vec<_> = carried.iter().map(|it| it.r#type()).collect();
+        let op = self
+            .op("scf.for")
+            .operands([self.index(0), end, self.index(1)])
+            .operands(carried.iter().copied())
+            .results(types.iter().copied())
+            .region(&[&[self.index_type()], &types[..]].concat())
+            .insert();
+        let (b, arguments) = self.enter(op, 0);
+        let next = body(&b, arguments[0], &arguments[1..]);
+        b.op("scf.yield").operands(next).insert();
+        op.results().collect()
+    }
+
+    /// `scf.if %condition`. `branch` is called with `true` for the one side, then with `false`.
+    pub fn if_else(&self, condition: Value<'c>, mut branch: impl FnMut(&Self, bool)) {
+        let op = self.op("scf.if").operand(condition).region(&[]).region(&[]).insert();
+        for (region, holds) in [true, false].into_iter().enumerate() {
+            let (b, _) = self.enter(op, region);
+            branch(&b, holds);
+            b.op("scf.yield").insert();
+        }
+    }
+}

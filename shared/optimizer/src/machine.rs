@@ -1,0 +1,37 @@
+//! What the optimizer knows of the machine. The driver writes it into the module's attributes.
+
+use mountain_goat_bridge::Op;
+use mountain_goat_runtime::Hardware;
+
+/// The numbers that tiles and threads follow.
+#[derive(Clone, Copy, Debug)]
+pub struct Machine {
+    pub vector_bytes: usize,
+    pub registers: usize,
+    /// The size of one core's second-level cache, in bytes.
+    pub cache: usize,
+    pub threads: usize,
+}
+
+impl Machine {
+    /// Where an attribute is missing, as it may be under `opt`, this is one thread of the host.
+    pub fn of(module: Op) -> Self {
+        let host = Hardware::host();
+        let read = |name, default, least: usize, most: usize| {
+            let number = module.attribute::<i64>(name).and_then(|it| usize::try_from(it).ok());
+            number.unwrap_or(default).clamp(least, most)
+        };
+        Self {
+            vector_bytes: read("target.vector_bytes", host.vector_bytes, 8, 256)
+                .next_power_of_two(),
+            registers: read("target.registers", host.registers, 4, 64),
+            cache: read("target.cache", host.cache, 1 << 14, 1 << 26),
+            threads: read("target.threads", 1, 1, 1 << 10),
+        }
+    }
+}
+
+/// Whether the reader's own schedule has run, in place of the optimizer.
+pub fn is_scheduled(module: Op) -> bool {
+    module.attribute::<()>("target.scheduled").is_some()
+}

@@ -1,0 +1,115 @@
+//! The numbers behind the approximations.
+//!
+//! The polynomials for `erf` interpolate at Chebyshev points, as mpmath's `chebyfit` does:
+//! `erf(√s)/√s - 1` for `s` in `[0, 1]`, and `ln erfc(t + 1.5)` for `t + 1.5` from 1 to the limit.
+
+use mountain_goat_bridge::Type;
+use mountain_goat_bridge::prelude::*;
+
+pub const ERF_FAR_CENTRE: f64 = 1.5;
+
+pub struct Format {
+    pub bits: u32,
+    pub fraction_bits: i32,
+    pub exponent_bias: i64,
+    /// Below the first, `exp` rounds to zero. At the second it overflows.
+    pub exp_range: (f64, f64),
+    /// Of the Taylor series.
+    pub exp_degree: u32,
+    /// A part that is short enough to multiply exactly, and the rest.
+    pub ln_2: [f64; 2],
+    /// From here on, `erf` rounds to 1.
+    pub erf_limit: f64,
+    pub erf_near: &'static [f64],
+    pub erf_far: &'static [f64],
+}
+
+impl Format {
+    pub fn of(element: Type) -> Option<&'static Self> {
+        element.is_f32().then_some(&F32).or(element.is_f64().then_some(&F64))
+    }
+}
+
+const F32: Format = Format {
+    bits: 32,
+    fraction_bits: 23,
+    exponent_bias: 127,
+    exp_range: (-104.0, 89.0),
+    exp_degree: 7,
+    ln_2: [0.693145751953125, 1.4286068203094173e-6],
+    erf_limit: 4.0,
+    erf_near: &[
+        0.128379166,
+        -0.376126267,
+        0.112835947,
+        -0.026854212,
+        0.00518908742,
+        -0.000801686429,
+        7.87587506e-05,
+    ],
+    erf_far: &[
+        -3.38449209,
+        -3.50880077,
+        -0.892640206,
+        -0.0258245146,
+        0.00600591291,
+        -0.00125516656,
+        0.000216336717,
+        -2.64122257e-05,
+        1.63715141e-06,
+    ],
+};
+
+const F64: Format = Format {
+    bits: 64,
+    fraction_bits: 52,
+    exponent_bias: 1023,
+    exp_range: (-746.0, 710.0),
+    exp_degree: 13,
+    ln_2: [0.6931471803691238, 1.9082149292705877e-10],
+    erf_limit: 6.0,
+    erf_near: &[
+        0.12837916709551256,
+        -0.37612638903183543,
+        0.11283791670945006,
+        -0.02686617064323777,
+        0.0052239776071164225,
+        -0.0008548325975389692,
+        0.00012055294904839707,
+        -1.492473690741966e-05,
+        1.6447424703317362e-06,
+        -1.6208483801871705e-07,
+        1.3720064546777686e-08,
+        -7.795898827002142e-10,
+    ],
+    erf_far: &[
+        -3.3844920895515527,
+        -3.5088008017795276,
+        -0.8926403306150369,
+        -0.025824140633644382,
+        0.006006746386449622,
+        -0.0012572166868677,
+        0.00021596330494795687,
+        -2.247368716373892e-05,
+        -2.6468354614613433e-06,
+        2.3708331332645505e-06,
+        -8.187557895589853e-07,
+        1.9261345595842216e-07,
+        -2.7886321659892736e-08,
+        -1.0813135010954332e-09,
+        2.413698199115125e-09,
+        -9.91962813864139e-10,
+        2.74457346213153e-10,
+        -5.613263254591366e-11,
+        7.87291983799431e-12,
+        -4.0232867981242195e-13,
+        -1.4666490523461538e-13,
+        5.301341976933928e-14,
+        -1.0041650454134927e-14,
+        1.2956344540288847e-15,
+        -1.1770267451069806e-16,
+        7.277187424357118e-18,
+        -2.765650592780256e-19,
+        4.892850883552152e-21,
+    ],
+};
