@@ -40,6 +40,7 @@ pub struct Allocation<'c> {
     pub element: Type<'c>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly every event is a launch")]
 pub enum Event<'c> {
     Launch(Kernel<'c>),
     /// Some other op needs a tensor, which is the whole of a buffer.
