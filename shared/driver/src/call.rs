@@ -3,29 +3,29 @@
 use std::path::Path;
 use std::time::Instant;
 
-use mountain_goat_bridge::Result;
+use mountain_goat_bridge::{Module, Result};
 use mountain_goat_runtime::{Entry, Function, Target, Tensor, aot};
 
 use crate::flags::{CallFlags, Product};
 use crate::output::{self, File};
-use crate::{Compilation, tensors, timing};
+use crate::{Compilation, progress, tensors, timing};
 
-/// `started` is when compiling began.
+/// `started` is when compiling began. `inputs` are those that a front end has read.
 pub fn run(
     mut program: Compilation,
     entry: &Entry,
     target: &Target,
     flags: &CallFlags,
+    inputs: Option<Vec<Tensor>>,
     started: Instant,
 ) -> Result {
     let parse_time = started.elapsed();
     // A mistake in the inputs should not have to wait for the compiler.
-    let inputs = tensors::inputs(flags, entry)?;
+    let inputs = inputs.map_or_else(|| tensors::inputs(flags, entry), Ok)?;
     let arguments: Vec<_> = inputs.iter().map(Tensor::view).collect();
 
     let resumed = Instant::now();
-    program.finish()?;
-    let function = Function::jit(program.module(), entry, target)?;
+    let function = progress::finish(&mut program, |it| Function::jit(it.module(), entry, target))?;
     let compile_time = parse_time + resumed.elapsed();
 
     tensors::deliver(flags, &function.call(&arguments)?)?;
@@ -42,9 +42,19 @@ pub fn emit(
     product: Product,
     out: &Path,
 ) -> Result {
-    program.finish()?;
-    let module = program.module();
-    output::write_all(&match product {
+    output::write_all(&progress::finish(&mut program, |it| {
+        files(it.module(), entry, target, product, out)
+    })?)
+}
+
+fn files(
+    module: &Module,
+    entry: &Entry,
+    target: &Target,
+    product: Product,
+    out: &Path,
+) -> Result<Vec<File>> {
+    Ok(match product {
         Product::Asm => vec![File::new(out, aot::assembly(module, entry, target)?)],
         Product::Object => vec![File::new(out, aot::object(module, entry, target)?)],
         Product::Exe => vec![File::executable(out, aot::executable(module, entry, target)?)],

@@ -1,10 +1,10 @@
 //! A compiler, as data.
 
-use mountain_goat_bridge::{Context, Registry, Result, bail};
+use mountain_goat_bridge::{Context, Module, Registry, Result, bail};
 use mountain_goat_runtime::{Entry, Function, OptLevel, Target};
 
 use crate::pipeline::Kind;
-use crate::{Compilation, Pipeline, Source};
+use crate::{Compilation, FrontEnd, Pipeline, Source};
 
 /// All that the driver needs to know of a chapter's compiler.
 pub struct Chapter {
@@ -13,6 +13,7 @@ pub struct Chapter {
     pub(crate) registry: Registry,
     pub(crate) pipeline: Pipeline,
     pub(crate) job: Job,
+    pub(crate) front_end: FrontEnd,
 }
 
 /// What `chNN FILE` does. It also decides which flags the chapter takes.
@@ -31,7 +32,19 @@ impl Chapter {
         pipeline: Pipeline,
     ) -> Self {
         assert!(!pipeline.is_empty(), "a chapter needs a stage");
-        Self { name, about, registry, pipeline, job: Job::PrintLastStage }
+        Self {
+            name,
+            about,
+            registry,
+            pipeline,
+            job: Job::PrintLastStage,
+            front_end: FrontEnd::MLIR,
+        }
+    }
+
+    /// Makes the chapter read something other than MLIR.
+    pub fn reading(self, front_end: FrontEnd) -> Self {
+        Self { front_end, ..self }
     }
 
     /// Makes the chapter run programs instead, and gives it `-O`. `run` gets a program at its
@@ -69,7 +82,13 @@ impl Chapter {
     /// Compiles one function of a program to memory. The chapter must be a [calling](Self::calling) one.
     pub fn compile(&self, source: &Source, entry: &str, target: &Target) -> Result<Function> {
         let context = self.context();
-        let (mut program, entry) = self.start_entry(&context, source, entry)?;
+        self.compile_module(source.parse(&context)?, entry, target)
+    }
+
+    /// [`compile`](Self::compile), for a module that was made in one of the chapter's contexts.
+    pub fn compile_module(&self, module: Module, entry: &str, target: &Target) -> Result<Function> {
+        let mut program = Compilation::new(module, &self.pipeline)?;
+        let entry = self.choose_entry(&mut program, entry)?;
         program.set_target(target.clone());
         program.finish()?;
         Function::jit(program.module(), &entry, target)
@@ -82,12 +101,16 @@ impl Chapter {
         source: &Source,
         entry: &str,
     ) -> Result<(Compilation<'c>, Entry)> {
-        let Job::Call(choose_entry) = self.job else {
-            bail!("{} cannot call a function", self.name)
-        };
         let mut program = self.start(context, source)?;
-        let entry = choose_entry(&mut program, entry)?;
+        let entry = self.choose_entry(&mut program, entry)?;
         Ok((program, entry))
+    }
+
+    fn choose_entry(&self, program: &mut Compilation, name: &str) -> Result<Entry> {
+        match self.job {
+            Job::Call(choose_entry) => choose_entry(program, name),
+            _ => bail!("{} cannot call a function", self.name),
+        }
     }
 
     /// Parses a program, and takes it to the first stage.

@@ -11,7 +11,11 @@ use mountain_goat_runtime::signals;
 
 use crate::chapter::Job;
 use crate::flags::Flags;
-use crate::{Chapter, Compilation, Source, call, diagnostic, explore, opt, output};
+use crate::pipeline::Kind;
+use crate::{
+    Chapter, Compilation, Imported, Program, Request, Source, Stage, call, diagnostic, explore,
+    opt, output,
+};
 
 /// Compiled code runs on this stack too, and a long chain of calls is deep. Pages that are never
 /// touched cost nothing.
@@ -41,18 +45,19 @@ fn dispatch(chapter: Chapter, words: Vec<OsString>) -> ExitCode {
         return opt::main(chapter, &words[1..]);
     }
     let flags = Flags::parse(&chapter, words).unwrap_or_else(|error| error.exit());
-    let Some(file) = flags.file.as_deref().filter(|_| !flags.list_stages) else {
+    if flags.list_stages {
         return diagnostic::finish(output::print(list_stages(&chapter)), None);
+    }
+    let read = (chapter.front_end.read)(&Request { flags: &flags });
+    let (program, schedule) = match (read, flags.schedule.as_deref().map(Source::read).transpose())
+    {
+        (Ok(program), Ok(schedule)) => (program, schedule),
+        (Err(error), _) | (_, Err(error)) => return diagnostic::finish(Err(error), None),
     };
-    let (source, schedule) =
-        match (Source::read(file), flags.schedule.as_deref().map(Source::read).transpose()) {
-            (Ok(source), Ok(schedule)) => (source, schedule),
-            (Err(error), _) | (_, Err(error)) => return diagnostic::finish(Err(error), None),
-        };
-    let outcome = compile(&chapter, &source, schedule.as_ref(), &flags);
+    let outcome = compile(&chapter, &*program, schedule.as_ref(), &flags);
     let blamed = outcome.as_ref().err().and_then(|error| error.place.as_ref());
     let is_blamed = |it: &&Source| blamed.is_some_and(|place| place.file == it.name());
-    let shown = schedule.as_ref().filter(is_blamed).unwrap_or(&source);
+    let shown = schedule.as_ref().filter(is_blamed).unwrap_or(program.source());
     diagnostic::finish(outcome, Some(shown))
 }
 
@@ -61,26 +66,34 @@ fn list_stages(chapter: &Chapter) -> String {
     chapter.pipeline.iter().map(|it| format!("{:width$}  {}\n", it.name, it.summary)).collect()
 }
 
-fn compile(chapter: &Chapter, source: &Source, schedule: Option<&Source>, flags: &Flags) -> Result {
-    let started = Instant::now();
-    let context = chapter.context();
-    let excuse = format!(
-        "{}: error: MLIR's reader crashed; the file is damaged or nests too deeply",
-        source.name()
-    );
-    let module = signals::explain_crash(&excuse, || source.parse(&context))?;
+fn compile(
+    chapter: &Chapter,
+    read: &dyn Program,
+    schedule: Option<&Source>,
+    flags: &Flags,
+) -> Result {
+    let (started, source) = (Instant::now(), read.source());
+    let out = flags.out.as_deref().unwrap_or(Path::new("-"));
+    let own_stage = Some(chapter.pipeline[0]).filter(|it| it.kind == Kind::Source);
+    let own_text = source.text().unwrap_or_default();
+    if own_stage.is_some_and(|it| flags.emit.as_deref() == Some(it.name)) {
+        return output::write(out, own_text);
+    }
+
+    let (context, request) = (chapter.context(), Request { flags });
+    let Imported { module, inputs } = read.import(&context, &request)?;
     let mut program = Compilation::new(module, &chapter.pipeline)?;
     program.set_target(flags.target.clone());
     if let Some(schedule) = schedule {
-        program.set_schedule(signals::explain_crash(&excuse, || schedule.parse(&context))?);
+        program.set_schedule(schedule.import(&context, &request)?.module);
     }
-
-    let out = flags.out.as_deref().unwrap_or(Path::new("-"));
 
     if let Job::Call(choose_entry) = chapter.job {
         let entry = choose_entry(&mut program, flags.call.entry_name());
         match (&flags.emit, flags.product()) {
-            (None, _) => return call::run(program, &entry?, &flags.target, &flags.call, started),
+            (None, _) => {
+                return call::run(program, &entry?, &flags.target, &flags.call, inputs, started);
+            }
             (_, Some(product)) => return call::emit(program, &entry?, &flags.target, product, out),
             // A program needs no entry to be looked at, unless one was asked for.
             _ if flags.call.entry.is_some() => _ = entry?,
@@ -90,14 +103,21 @@ fn compile(chapter: &Chapter, source: &Source, schedule: Option<&Source>, flags:
     let text = match (flags.emit.as_deref(), &chapter.job) {
         (None, Job::Run(run)) => return run(program, flags.target.level),
         (None, _) => program.finish().and_then(|()| program.text())?,
-        (Some("all"), _) => program.map_stages(headed_text)?.join("\n"),
+        (Some("all"), _) => {
+            let later = program.map_stages(|it| Ok(headed(it.stage(), &it.text()?)))?;
+            own_stage
+                .map(|it| headed(it, own_text))
+                .into_iter()
+                .chain(later)
+                .collect::<Vec<_>>()
+                .join("\n")
+        }
         (Some("html"), _) => explore(source, program)?.to_html(),
         (Some(stage), _) => program.advance_to(stage).and_then(|()| program.text())?,
     };
     output::write(out, text)
 }
 
-fn headed_text(program: &Compilation) -> Result<String> {
-    let stage = program.stage();
-    Ok(format!("// ----- {}: {}\n{}", stage.name, stage.summary, program.text()?))
+fn headed(stage: Stage, text: &str) -> String {
+    format!("// ----- {}: {}\n{text}", stage.name, stage.summary)
 }

@@ -6,11 +6,11 @@ use std::thread::available_parallelism;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::error::ErrorKind;
-use clap::{Args, Command, FromArgMatches, ValueEnum, value_parser};
+use clap::{ArgMatches, Args, Command, FromArgMatches, ValueEnum, value_parser};
 use mountain_goat_runtime::{Cpu, OptLevel, Target};
 
-use crate::Chapter;
 use crate::chapter::Job;
+use crate::{Chapter, TensorFormat};
 
 #[derive(Args)]
 pub struct Flags {
@@ -38,6 +38,9 @@ pub struct Flags {
 
     #[arg(skip)]
     pub schedule: Option<PathBuf>,
+
+    #[arg(skip)]
+    pub matches: ArgMatches,
 }
 
 /// From chapter 4.
@@ -78,6 +81,9 @@ pub struct CallFlags {
     /// Report the compile time, and the median and spread of the run time
     #[arg(long, conflicts_with = "emit")]
     pub bench: bool,
+
+    #[arg(skip)]
+    pub tensor_format: Option<TensorFormat>,
 }
 
 /// From chapter 8.
@@ -131,13 +137,14 @@ impl Flags {
     pub fn parse(chapter: &Chapter, words: Vec<OsString>) -> Result<Self, clap::Error> {
         let mut command = command(chapter);
         let matches = command.try_get_matches_from_mut(words)?;
-        let mut flags = Self::from_arg_matches(&matches)?;
+        let mut flags = Self { matches: matches.clone(), ..Self::from_arg_matches(&matches)? };
         if matches!(chapter.job, Job::PrintLastStage) {
             return Ok(flags);
         }
         flags.target = RunFlags::from_arg_matches(&matches)?.level.into();
         if matches!(chapter.job, Job::Call(_)) {
             flags.call = CallFlags::from_arg_matches(&matches)?;
+            flags.call.tensor_format = chapter.front_end.tensor_format;
         }
         if chapter.optimizes() {
             let TargetFlags { cpu, threads, schedule } = TargetFlags::from_arg_matches(&matches)?;
@@ -185,7 +192,7 @@ fn command(chapter: &Chapter) -> Command {
     if chapter.optimizes() {
         command = TargetFlags::augment_args(command);
     }
-    command
+    let command = command
         .no_binary_name(true)
         .args_override_self(true)
         .about(chapter.about)
@@ -193,5 +200,6 @@ fn command(chapter: &Chapter) -> Command {
         .version(env!("CARGO_PKG_VERSION"))
         .override_usage(format!("{name} [OPTIONS] <FILE>\n       {name} opt [FLAGS] <FILE>"))
         .after_help(format!("`{name} opt` is mlir-opt with this chapter's dialects and passes."))
-        .mut_arg("emit", |arg| arg.value_parser(PossibleValuesParser::new(emit)))
+        .mut_arg("emit", |arg| arg.value_parser(PossibleValuesParser::new(emit)));
+    (chapter.front_end.flags)(command)
 }

@@ -23,6 +23,7 @@ pub struct Stage {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
+    Source,
     Passes,
     Schedule,
     LlvmIr,
@@ -32,6 +33,11 @@ impl Stage {
     /// A stage that is printed as MLIR.
     pub const fn new(name: &'static str, summary: &'static str, passes: &'static str) -> Self {
         Self { name, summary, passes, kind: Kind::Passes }
+    }
+
+    /// A first stage that is a [front end](crate::FrontEnd)'s own text of a program.
+    pub const fn source(name: &'static str, summary: &'static str) -> Self {
+        Self { name, summary, passes: "", kind: Kind::Source }
     }
 
     /// A stage that is the one before, translated from the LLVM dialect to LLVM IR.
@@ -60,8 +66,9 @@ pub struct Compilation<'c> {
 }
 
 impl<'c> Compilation<'c> {
-    /// Takes a module to the first of some stages.
+    /// Takes a module to the first of some stages that is MLIR.
     pub fn new(module: Module<'c>, stages: &'c [Stage]) -> Result<Self> {
+        let stages = &stages[stages.iter().take_while(|it| it.kind == Kind::Source).count()..];
         ensure!(!stages.is_empty(), "a pipeline needs a stage");
         let mut compilation = Self { module, stages, target: Target::default(), schedule: None };
         compilation.run_stage()?;
@@ -96,6 +103,11 @@ impl<'c> Compilation<'c> {
     /// The stage that it is at.
     pub fn stage(&self) -> Stage {
         self.stages[0]
+    }
+
+    /// The stage that comes next, if any does.
+    pub fn next_stage(&self) -> Option<Stage> {
+        self.stages.get(1).copied()
     }
 
     /// The program as text.

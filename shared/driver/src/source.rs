@@ -34,10 +34,7 @@ enum Contents {
 impl Source {
     /// Reads a file, or standard input if the path is `-`.
     pub fn read(path: &Path) -> Result<Self> {
-        let is_stdin = path == Path::new("-");
-        let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-        let bytes = if is_stdin { read_to_limit(io::stdin()) } else { read_file(path) };
-        let bytes = bytes.map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
+        let (name, bytes) = read_bytes(path, MAX_FILE_SIZE)?;
         Self::new(name, bytes)
     }
 
@@ -90,29 +87,38 @@ impl Source {
     }
 }
 
-fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+/// The name and the contents of a file of at most `limit` bytes. `-` is standard input.
+pub fn read_bytes(path: &Path, limit: usize) -> Result<(String, Vec<u8>)> {
+    let is_stdin = path == Path::new("-");
+    let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+    let bytes = if is_stdin { read_to_limit(io::stdin(), limit) } else { read_file(path, limit) };
+    let bytes = bytes.map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
+    Ok((name, bytes))
+}
+
+fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     if metadata.is_dir() {
         return Err(io::Error::other("it is a folder"));
     }
-    check_size(metadata.len())?;
-    read_to_limit(file)
+    check_size(metadata.len(), limit)?;
+    read_to_limit(file, limit)
 }
 
 /// A pipe or a device has no length to ask for.
-fn read_to_limit(stream: impl Read) -> io::Result<Vec<u8>> {
+fn read_to_limit(stream: impl Read, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    stream.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes)?;
-    check_size(bytes.len() as u64)?;
+    stream.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    check_size(bytes.len() as u64, limit)?;
     Ok(bytes)
 }
 
-fn check_size(size: u64) -> io::Result<()> {
-    if size > MAX_FILE_SIZE as u64 {
+fn check_size(size: u64, limit: usize) -> io::Result<()> {
+    if size > limit as u64 {
         return Err(io::Error::other(format!(
             "it is larger than the limit of {} MiB",
-            MAX_FILE_SIZE >> 20
+            limit >> 20
         )));
     }
     Ok(())

@@ -10,6 +10,7 @@ use std::path::Path;
 use mountain_goat_bridge::{Error, Result, Size, bail, ensure};
 use mountain_goat_runtime::{ElementType, Entry, Parameter, Tensor};
 
+use crate::TensorFormat;
 use crate::flags::{CallFlags, OutputFormat};
 use crate::output::{self, File};
 use convert::Stored;
@@ -24,21 +25,28 @@ pub(crate) fn inputs(flags: &CallFlags, entry: &Entry) -> Result<Vec<Tensor>> {
         return random_inputs(&signature.arguments, flags.seed.unwrap_or(0));
     }
     let (count, given) = (signature.arguments.len(), flags.input.len());
+    let types: Vec<_> = signature.arguments.iter().map(Parameter::to_string).collect();
+    let types = types.join(", ");
     ensure!(
         given == count,
-        "@{name} is {signature}, so it needs {count} --input, but has {given}{}",
+        "@{name} takes ({types}), so it needs {count} --input, but has {given}{}",
         if given == 0 { "; or use --random-inputs" } else { "" }
     );
     let read = |(index, (word, parameter)): (usize, (&std::ffi::OsString, _))| {
         let what = format!("argument {index} of @{name}");
-        input(Path::new(word), parameter, &what)
+        input(Path::new(word), parameter, &what, flags.tensor_format)
             .map_err(|error| Error::new(format!("{what} is {parameter}, but {error}")))
     };
     flags.input.iter().zip(&signature.arguments).enumerate().map(read).collect()
 }
 
 /// An error completes a sentence that ends in "but".
-fn input(word: &Path, parameter: &Parameter, what: &str) -> Result<Tensor> {
+fn input(
+    word: &Path,
+    parameter: &Parameter,
+    what: &str,
+    format: Option<TensorFormat>,
+) -> Result<Tensor> {
     let extension = word.extension().unwrap_or_default().to_ascii_lowercase();
     let text = word.to_string_lossy();
     if extension != "npy" && extension != "bin" && literal::looks_like(&text) {
@@ -47,7 +55,12 @@ fn input(word: &Path, parameter: &Parameter, what: &str) -> Result<Tensor> {
     let read = || -> Result<Tensor> {
         let bytes =
             read_file(word).map_err(|error| Error::new(format!("cannot be read: {error}")))?;
-        let stored = if extension == "bin" { raw(&bytes, parameter)? } else { npy::parse(&bytes)? };
+        let other = format.filter(|it| extension == it.0).map(|it| it.1(&bytes)).transpose()?;
+        let stored = match other.as_ref().map(Tensor::view) {
+            Some(it) => Stored::native(it.element_type(), it.shape().to_vec(), it.as_bytes()),
+            None if extension == "bin" => raw(&bytes, parameter)?,
+            None => npy::parse(&bytes)?,
+        };
         ensure!(parameter.fits(&stored.shape), "has the shape {:?}", stored.shape);
         let tensor = stored.convert(parameter.element)?;
         if stored.type_name() != parameter.element.name() {

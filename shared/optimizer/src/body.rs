@@ -103,6 +103,18 @@ impl<'c> Body<'c> {
         copies[&root]
     }
 
+    /// Adds what it takes to compute `root` with one step in the place of another.
+    pub fn replace(&mut self, root: StepId, old: StepId, new: StepId) -> StepId {
+        let mut copies = HashMap::from([(old, new)]);
+        for id in self.needed_for(root).into_iter().filter(|&id| id != old) {
+            if let Step::Apply(mut operation) = self.steps[id].clone() {
+                operation.operands.iter_mut().for_each(|it| *it = *copies.get(it).unwrap_or(it));
+                copies.insert(id, self.push(Step::Apply(operation)));
+            }
+        }
+        *copies.get(&root).unwrap_or(&root)
+    }
+
     /// Writes the ops for `root`: on vectors of so many lanes, or else on scalars. `leaf` gives the
     /// value of an input, or for `None` that of the reduction.
     pub fn write(

@@ -1,6 +1,6 @@
 //! A loop nest over memory: what a kernel is made from.
 
-use mountain_goat_bridge::{IndexingMap, ShapedType, Type};
+use mountain_goat_bridge::{AttributeValue, IndexingMap, ShapedType, Type};
 
 use crate::body::{Body, Origin, Step, StepId};
 use crate::combiner::Combiner;
@@ -80,6 +80,12 @@ impl<'c> Nest<'c> {
     /// The number of rounds that some loops make together.
     pub fn count(&self, role: Role) -> Extent {
         Extent::product(self.loops_with(role).map(|it| &self.loops[it].size))
+    }
+
+    /// Whether its reduction starts from a float that is zero.
+    pub fn starts_at_zero(&self) -> bool {
+        let start = self.reduction.map(|it| &self.body.steps()[it.start]);
+        matches!(start, Some(&Step::Constant(it, _)) if f64::from_attribute(it) == Some(0.0))
     }
 
     /// Whether an operand moves with a loop.

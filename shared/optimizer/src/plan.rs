@@ -5,6 +5,7 @@ mod layout;
 mod moves;
 mod panels;
 mod rows;
+mod scale;
 mod tiles;
 
 use std::collections::{HashMap, HashSet};

@@ -15,7 +15,7 @@ use mountain_goat_bridge::melior::dialect::llvm::r#type::{array, r#struct};
 use mountain_goat_bridge::{Builder, Editor, Module, Op, Result, Symbol, Type, Value, ensure};
 
 use crate::harness::{self, own_name};
-use crate::{ElementType, Entry, Parameter, Signature};
+use crate::{Entry, Parameter, Signature};
 
 /// Where a function puts its results.
 #[derive(Clone, Copy, PartialEq)]
@@ -240,14 +240,9 @@ fn results_type<'c>(b: &Builder<'c>, results: &[Parameter]) -> Type<'c> {
 
 /// A scalar's own type, or one with the layout of a tensor's descriptor.
 fn llvm_type<'c>(b: &Builder<'c>, parameter: &Parameter) -> Type<'c> {
-    match parameter.element {
-        _ if !parameter.is_scalar => {
-            let numbers = array(b.integer_type(64), 1 + 2 * parameter.sizes.len() as u32);
-            r#struct(b.context(), &[b.pointer_type(), b.pointer_type(), numbers], false)
-        }
-        ElementType::F32 => Type::float32(b.context()),
-        ElementType::F64 => Type::float64(b.context()),
-        ElementType::Bool => b.integer_type(1),
-        integer => b.integer_type(8 * integer.size() as u32),
+    if parameter.is_scalar {
+        return parameter.element.to_type(b.context());
     }
+    let numbers = array(b.integer_type(64), 1 + 2 * parameter.sizes.len() as u32);
+    r#struct(b.context(), &[b.pointer_type(), b.pointer_type(), numbers], false)
 }

@@ -104,6 +104,27 @@ impl Tensor {
         crate::with_element!(element, T => Self::from_fn(shape, |_| T::default()))
     }
 
+    /// A tensor from the little-endian bytes of its elements. Any `bool` but 0 is true.
+    pub fn from_bytes(element: ElementType, shape: &[usize], bytes: &[u8]) -> Result<Self> {
+        fn read<T: Element, const N: usize>(
+            shape: &[usize],
+            bytes: &[u8],
+            one: fn([u8; N]) -> T,
+        ) -> Result<Tensor> {
+            let (elements, rest) = bytes.as_chunks();
+            ensure!(rest.is_empty(), "{} bytes are no whole number of {}", bytes.len(), T::TYPE);
+            Tensor::new(shape, elements.iter().copied().map(one).collect())
+        }
+        match element {
+            ElementType::F32 => read(shape, bytes, f32::from_le_bytes),
+            ElementType::F64 => read(shape, bytes, f64::from_le_bytes),
+            ElementType::I32 => read(shape, bytes, i32::from_le_bytes),
+            ElementType::I64 => read(shape, bytes, i64::from_le_bytes),
+            ElementType::U8 => read(shape, bytes, u8::from_le_bytes),
+            ElementType::Bool => read(shape, bytes, |[byte]| byte != 0),
+        }
+    }
+
     /// Takes over a result of compiled code.
     ///
     /// # Safety

@@ -11,6 +11,7 @@ mod explorer;
 mod growth;
 mod input;
 mod libraries;
+mod onnx;
 mod optimizer;
 mod oracle;
 mod own_dialect;

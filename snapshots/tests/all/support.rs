@@ -1,5 +1,6 @@
 //! What the tests share.
 
+mod corpus;
 mod example;
 mod python;
 mod shell;
@@ -10,6 +11,7 @@ use mountain_goat_bridge::Result;
 use mountain_goat_driver::{Chapter, Source};
 use mountain_goat_runtime::{Hardware, Jit, Printed, Run, Target, capture_prints};
 
+pub use corpus::corpus;
 pub use example::Example;
 pub use python::python;
 pub use shell::Shell;

@@ -3,7 +3,7 @@
 use melior::ir::ValueLike;
 use melior::ir::r#type::FunctionType;
 
-use crate::{Builder, NewOp, Symbol, Type, Value};
+use crate::{Builder, NewOp, Op, Symbol, Type, Value};
 
 impl<'c> Builder<'c> {
     /// `func.call @callee(%arguments)`
@@ -48,6 +48,26 @@ impl<'c> Builder<'c> {
             b.op("func.return").operands(results).insert();
             function
         })
+    }
+
+    /// Inserts a public `func.func`, whose results are whatever `body` returns.
+    pub fn public_function<E>(
+        &self,
+        name: &str,
+        arguments: &[Type<'c>],
+        body: impl FnOnce(&Self, &[Value<'c>]) -> Result<Vec<Value<'c>>, E>,
+    ) -> Result<Op<'c>, E> {
+        let function =
+            self.op("func.func").attribute("sym_name", name.to_owned()).region(arguments).insert();
+        let (b, values) = self.enter(function, 0);
+        let results = body(&b, &values)?;
+        let types: Vec<_> = results.iter().map(|it| it.r#type()).collect();
+        b.op("func.return").operands(results).insert();
+        function.set_attribute(
+            "function_type",
+            Type::from(FunctionType::new(self.context(), arguments, &types)),
+        );
+        Ok(function)
     }
 
     fn private_function(&self, arguments: &[Type<'c>], results: &[Type<'c>]) -> NewOp<'_, 'c> {

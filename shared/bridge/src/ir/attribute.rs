@@ -139,7 +139,7 @@ impl<'c> Dense<'c> {
         Self::from_bytes(r#type, &bytes)
     }
 
-    /// A tensor from the bytes of its elements, or of one element for all.
+    /// A tensor from the bytes of its elements, or of one element for all. An `i1` takes a byte.
     ///
     /// Panics if the type is not a static tensor type, or the bytes do not fit it.
     pub fn from_bytes(r#type: ShapedType<'c>, bytes: &[u8]) -> Self {
@@ -147,6 +147,22 @@ impl<'c> Dense<'c> {
             r#type.is_ranked_tensor() && r#type.static_sizes().is_some(),
             "{type} is not static"
         );
+        if is_boolean(r#type.element()) {
+            let flags: Vec<_> = bytes.iter().map(|&it| i32::from(it != 0)).collect();
+            assert!(
+                flags.len() == 1 || Some(flags.len()) == r#type.element_count(),
+                "{} flags do not fit {type}",
+                flags.len()
+            );
+            // SAFETY: the type is static, and the count fits it.
+            return Self(unsafe {
+                Attribute::from_raw(mlirDenseElementsAttrBoolGet(
+                    r#type.to_raw(),
+                    flags.len() as isize,
+                    flags.as_ptr(),
+                ))
+            });
+        }
         // SAFETY: the type is static. MLIR checks the length, and copies the bytes.
         let attribute = unsafe {
             let raw = mlirDenseElementsAttrRawBufferGet(
@@ -157,6 +173,19 @@ impl<'c> Dense<'c> {
             Attribute::from_option_raw(raw)
         };
         Self(attribute.unwrap_or_else(|| panic!("{} bytes do not fit {type}", bytes.len())))
+    }
+
+    /// A tensor that holds one element throughout. Panics unless the type is static and of such
+    /// elements.
+    pub fn from_splat(r#type: ShapedType<'c>, element: Attribute<'c>) -> Self {
+        let fits = r#type.is_ranked_tensor()
+            && r#type.static_sizes().is_some()
+            && r#type.element() == element.r#type();
+        assert!(fits, "{type} cannot hold {element}");
+        // SAFETY: the type fits the element.
+        Self(unsafe {
+            Attribute::from_raw(mlirDenseElementsAttrSplatGet(r#type.to_raw(), element.to_raw()))
+        })
     }
 
     /// Its tensor type.
@@ -195,6 +224,28 @@ impl<'c> Dense<'c> {
         })
     }
 
+    /// A copy of all its elements, as [`from_bytes`](Self::from_bytes) takes them. Panics unless
+    /// they are whole bytes or `i1`.
+    pub fn to_bytes(self) -> Vec<u8> {
+        let (raw, count) = (self.0.to_raw(), self.elements().len());
+        if is_boolean(self.shape().element()) {
+            // SAFETY: the elements are `i1`, and the indices are in range.
+            return (0..count)
+                .map(|i| unsafe { mlirDenseElementsAttrGetBoolValue(raw, i as isize) }.into())
+                .collect();
+        }
+        let size = self.shape().element_size().expect("the elements are whole bytes");
+        match self.bytes() {
+            Some(all) => all.to_vec(),
+            None if count == 0 => Vec::new(),
+            // SAFETY: a splat stores one element.
+            None => unsafe {
+                slice::from_raw_parts(mlirDenseElementsAttrGetRawData(raw).cast::<u8>(), size)
+            }
+            .repeat(count),
+        }
+    }
+
     /// Its elements in row-major order. Panics unless they are f32 or f64.
     pub fn floats(self) -> impl ExactSizeIterator<Item = f64> {
         let float = move |index| self.float(index).expect("the elements are f32 or f64");
@@ -216,6 +267,10 @@ impl<'c> Dense<'c> {
     fn elements(self) -> DenseElementsAttribute<'c> {
         self.0.try_into().expect("`of` has checked the kind")
     }
+}
+
+fn is_boolean(r#type: Type) -> bool {
+    IntegerType::try_from(r#type).is_ok_and(|it| it.width() == 1)
 }
 
 impl<'c> From<Dense<'c>> for Attribute<'c> {

@@ -48,7 +48,7 @@ pub fn pack<'c>(
         });
     }
     let depth_strides = depth.iter().map(|it| it.strides[1]).collect();
-    Source { first: room, panel_stride, depth_strides, is_padded: true }
+    Source { first: room, panel_stride, depth_strides, is_padded: true, ahead: None }
 }
 // ANCHOR_END: pack
 

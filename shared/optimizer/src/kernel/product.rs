@@ -6,7 +6,7 @@ use super::lanes::Lanes;
 use super::pack::pack;
 use super::tile::{Progress, Tiler};
 use super::{Panels, Product};
-use crate::nest::{Nest, Role};
+use crate::nest::{Nest, Role, size_of};
 
 /// `first..first + count`
 type Span<'c> = (Int<'c>, Int<'c>);
@@ -55,6 +55,7 @@ pub struct Block<'c> {
 }
 
 /// Where tiles read a block's panels.
+#[derive(Clone)]
 pub struct Source<'c> {
     pub first: Pointer<'c>,
     pub panel_stride: usize,
@@ -62,6 +63,8 @@ pub struct Source<'c> {
     pub depth_strides: Vec<Int<'c>>,
     /// Whether a panel has room for whole vectors past the last column.
     pub is_padded: bool,
+    /// How far on the next block lies, if it is worth fetching while tiles work on this one.
+    pub ahead: Option<Int<'c>>,
 }
 
 impl<'c> Blocks<'_, 'c> {
@@ -96,12 +99,14 @@ impl<'c> Blocks<'_, 'c> {
             panel_stride: width,
             depth_strides: block.depth.iter().map(|it| it.strides[product.vectors]).collect(),
             is_padded: false,
+            ahead: None,
         };
         match product.panels {
             Panels::InPlace => in_place,
             Panels::Constant { stride } => {
                 let first = in_place.first.plus(panel * (stride - width));
-                Source { first, panel_stride: stride, is_padded: true, ..in_place }
+                let ahead = self.next_block(block, stride);
+                Source { first, panel_stride: stride, is_padded: true, ahead, ..in_place }
             }
             Panels::Packed { stride, scratch } => {
                 let room = block.at.0[scratch]
@@ -111,12 +116,30 @@ impl<'c> Blocks<'_, 'c> {
         }
     }
 
+    /// From a block of constant panels to the next, if they are too large to stay in the cache.
+    fn next_block(&self, block: &Block<'c>, panel_stride: usize) -> Option<Int<'c>> {
+        let (code, product) = (self.frame.code, self.product);
+        let bytes = self.nest.footprint(product.vectors)
+            * size_of(self.nest.operands[product.vectors].element) as f64;
+        if bytes < product.cache as f64 / 2.0 || self.tiler.count.known().is_some_and(|it| it < 2) {
+            return None;
+        }
+        let length = block.depth[0].size * block.depth[0].strides[product.vectors];
+        let is_last = block.progress.map_or(code.int(1), |it| (it.piece + 1) / it.count);
+        Some(length + is_last * ((product.panels_per_block - 1) * panel_stride))
+    }
+
     /// The tiles of some rows, across all the panels of a block. Only the last panel of the whole
     /// product can be narrow.
     fn row_of_tiles(&self, block: &Block<'c>, source: &Source<'c>, tile: Int<'c>) {
         let (code, &Product { lanes, tile: shape, .. }) = (self.frame.code, self.product);
         let width = self.product.panel_width();
         let rows = self.tiler.rows(&block.at, self.tiles.0 + tile);
+        // Each of the first tiles fetches one vector of each row of the next block's panels.
+        let source = &Source {
+            ahead: source.ahead.map(|it| it + tile.min(shape.vectors - 1) * lanes),
+            ..source.clone()
+        };
         let write =
             |panel, vectors: &[Lanes<'c>]| self.tiler.write(block, &rows, (source, panel), vectors);
         let (full, whole_panels) = (Lanes::full(code, lanes), block.columns / width);

@@ -1,6 +1,6 @@
 //! The innermost part of a product: a few rows by a few vectors, summed in registers.
 
-use mountain_goat_bridge::{AttributeValue, Value};
+use mountain_goat_bridge::Value;
 
 use super::Product;
 use super::code::Int;
@@ -112,7 +112,7 @@ impl<'a, 'c> Tiler<'a, 'c> {
         });
         cells.iter_mut().zip(sums).for_each(|(cell, sum)| cell.sum = sum);
         let is_plain =
-            self.starts_at_zero() && self.nest.body.steps()[self.nest.result] == Step::Reduced;
+            self.nest.starts_at_zero() && self.nest.body.steps()[self.nest.result] == Step::Reduced;
         if is_plain {
             return self.finish(&cells);
         }
@@ -150,6 +150,9 @@ impl<'a, 'c> Tiler<'a, 'c> {
         let zero = code.b().broadcast(code.b().zero(self.sum.r#type), lanes);
         self.frame.fold(&depth, &start, vec![zero; rows.len() * vectors.len()], &|at, mut sums| {
             let (panel, rows) = at.0.split_last().expect("the panel comes last");
+            if let Some(ahead) = source.ahead {
+                prefetch(panel.plus(ahead), false, 2);
+            }
             let load =
                 |(i, vector): (usize, &Lanes<'c>)| vector.load(panel.plus(i * lanes), code.int(1));
             let ys: Vec<_> = vectors.iter().enumerate().map(load).collect();
@@ -162,13 +165,9 @@ impl<'a, 'c> Tiler<'a, 'c> {
     }
     // ANCHOR_END: multiply
 
-    fn starts_at_zero(&self) -> bool {
-        matches!(self.nest.body.steps()[self.sum.start], Step::Constant(it, _) if f64::from_attribute(it) == Some(0.0))
-    }
-
     /// Adds what the op's destination held, such as a bias.
     fn add_start(&self, cells: &mut [Cell<'c>]) {
-        for Cell { at, lanes, sum } in cells.iter_mut().filter(|_| !self.starts_at_zero()) {
+        for Cell { at, lanes, sum } in cells.iter_mut().filter(|_| !self.nest.starts_at_zero()) {
             let start = lanes.compute(self.nest, self.sum.start, (at, &self.columns), None);
             *sum = self.frame.code.b().addf(start, *sum);
         }

@@ -4,7 +4,7 @@
 //! a vector at a time. The second is cut into *panels*, each as wide as a tile.
 
 use super::layout::{bytes_to_repeat, constant_from, is_constant};
-use super::{Draft, Event, Planner, tiles};
+use super::{Draft, Event, Planner, scale, tiles};
 use crate::combiner::Combiner;
 use crate::extent::Extent;
 use crate::kernel::{Kernel, Panels, Product};
@@ -113,7 +113,9 @@ impl<'c> Planner<'c> {
         }
 
         let mut product = tiles::choose(&nest, factors, self.machine);
-        if let Some((view, stride)) = packed_constant(&nest, &product) {
+        let (simpler, scales) = scale::without_factors(&nest).unzip();
+        if let Some((view, stride)) = packed_constant(&nest, &product, scales.as_deref()) {
+            nest = simpler.unwrap_or(nest);
             nest.operands[vectors] = view;
             product.panels = Panels::Constant { stride };
         }
@@ -147,7 +149,11 @@ fn is_read_across(nest: &Nest, scalars: usize) -> bool {
 // ANCHOR: pack
 /// Lays a constant factor out as `[batch][panel][depth][column]`, with zeros past the last column.
 /// Returns its new view, and the distance between panels.
-fn packed_constant<'c>(nest: &Nest<'c>, product: &Product) -> Option<(View<'c>, usize)> {
+fn packed_constant<'c>(
+    nest: &Nest<'c>,
+    product: &Product,
+    scales: Option<&[f64]>,
+) -> Option<(View<'c>, usize)> {
     let (old, width) = (&nest.operands[product.vectors], product.panel_width() as i64);
     let axes = |role| {
         let axis = |it: usize| Some((nest.loops[it].size.known()?, old.strides[it].known()?));
@@ -164,10 +170,13 @@ fn packed_constant<'c>(nest: &Nest<'c>, product: &Product) -> Option<(View<'c>, 
     for start in batches {
         for first in (0..panels).map(|panel| panel * width) {
             for term in terms.clone() {
-                let end = packed.len() + width as usize * size;
+                let row_start = packed.len();
                 let row = [(width.min(columns - first), step)];
                 gather(bytes, size, start + term + first * step, &row, &mut packed);
-                packed.resize(end, 0);
+                if let Some(scales) = scales {
+                    scale::apply(&mut packed[row_start..], old, &scales[first as usize..]);
+                }
+                packed.resize(row_start + width as usize * size, 0);
             }
         }
     }

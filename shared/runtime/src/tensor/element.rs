@@ -1,5 +1,9 @@
 use std::fmt::{self, Debug, Display};
 
+use mountain_goat_bridge::melior::ir::r#type::IntegerType;
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{Context, Type};
+
 /// What a tensor can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ElementType {
@@ -98,6 +102,35 @@ impl ElementType {
             Self::I64 => "i64",
             Self::U8 => "u8",
             Self::Bool => "bool",
+        }
+    }
+
+    /// Whether it is `f32` or `f64`.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// The one whose [MLIR type](Self::to_type) this is.
+    pub fn of(r#type: Type) -> Option<Self> {
+        let integer = IntegerType::try_from(r#type).ok().filter(|it| it.is_signless());
+        Some(match integer.map(|it| it.width()) {
+            Some(1) => Self::Bool,
+            Some(8) => Self::U8,
+            Some(32) => Self::I32,
+            Some(64) => Self::I64,
+            _ if r#type.is_f32() => Self::F32,
+            _ if r#type.is_f64() => Self::F64,
+            _ => return None,
+        })
+    }
+
+    /// Its MLIR type. Integers have no sign there.
+    pub fn to_type(self, context: &Context) -> Type<'_> {
+        match self {
+            Self::F32 => Type::float32(context),
+            Self::F64 => Type::float64(context),
+            Self::Bool => IntegerType::new(context, 1).into(),
+            integer => IntegerType::new(context, 8 * integer.size() as u32).into(),
         }
     }
 }

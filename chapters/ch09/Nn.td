@@ -1,0 +1,141 @@
+// The `nn` dialect. Its verifiers and folds are in src/nn.
+
+// ANCHOR: dialect
+include "Bridge.td"
+
+def Nn_Dialect : Bridge_Dialect<"nn"> {
+  let hasConstantMaterializer = 1;
+  let description = [{
+    `nn` is the few ops that neural networks are made of. Every size is static.
+    An element is `f32`, `f64`, a signed `i32` or `i64`, an unsigned `i8`, or a
+    Boolean `i1`. No op broadcasts, pads or converts unless that is its job.
+  }];
+}
+
+def Nn_Tensor : RankedTensorOf<[F32, F64, I1, I8, I32, I64], [HasStaticShapePred],
+                               "tensor of static shape">;
+
+class Nn_Op<string mnemonic, dag ins> : Op<Nn_Dialect, mnemonic, [Pure]> {
+  let arguments = ins;
+  let results = (outs Nn_Tensor:$result);
+  let assemblyFormat = "operands attr-dict `:` functional-type(operands, results)";
+  let hasVerifier = 1;
+  let hasFolder = 1;
+}
+// ANCHOR_END: dialect
+
+def Nn_ConstantOp : Op<Nn_Dialect, "constant",
+    [Pure, ConstantLike, AllTypesMatch<["value", "result"]>]> {
+  let summary = "a tensor that is part of the model";
+  let description = [{ A single number stands for every element. }];
+  let arguments = (ins Bridge_DenseAttr:$value);
+  let results = (outs Nn_Tensor:$result);
+  let assemblyFormat = "$value attr-dict";
+  let hasFolder = 1;
+}
+
+def Nn_IotaOp : Nn_Op<"iota", (ins)> {
+  let summary = "the numbers 0, 1, 2 and so on";
+  let description = [{ The result has rank 1, and holds `i64`. }];
+  let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+// ANCHOR: map
+def Nn_MapOp : Nn_Op<"map", (ins Variadic<Nn_Tensor>:$inputs, StrAttr:$function)> {
+  let summary = "a function of the elements at each position";
+  let description = [{
+    The inputs and the result have one shape. The functions are:
+
+    - on floats, `ceil`, `cos`, `erf`, `exp`, `floor`, `log`, `neg`, `pow`,
+      `sin`, `sqrt` and `tanh`;
+    - on numbers, `abs`, `add`, `sub`, `mul` and `div`. Integers wrap around,
+      their division truncates, and dividing one by zero is an error;
+    - on anything, `max` and `min`, which keep NaN; `equal`, `less` and
+      `less_equal`, which give `i1`; `select`; and `cast`.
+  }];
+  let assemblyFormat = "$function $inputs attr-dict `:` functional-type($inputs, results)";
+  let hasCanonicalizeMethod = 1;
+}
+// ANCHOR_END: map
+
+def Nn_BroadcastOp : Nn_Op<"broadcast", (ins Nn_Tensor:$input)> {
+  let summary = "repeat a tensor along axes that it lacks or has size 1 in";
+  let description = [{ As in numpy, the last axes of the two shapes line up. }];
+}
+
+def Nn_ReshapeOp : Nn_Op<"reshape", (ins Nn_Tensor:$input)> {
+  let summary = "the same elements in another shape";
+  let description = [{ They keep their row-major order. }];
+}
+
+def Nn_TransposeOp : Nn_Op<"transpose", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$permutation)> {
+  let summary = "a tensor with its axes in another order";
+  let description = [{ Axis `i` of the result is axis `permutation[i]` of the input. }];
+}
+
+def Nn_SliceOp : Nn_Op<"slice", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$starts,
+                                     DenseI64ArrayAttr:$steps)> {
+  let summary = "evenly spaced elements of a tensor";
+  let description = [{ Steps are positive, and the result's type says how many to take. }];
+}
+
+def Nn_PadOp : Nn_Op<"pad", (ins Nn_Tensor:$input, Nn_Tensor:$value, DenseI64ArrayAttr:$before)> {
+  let summary = "a tensor with a border of one value";
+  let description = [{ `value` has rank 0. The result's type says how much comes after. }];
+}
+
+def Nn_ConcatOp : Nn_Op<"concat", (ins Variadic<Nn_Tensor>:$inputs, I64Attr:$axis)> {
+  let summary = "tensors joined along an axis";
+  let description = [{ They agree in every other axis. }];
+}
+
+def Nn_GatherOp : Nn_Op<"gather", (ins Nn_Tensor:$input, Nn_Tensor:$indices, I64Attr:$axis)> {
+  let summary = "the slices that some indices pick along an axis";
+  let description = [{
+    The axes of `indices`, which holds `i64`, take the place of `axis`. A
+    negative index counts from the end. One that is out of range is an error.
+  }];
+}
+
+// ANCHOR: windows
+def Nn_WindowsOp : Nn_Op<"windows", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$strides,
+                                         DenseI64ArrayAttr:$dilations)> {
+  let summary = "each position of a sliding window";
+  let description = [{
+    `result[n, c, y, x, i, j] = input[n, c, y * stride + i * dilation, ...]`,
+    over as many last axes as there are strides. Pooling is a reduction of this.
+  }];
+}
+// ANCHOR_END: windows
+
+def Nn_ReduceOp : Nn_Op<"reduce", (ins Nn_Tensor:$input,
+                                       Bridge_OneOf<["add", "max", "min"]>:$function,
+                                       DenseI64ArrayAttr:$axes)> {
+  let summary = "sum, maximum or minimum over some axes";
+  let description = [{ The result lacks those axes, or has all of them with size 1. }];
+  let assemblyFormat = "$function $input attr-dict `:` functional-type($input, results)";
+}
+
+def Nn_MatmulOp : Nn_Op<"matmul", (ins Nn_Tensor:$lhs, Nn_Tensor:$rhs)> {
+  let summary = "matrix products";
+  let description = [{ The last two axes are multiplied, and the others must agree. }];
+  let hasFolder = 0;
+}
+
+def Nn_ConvOp : Nn_Op<"conv", (ins Nn_Tensor:$input, Nn_Tensor:$filters,
+                                   DenseI64ArrayAttr:$strides, DenseI64ArrayAttr:$dilations)> {
+  let summary = "convolution, without padding";
+  let description = [{
+    The input is `[batch, channels, ...]`, and the filters are `[outputs,
+    channels of a group, ...]`. The two numbers of channels give that of groups.
+  }];
+  let hasFolder = 0;
+}
+
+def Nn_ExpectOp : Op<Nn_Dialect, "expect"> {
+  let summary = "fail unless a condition holds";
+  let description = [{ The condition is an `i1` of rank 0. }];
+  let arguments = (ins Nn_Tensor:$condition, StrAttr:$message);
+  let assemblyFormat = "$condition `,` $message attr-dict `:` type($condition)";
+  let hasVerifier = 1;
+}

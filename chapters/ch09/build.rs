@@ -1,0 +1,5 @@
+//! Builds the `nn` dialect from its ODS file.
+
+fn main() {
+    mountain_goat_build::dialect("Nn.td");
+}

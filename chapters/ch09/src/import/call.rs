@@ -1,0 +1,190 @@
+//! One node, as its operator's importer sees it. An error completes a sentence about the node.
+
+use std::cell::RefCell;
+
+use mountain_goat_bridge::{Result, bail, ensure};
+
+use super::known::Known;
+use super::table;
+use crate::nn::{Net, Number, Term};
+use crate::onnx::{Attribute, Data, Node};
+
+/// It notes which inputs and attributes are asked for, so that none can be ignored.
+pub struct Call<'a, 'c> {
+    pub net: Net<'c>,
+    pub opset: i64,
+    node: &'a Node,
+    inputs: Vec<Option<Term<'c>>>,
+    known: &'a Known<'a, 'c>,
+    unread_inputs: RefCell<Vec<usize>>,
+    unread_attributes: RefCell<Vec<&'a str>>,
+}
+
+impl<'a, 'c> Call<'a, 'c> {
+    pub fn new(
+        net: Net<'c>,
+        node: &'a Node,
+        opset: i64,
+        inputs: Vec<Option<Term<'c>>>,
+        known: &'a Known<'a, 'c>,
+    ) -> Self {
+        let unread_inputs =
+            RefCell::new((0..inputs.len()).filter(|&it| inputs[it].is_some()).collect());
+        let unread_attributes = RefCell::new(node.attributes.iter().map(|it| &*it.0).collect());
+        Self { net, opset, node, inputs, known, unread_inputs, unread_attributes }
+    }
+
+    // ANCHOR: import
+    pub fn import(&self) -> Result<Vec<Term<'c>>> {
+        let outputs = table::run(&self.node.operator, self)?;
+        let opset = self.opset;
+        if let Some(name) = self.unread_attributes.borrow().first() {
+            bail!("has the attribute `{name}`, which is not supported at opset {opset}");
+        } else if let Some(&index) = self.unread_inputs.borrow().first() {
+            bail!(
+                "has the input `{}`, which is not supported at opset {opset}",
+                self.node.inputs[index]
+            );
+        } else if let Some(name) =
+            self.node.outputs.iter().skip(outputs.len()).find(|it| !it.is_empty())
+        {
+            bail!("has the output `{name}`, which is not supported");
+        }
+        Ok(outputs)
+    }
+    // ANCHOR_END: import
+
+    pub fn optional(&self, index: usize) -> Option<Term<'c>> {
+        self.unread_inputs.borrow_mut().retain(|&it| it != index);
+        *self.inputs.get(index)?
+    }
+
+    pub fn input(&self, index: usize) -> Result<Term<'c>> {
+        self.optional(index).map_or_else(|| bail!("lacks its input {index}"), Ok)
+    }
+
+    /// At least one.
+    pub fn all_inputs(&self) -> Result<Vec<Term<'c>>> {
+        (0..self.inputs.len().max(1)).map(|index| self.input(index)).collect()
+    }
+
+    /// The first input, which must hold floats.
+    pub fn floats(&self) -> Result<Term<'c>> {
+        let x = self.input(0)?;
+        ensure!(x.element().is_float(), "needs floats, but has {}", x.element());
+        Ok(x)
+    }
+
+    pub fn output_count(&self) -> usize {
+        self.node.outputs.len()
+    }
+
+    /// The elements of an input, which must be known at compile time.
+    pub fn known(&self, index: usize) -> Result<Option<Vec<Number>>> {
+        self.optional(index).map(|it| Ok(self.known.value_of(it)?.numbers)).transpose()
+    }
+
+    /// Likewise, for integers.
+    pub fn known_integers(&self, index: usize) -> Result<Option<Vec<i64>>> {
+        let integer = |number| match number {
+            Number::Integer(it) => Ok(it),
+            Number::Float(_) => bail!("needs integers as its input {index}"),
+        };
+        self.known(index)?.map(|all| all.into_iter().map(integer).collect()).transpose()
+    }
+
+    /// Integers that were an attribute until some opset, and have been an input since.
+    pub fn moved(&self, name: &str, since: i64, index: usize) -> Result<Option<Vec<i64>>> {
+        if self.opset < since { self.integers(name) } else { self.known_integers(index) }
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&'a Attribute> {
+        self.unread_attributes.borrow_mut().retain(|&it| it != name);
+        self.node.attributes.iter().find(|it| it.0 == name).map(|it| &it.1)
+    }
+
+    pub fn integer(&self, name: &str) -> Result<Option<i64>> {
+        self.typed(name, "an integer", |it| {
+            if let &Attribute::Integer(it) = it { Some(it) } else { None }
+        })
+    }
+
+    pub fn integers(&self, name: &str) -> Result<Option<Vec<i64>>> {
+        self.typed(name, "integers", |it| {
+            if let Attribute::Integers(it) = it { Some(it.clone()) } else { None }
+        })
+    }
+
+    pub fn float(&self, name: &str, default: f32) -> Result<f64> {
+        let given = self.typed(name, "a float", |it| {
+            if let &Attribute::Float(it) = it { Some(it) } else { None }
+        })?;
+        Ok(given.unwrap_or(default).into())
+    }
+
+    pub fn flag(&self, name: &str, default: bool) -> Result<bool> {
+        Ok(self.integer(name)?.map_or(default, |it| it != 0))
+    }
+
+    /// A flag that came with some opset, and is off by default.
+    pub fn flag_since(&self, name: &str, since: i64) -> Result<bool> {
+        Ok(self.opset >= since && self.flag(name, false)?)
+    }
+
+    /// One of some words, of which the first is the default.
+    pub fn word(&self, name: &str, words: &[&'static str]) -> Result<&'static str> {
+        let find = |it: &Attribute| {
+            words.iter().copied().find(|word| matches!(it, Attribute::Text(text) if text == word))
+        };
+        Ok(self.typed(name, &format!("one of {}", words.join(", ")), find)?.unwrap_or(words[0]))
+    }
+
+    /// The attribute `axis`, as an axis of a tensor.
+    pub fn axis(&self, of: Term, default: i64) -> Result<usize> {
+        axis(self.integer("axis")?.unwrap_or(default), of.rank())
+    }
+
+    fn typed<T>(
+        &self,
+        name: &str,
+        kind: &str,
+        read: impl Fn(&Attribute) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let check =
+            |it| read(it).map_or_else(|| bail!("needs {kind} as its `{name}`, but has {it}"), Ok);
+        self.attribute(name).map(check).transpose()
+    }
+}
+
+pub fn required<T>(value: Option<T>, name: &str) -> Result<T> {
+    value.map_or_else(|| bail!("lacks its `{name}`"), Ok)
+}
+
+/// A negative axis counts from the end.
+pub fn axis(axis: i64, rank: usize) -> Result<usize> {
+    let count = rank as i64;
+    ensure!(
+        (-count..count).contains(&axis),
+        "has the axis {axis}, which is out of range for rank {rank}"
+    );
+    Ok(axis.rem_euclid(count) as usize)
+}
+
+/// Several, of which none may repeat.
+pub fn axes(given: &[i64], rank: usize) -> Result<Vec<usize>> {
+    let mut all = Vec::new();
+    for &it in given {
+        ensure!(!all.contains(&axis(it, rank)?), "has an axis twice in {given:?}");
+        all.push(axis(it, rank)?);
+    }
+    Ok(all)
+}
+
+pub fn sizes(given: &[i64], name: &str) -> Result<Vec<usize>> {
+    let all: Result<_, _> = given.iter().map(|&it| usize::try_from(it)).collect();
+    all.or_else(|_| bail!("has a negative number in its `{name}`, {given:?}"))
+}
+
+pub fn constant<'c>(net: Net<'c>, data: &Data) -> Result<Term<'c>> {
+    net.constant(data.element.supported()?, &data.sizes, &data.bytes)
+}

@@ -1,0 +1,163 @@
+//! Operators that make constants, or work element by element.
+
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI};
+
+use mountain_goat_bridge::{Result, bail, ensure};
+use mountain_goat_runtime::ElementType::{Bool, F32, F64, I64};
+
+use super::call::{self, Call, required};
+use crate::nn::Number::{Float, Integer};
+use crate::nn::{Array, Operand, Term};
+use crate::onnx::{Attribute, DataType};
+
+pub fn constant<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let names = ["value", "sparse_value", "value_float", "value_floats", "value_int", "value_ints"];
+    let array = |element, sizes, numbers| call.net.array(element, &Array { sizes, numbers });
+    match names.into_iter().find_map(|name| call.attribute(name)) {
+        Some(Attribute::Tensor(data)) => call::constant(call.net, data),
+        Some(&Attribute::Float(it)) => array(F32, vec![], vec![Float(it.into())]),
+        Some(&Attribute::Integer(it)) => array(I64, vec![], vec![Integer(it)]),
+        Some(Attribute::Floats(all)) => {
+            array(F32, vec![all.len()], all.iter().map(|&it| Float(it.into())).collect())
+        }
+        Some(Attribute::Integers(all)) => call.net.integers(all.iter().copied()),
+        _ => bail!("needs numbers as its value"),
+    }
+}
+
+pub fn constant_of_shape<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let sizes = call::sizes(&required(call.known_integers(0)?, "shape")?, "shape")?;
+    match call.attribute("value") {
+        None => call.net.filled(F32, &sizes, Float(0.0)),
+        Some(Attribute::Tensor(data)) => {
+            call::constant(call.net, data)?.reshape(&[])?.broadcast(&sizes)
+        }
+        Some(other) => bail!("needs a tensor as its `value`, but has {other}"),
+    }
+}
+
+pub fn range<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    if call.opset >= 27 {
+        call.integer("stash_type")?; // It matters only for 16-bit floats.
+    }
+    let scalar = |index| match required(call.known(index)?, "three inputs")?[..] {
+        [number] => Ok(number),
+        _ => bail!("needs a single number as its input {index}"),
+    };
+    let (element, [start, limit, delta]) =
+        (call.input(0)?.element(), [scalar(0)?, scalar(1)?, scalar(2)?]);
+    ensure!(delta.as_f64() != 0.0, "has a step of zero");
+    let count = match (start, limit, delta) {
+        (Integer(start), Integer(limit), Integer(delta)) => {
+            let distance = (i128::from(limit) - i128::from(start)) * i128::from(delta.signum());
+            (distance.max(0) as u64).div_ceil(delta.unsigned_abs()) as usize
+        }
+        _ => ((limit.as_f64() - start.as_f64()) / delta.as_f64()).ceil() as usize,
+    };
+    let [start, delta] = [0, 2].map(|index| call.input(index)?.reshape(&[]));
+    call.net.iota(count)?.cast(element)?.mul(delta?)?.add(start?)
+}
+
+pub fn cast<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    // These two matter only for 8-bit floats.
+    if call.opset >= 19 {
+        call.integer("saturate")?;
+    }
+    if call.opset >= 24 {
+        call.word("round_mode", &["up", "down", "nearest"])?;
+    }
+    let to = i32::try_from(required(call.integer("to")?, "to")?).unwrap_or(-1);
+    call.input(0)?.cast(DataType(to).supported()?)
+}
+
+// ANCHOR: clip
+/// The bounds were attributes until opset 11.
+pub fn clip<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let x = call.input(0)?;
+    if call.opset < 11 {
+        return x.max(call.float("min", f32::MIN)?)?.min(call.float("max", f32::MAX)?);
+    }
+    let x = call.optional(1).map_or(Ok(x), |lowest| x.max(lowest.reshape(&[])?))?;
+    call.optional(2).map_or(Ok(x), |highest| x.min(highest.reshape(&[])?))
+}
+// ANCHOR_END: clip
+
+/// At inference nothing is dropped, whatever the ratio and the seed.
+pub fn dropout<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
+    let x = call.floats()?;
+    if call.opset < 12 {
+        call.float("ratio", 0.5)?;
+    } else {
+        call.integer("seed")?;
+        call.optional(1);
+        let trains = call.known_integers(2)?.is_some_and(|it| it != [0]);
+        let drops = || Ok(call.known(1)?.is_none_or(|it| it != [Float(0.0)]));
+        ensure!(!trains || !drops()?, "is in training mode, which is not supported");
+    }
+    let mask = if call.opset < 10 { x.element() } else { Bool };
+    Ok(vec![x, call.net.filled(mask, &x.sizes(), Integer(1))?])
+}
+
+pub fn elu<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let x = call.floats()?;
+    x.less(0.0)?.select(x.apply("exp")?.sub(1.0)?.mul(call.float("alpha", 1.0)?)?, x)
+}
+
+/// Integers were allowed until opset 13.
+pub fn erf<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    match call.input(0)? {
+        x if call.opset < 13 && !x.element().is_float() => {
+            x.cast(F64)?.apply("erf")?.cast(x.element())
+        }
+        x => x.apply("erf"),
+    }
+}
+
+pub fn gelu<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let x = call.floats()?;
+    let step = match call.word("approximate", &["none", "tanh"])? {
+        "none" => x.mul(FRAC_1_SQRT_2)?.apply("erf")?,
+        _ => x.mul(x)?.mul(x)?.mul(0.044715)?.add(x)?.mul(FRAC_2_PI.sqrt())?.apply("tanh")?,
+    };
+    x.mul(0.5)?.mul(step.add(1.0)?)
+}
+
+pub fn hard_sigmoid(x: Term, slope: f64, offset: f64) -> Result<Term> {
+    x.mul(slope)?.add(offset)?.min(1.0)?.max(0.0)
+}
+
+pub fn leaky<'c>(x: Term<'c>, slope: impl Operand<'c>) -> Result<Term<'c>> {
+    x.less(0.0)?.select(x.mul(slope)?, x)
+}
+
+pub fn negate<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let x = call.input(0)?;
+    if x.element().is_float() { x.apply("neg") } else { 0.0.beside(x)?.sub(x) }
+}
+
+/// The exponent may have another type than the base, whose type the result has.
+pub fn power<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let (base, exponent) = (call.input(0)?, call.input(1)?);
+    ensure!(base.element() != Bool && exponent.element() != Bool, "needs numbers, but has bool");
+    let within = if [base.element(), exponent.element()] == [F32; 2] { F32 } else { F64 };
+    call.net.map("pow", &[base.cast(within)?, exponent.cast(within)?])?.cast(base.element())
+}
+
+pub fn reciprocal(x: Term) -> Result<Term> {
+    1.0.beside(x)?.div(x)
+}
+
+/// `log(1 + exp(x))`, in a form that cannot overflow.
+pub fn softplus<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let x = call.floats()?;
+    x.max(0.0)?.add(x.apply("abs")?.apply("neg")?.apply("exp")?.log_of_one_plus()?)
+}
+
+pub fn logical<'c>(call: &Call<'_, 'c>, function: &str) -> Result<Term<'c>> {
+    call.net.map(function, &[boolean(call.input(0)?)?, call.input(1)?])
+}
+
+pub fn boolean(x: Term) -> Result<Term> {
+    ensure!(x.element() == Bool, "needs bool, but has {}", x.element());
+    Ok(x)
+}

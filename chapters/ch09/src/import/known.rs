@@ -1,0 +1,76 @@
+//! The values that decide shapes, worked out while the graph is imported.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{Result, Shaped, Value, bail, ensure};
+
+use super::Import;
+use crate::nn::{Array, Net, Term, evaluate};
+
+/// Shapes are made from a few numbers. This only bounds the work on a model where they are not.
+const MAX_ELEMENTS: usize = 1 << 20;
+const MAX_STEPS: usize = 1_000;
+
+pub struct Known<'a, 'c> {
+    import: &'a Import<'a>,
+    arguments: &'a [Value<'c>],
+    /// By the id of a value.
+    arrays: RefCell<HashMap<usize, Array>>,
+}
+
+impl<'a, 'c> Known<'a, 'c> {
+    pub fn new(import: &'a Import<'a>, arguments: &'a [Value<'c>]) -> Self {
+        Self { import, arguments, arrays: RefCell::default() }
+    }
+
+    pub fn value_of(&self, term: Term<'c>) -> Result<Array> {
+        self.find(term, MAX_STEPS)
+    }
+
+    // ANCHOR: known
+    /// Runs the ops that lead to a value.
+    fn find(&self, term: Term<'c>, steps: usize) -> Result<Array> {
+        if let Some(array) = self.arrays.borrow().get(&term.value.id()) {
+            return Ok(array.clone());
+        }
+        ensure!(
+            term.count() <= MAX_ELEMENTS && steps > 0,
+            "needs a value at compile time that takes too much work"
+        );
+        let array = match term.value.defining_op() {
+            None => self.specialize(term.net, term.value)?,
+            Some(op) => {
+                let operands = op
+                    .operands()
+                    .map(|it| self.find(Term { value: Shaped::new(it), ..term }, steps - 1));
+                match evaluate(op, &operands.collect::<Result<Vec<_>>>()?) {
+                    Some(array) => array,
+                    None => {
+                        bail!("needs a value at compile time, but `{}` cannot give it", op.name())
+                    }
+                }
+            }
+        };
+        self.arrays.borrow_mut().insert(term.value.id(), array.clone());
+        Ok(array)
+    }
+
+    /// Takes an input's given value as a constant. The code will refuse any other.
+    fn specialize(&self, net: Net<'c>, value: Shaped<'c>) -> Result<Array> {
+        let index =
+            self.arguments.iter().position(|it| it.id() == value.id()).expect("it is an argument");
+        let name = &self.import.model.inputs[index].name;
+        let Some(given) = self.import.inputs.map(|all| all[index].view()) else {
+            bail!("needs the value of the input `{name}` at compile time; give it with --input");
+        };
+        let array = Array::from_bytes(given.element_type(), given.shape(), given.as_bytes());
+        let is_same = Term { net, value }.equal(net.array(given.element_type(), &array)?)?;
+        is_same.expect_all(format!(
+            "the model was compiled for another value of the input `{name}`"
+        ))?;
+        Ok(array)
+    }
+    // ANCHOR_END: known
+}

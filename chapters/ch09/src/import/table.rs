@@ -1,0 +1,161 @@
+//! Every supported operator.
+
+use std::collections::BTreeMap;
+
+use mountain_goat_bridge::{Error, Note, Result, ensure};
+
+use super::call::Call;
+use super::{Import, elementwise as e, layers, rearrange as r, reductions, windows};
+use crate::nn::Term;
+use Importer::*;
+
+/// The last opset whose changes the table follows.
+pub const NEWEST_OPSET: i64 = 29;
+
+const NAMES_IN_A_NOTE: usize = 8;
+
+// ANCHOR: importer
+enum Importer {
+    /// `nn.map` of the one input.
+    Unary(&'static str),
+    /// `nn.map` of the two inputs.
+    Binary(&'static str),
+    /// `nn.map` of two inputs at a time.
+    Chain(&'static str),
+    /// Anything with one output.
+    One(for<'c> fn(&Call<'_, 'c>) -> Result<Term<'c>>),
+    Several(for<'c> fn(&Call<'_, 'c>) -> Result<Vec<Term<'c>>>),
+}
+
+/// The operator, the first opset that is supported for it, and how to import it.
+#[rustfmt::skip]
+const OPERATORS: &[(&str, i64, Importer)] = &[
+    ("Abs", 6, Unary("abs")),
+    ("Add", 7, Binary("add")),
+    ("And", 7, One(|it| e::logical(it, "min"))),
+    ("ArgMax", 1, One(reductions::arg_max)),
+    ("AveragePool", 7, One(windows::average_pool)),
+    ("BatchNormalization", 7, Several(layers::batch_normalization)),
+// ANCHOR_END: importer
+    ("Cast", 6, One(e::cast)),
+    ("Ceil", 6, Unary("ceil")),
+    ("Clip", 6, One(e::clip)),
+    ("Concat", 4, One(r::concat)),
+    ("Constant", 1, One(e::constant)),
+    ("ConstantOfShape", 9, One(e::constant_of_shape)),
+    ("Conv", 1, One(windows::conv)),
+    ("Cos", 7, Unary("cos")),
+    ("Div", 7, Binary("div")),
+    ("Dropout", 7, Several(e::dropout)),
+    ("Elu", 6, One(e::elu)),
+    ("Equal", 7, Binary("equal")),
+    ("Erf", 9, One(e::erf)),
+    ("Exp", 6, Unary("exp")),
+    ("Expand", 8, One(r::expand)),
+    ("Flatten", 1, One(r::flatten)),
+    ("Floor", 6, Unary("floor")),
+    ("Gather", 1, One(r::gather)),
+    ("Gelu", 20, One(e::gelu)),
+    ("Gemm", 7, One(layers::gemm)),
+    ("GlobalAveragePool", 1, One(|it| reductions::global(it, "mean"))),
+    ("GlobalMaxPool", 1, One(|it| reductions::global(it, "max"))),
+    ("Greater", 7, One(|it| it.net.map("less", &[it.input(1)?, it.input(0)?]))),
+    ("GreaterOrEqual", 12, One(|it| it.net.map("less_equal", &[it.input(1)?, it.input(0)?]))),
+    ("HardSigmoid", 6, One(|it| e::hard_sigmoid(it.floats()?, it.float("alpha", 0.2)?, it.float("beta", 0.5)?))),
+    ("HardSwish", 14, One(|it| it.floats()?.mul(e::hard_sigmoid(it.floats()?, 1.0 / 6.0, 0.5)?))),
+    ("Identity", 1, One(|it| it.input(0))),
+    ("LayerNormalization", 17, Several(layers::layer_normalization)),
+    ("LeakyRelu", 6, One(|it| e::leaky(it.floats()?, it.float("alpha", 0.01)?))),
+    ("Less", 7, Binary("less")),
+    ("LessOrEqual", 12, Binary("less_equal")),
+    ("Log", 6, Unary("log")),
+    ("LogSoftmax", 1, One(reductions::log_softmax)),
+    ("MatMul", 1, One(|it| layers::matmul(it.input(0)?, it.input(1)?))),
+    ("Max", 6, Chain("max")),
+    ("MaxPool", 1, Several(windows::max_pool)),
+    ("Min", 6, Chain("min")),
+    ("Mul", 7, Binary("mul")),
+    ("Neg", 6, One(e::negate)),
+    ("Not", 1, One(|it| e::boolean(it.input(0)?)?.equal(0.0))),
+    ("Or", 7, One(|it| e::logical(it, "max"))),
+    ("PRelu", 7, One(|it| e::leaky(it.input(0)?, it.input(1)?.broadcast(&it.input(0)?.sizes())?))),
+    ("Pad", 2, One(r::pad)),
+    ("Pow", 7, One(e::power)),
+    ("Range", 11, One(e::range)),
+    ("Reciprocal", 6, One(|it| e::reciprocal(it.floats()?))),
+    ("ReduceMax", 1, One(|it| reductions::reduce(it, "max", 18))),
+    ("ReduceMean", 1, One(|it| reductions::reduce(it, "mean", 18))),
+    ("ReduceMin", 1, One(|it| reductions::reduce(it, "min", 18))),
+    ("ReduceSum", 1, One(|it| reductions::reduce(it, "add", 13))),
+    ("Relu", 6, One(|it| it.input(0)?.max(0.0))),
+    ("Reshape", 5, One(r::reshape)),
+    ("Shape", 1, One(r::shape)),
+    ("Sigmoid", 6, One(|it| e::reciprocal(it.floats()?.apply("neg")?.apply("exp")?.add(1.0)?))),
+    ("Sin", 7, Unary("sin")),
+    ("Slice", 1, One(r::slice)),
+    ("Softmax", 1, One(reductions::softmax)),
+    ("Softplus", 1, One(e::softplus)),
+    ("Split", 2, Several(r::split)),
+    ("Sqrt", 6, Unary("sqrt")),
+    ("Squeeze", 1, One(r::squeeze)),
+    ("Sub", 7, Binary("sub")),
+    ("Sum", 6, Chain("add")),
+    ("Tanh", 6, Unary("tanh")),
+    ("Transpose", 1, One(r::transpose)),
+    ("Unsqueeze", 1, One(r::unsqueeze)),
+    ("Where", 9, One(|it| it.input(0)?.select(it.input(1)?, it.input(2)?))),
+];
+
+/// The supported operators and their opsets, as a Markdown table.
+pub fn reference() -> String {
+    let row =
+        |(name, since, _): &(&str, i64, _)| format!("| `{name}` | {since} to {NEWEST_OPSET} |\n");
+    "| operator | opsets |\n|---|---|\n".to_owned() + &OPERATORS.iter().map(row).collect::<String>()
+}
+
+fn find(operator: &str, opset: i64) -> Option<&'static Importer> {
+    OPERATORS.iter().find(|row| row.0 == operator && row.1 <= opset).map(|row| &row.2)
+}
+
+pub fn run<'c>(operator: &str, call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
+    Ok(vec![match find(operator, call.opset).expect("`check_operators` has passed") {
+        Unary(function) => call.input(0)?.apply(function)?,
+        Binary(function) => call.net.map(function, &[call.input(0)?, call.input(1)?])?,
+        Chain(function) => {
+            let all = call.all_inputs()?;
+            all[1..].iter().try_fold(all[0], |x, &y| call.net.map(function, &[x, y]))?
+        }
+        One(import) => import(call)?,
+        Several(import) => return import(call),
+    }])
+}
+
+impl Import<'_> {
+    /// Fails with one error for all the nodes whose operators are not supported.
+    pub fn check_operators(&self) -> Result {
+        let opset = self.model.opset;
+        ensure!(
+            opset <= NEWEST_OPSET,
+            "the model is for opset {opset}, but the newest supported is {NEWEST_OPSET}"
+        );
+        let mut missing = BTreeMap::<_, Vec<_>>::new();
+        for node in self.model.nodes.iter().filter(|it| find(&it.operator, opset).is_none()) {
+            missing.entry(&*node.operator).or_default().push(format!("`{}`", node.name));
+        }
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let names = missing.keys().copied().collect::<Vec<_>>().join(", ");
+        let mut error = Error::new(format!(
+            "the model uses operators that are not supported at opset {opset}: {names}"
+        ));
+        for (operator, nodes) in &missing {
+            let note = |some: &[String]| Note {
+                message: format!("{operator} is used by {}", some.join(", ")),
+                place: None,
+            };
+            error.notes.extend(nodes.chunks(NAMES_IN_A_NOTE).map(note));
+        }
+        Err(error)
+    }
+}

@@ -1,0 +1,167 @@
+//! Convolution and pooling.
+
+use mountain_goat_bridge::{Result, ensure};
+
+use super::call::{self, Call, required};
+use super::reductions::is_maximum;
+use crate::nn::{Number, Operand, Term, shapes};
+
+/// How a window slides over the axes after the batch and the channels.
+struct Window {
+    sizes: Vec<usize>,
+    strides: Vec<i64>,
+    dilations: Vec<i64>,
+    /// Before and after each axis.
+    pads: Vec<[usize; 2]>,
+    /// Further padding, for a last window that `ceil_mode` lets hang over the end.
+    overhang: Vec<[usize; 2]>,
+}
+
+pub fn conv<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let (x, filters) = (call.floats()?, call.input(1)?);
+    let (shape, groups) = (filters.sizes(), call.integer("group")?.unwrap_or(1));
+    ensure!(
+        x.rank() > 2
+            && x.rank() == shape.len()
+            && shape[1].checked_mul(groups as usize) == Some(x.sizes()[1]),
+        "cannot apply filters of the shape {shape:?}, in {groups} groups, to an input of the shape {:?}",
+        x.sizes()
+    );
+    if let Some(declared) = call.integers("kernel_shape")? {
+        ensure!(
+            call::sizes(&declared, "kernel_shape")? == shape[2..],
+            "has filters of the shape {shape:?}, but a kernel_shape of {declared:?}"
+        );
+    }
+    let window = Window::read(call, x, shape[2..].to_vec(), call.integers("dilations")?, false)?;
+    let sums = x.pad(&window.pads, 0.0)?.conv(filters, &window.strides, &window.dilations)?;
+    let Some(bias) = call.optional(2) else { return Ok(sums) };
+    sums.add(bias.reshape(&[vec![shape[0]], vec![1; x.rank() - 2]].concat())?)
+}
+
+// ANCHOR: pool
+pub fn max_pool<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
+    let (x, window) = (call.input(0)?, Window::of_pool(call, 10)?);
+    let lowest = call.net.filled(x.element(), &[], Number::range(x.element())[0])?;
+    let taps = window.slide(x, lowest, lowest)?;
+    let maximum = taps.reduce("max", &window.axes(taps), false)?;
+    // ANCHOR_END: pool
+    let column_major = call.flag_since("storage_order", 8)?;
+    if call.output_count() < 2 || call.opset < 8 {
+        return Ok(vec![maximum]);
+    }
+
+    let (offsets, never) = (call.net.iota(x.count())?, x.count() as f64);
+    let places = window.slide(offsets.reshape(&x.sizes())?, never, never)?;
+    let wide = maximum.reshape(&[maximum.sizes(), vec![1; window.sizes.len()]].concat())?;
+    let first =
+        is_maximum(taps, wide)?.select(places, never)?.reduce("min", &window.axes(taps), false)?;
+    if !column_major {
+        return Ok(vec![maximum, first]);
+    }
+    let order: Vec<_> = (0..2).chain((2..x.rank() as i64).rev()).collect();
+    let renumbered = offsets.reshape(&shapes::transpose(&x.sizes(), &order)?)?.transpose(order)?;
+    Ok(vec![maximum, renumbered.reshape(&[x.count()])?.gather(first, 0)?])
+}
+
+/// The divisor is the same sum over an image of ones.
+pub fn average_pool<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let (x, window) = (call.floats()?, Window::of_pool(call, 19)?);
+    let sum = |image, padding: f64| {
+        let taps = window.slide(image, padding, 0.0)?;
+        taps.reduce("add", &window.axes(taps), false)
+    };
+    let counts_padding = call.flag("count_include_pad", false)?;
+    let is_zero = |widths: &[[usize; 2]]| widths.iter().all(|it| *it == [0, 0]);
+    if is_zero(&window.overhang) && (counts_padding || is_zero(&window.pads)) {
+        return sum(x, 0.0)?.div(window.sizes.iter().map(|&it| it as f64).product::<f64>());
+    }
+    let ones = 1.0.beside(x)?.broadcast(&x.sizes()[2..])?;
+    sum(x, 0.0)?.div(sum(ones, if counts_padding { 1.0 } else { 0.0 })?)
+}
+
+impl Window {
+    /// `dilations_since` is the opset from which the operator has them.
+    fn of_pool(call: &Call, dilations_since: i64) -> Result<Self> {
+        let sizes = call::sizes(
+            &required(call.integers("kernel_shape")?, "kernel_shape")?,
+            "kernel_shape",
+        )?;
+        let dilations =
+            if call.opset >= dilations_since { call.integers("dilations")? } else { None };
+        Self::read(call, call.input(0)?, sizes, dilations, call.flag_since("ceil_mode", 10)?)
+    }
+
+    fn read(
+        call: &Call,
+        x: Term,
+        sizes: Vec<usize>,
+        dilations: Option<Vec<i64>>,
+        round_up: bool,
+    ) -> Result<Self> {
+        let (count, shape) = (sizes.len(), x.sizes());
+        let strides = call.integers("strides")?.unwrap_or(vec![1; count]);
+        let dilations = dilations.unwrap_or(vec![1; count]);
+        let given = call::sizes(&call.integers("pads")?.unwrap_or(vec![0; 2 * count]), "pads")?;
+        let is_sane = |it: usize| (1..1 << 31).contains(&it);
+        ensure!(
+            [shape.len(), strides.len() + 2, dilations.len() + 2] == [count + 2; 3]
+                && given.len() == 2 * count,
+            "needs a size, a stride, a dilation and two pads for each axis of {shape:?} after the first two"
+        );
+        ensure!(
+            strides
+                .iter()
+                .chain(&dilations)
+                .map(|&it| it as usize)
+                .chain(sizes.iter().copied())
+                .all(is_sane)
+                && given.iter().all(|&it| is_sane(it + 1)),
+            "needs positive sizes, strides and dilations, and those and its pads below 2^31"
+        );
+        let mode = call.word("auto_pad", &["NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"])?;
+        ensure!(
+            mode == "NOTSET" || given.iter().all(|&it| it == 0),
+            "has both pads and the auto_pad {mode}"
+        );
+
+        let (mut pads, mut overhang) = (Vec::new(), Vec::new());
+        for (axis, &length) in shape[2..].iter().enumerate() {
+            let (stride, span) =
+                (strides[axis] as usize, (sizes[axis] - 1) * dilations[axis] as usize + 1);
+            let to_keep_size =
+                (length.saturating_sub(1) / stride * stride + span).saturating_sub(length);
+            let [before, after] = match mode {
+                "SAME_UPPER" => [to_keep_size / 2, to_keep_size.div_ceil(2)],
+                "SAME_LOWER" => [to_keep_size.div_ceil(2), to_keep_size / 2],
+                _ => [given[axis], given[count + axis]],
+            };
+            // A window that would start in the padding at the end is left out.
+            let padded = before + length + after;
+            let last_start = padded.saturating_sub(span).next_multiple_of(stride);
+            let hangs = round_up && mode == "NOTSET" && last_start < before + length;
+            pads.push([before, after]);
+            overhang.push([0, if hangs { last_start + span - padded } else { 0 }]);
+        }
+        Ok(Self { sizes, strides, dilations, pads, overhang })
+    }
+
+    /// Each position of the window, with one value in the padding and one in the overhang.
+    fn slide<'c>(
+        &self,
+        x: Term<'c>,
+        padding: impl Operand<'c>,
+        overhang: impl Operand<'c>,
+    ) -> Result<Term<'c>> {
+        x.pad(&self.pads, padding)?.pad(&self.overhang, overhang)?.windows(
+            &self.sizes,
+            &self.strides,
+            &self.dilations,
+        )
+    }
+
+    /// The axes of [`slide`](Self::slide)'s result that run inside a window.
+    fn axes(&self, taps: Term) -> Vec<usize> {
+        (taps.rank() - self.sizes.len()..taps.rank()).collect()
+    }
+}

@@ -1,0 +1,71 @@
+//! Chapter 9: pretrained ONNX models.
+//!
+//! ```no_run
+//! use mountain_goat_runtime::{Target, Tensor};
+//!
+//! let inputs = [Tensor::from_fn(&[1, 1, 28, 28], |_| 0.0_f32)?];
+//! let lenet = ch09::compile("lenet.onnx", &inputs, &Target::default())?;
+//! println!("{}", lenet.call(&[inputs[0].view()])?[0]);
+//! # Ok::<(), mountain_goat_bridge::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod front;
+mod import;
+mod lower;
+pub mod nn;
+pub mod onnx;
+
+use std::path::Path;
+
+use mountain_goat_bridge::{Error, Registry, Result};
+use mountain_goat_driver::{Chapter, Stage};
+use mountain_goat_runtime::{Function, Target, Tensor};
+
+pub use import::{Dimensions, Import, NEWEST_OPSET, reference as operator_reference};
+pub use lower::ConvertNnToLinalg;
+
+// ANCHOR: chapter
+/// The stages that lead to chapter 8's.
+pub const STAGES: &[Stage] = &[
+    Stage::source("proto", "what the file says, a line for each node"),
+    Stage::new("nn", "a few ops for each node", "check-nn-program"),
+    Stage::new(
+        "canonical",
+        "with constants folded, and shape arithmetic gone",
+        "canonicalize, cse",
+    ),
+    Stage::new("linalg", "structured ops on tensors", "convert-nn-to-linalg"),
+];
+
+/// Chapter 8's, and the `nn` dialect with its passes.
+pub fn registry() -> Registry {
+    ch08::registry().dialect(nn::DIALECT).pass::<nn::CheckProgram>().pass::<ConvertNnToLinalg>()
+}
+
+/// The compiler for ONNX.
+pub fn chapter() -> Chapter {
+    Chapter::new(
+        "ch09",
+        "Compile an ONNX model and run it",
+        registry(),
+        [STAGES, ch08::STAGES].concat(),
+    )
+    .reading(front::FRONT_END)
+    .calling(ch06::choose_entry)
+}
+// ANCHOR_END: chapter
+
+/// Compiles a model's file, for inputs like the given ones: of the same shapes, and of the same
+/// values where those decide a shape.
+pub fn compile(path: impl AsRef<Path>, inputs: &[Tensor], target: &Target) -> Result<Function> {
+    let (path, chapter) = (path.as_ref(), chapter());
+    let (file, context) = (path.display().to_string(), chapter.context());
+    let bytes =
+        std::fs::read(path).map_err(|error| Error::new(format!("cannot read {file}: {error}")))?;
+    let model = onnx::Model::decode(bytes, front::folder_of(path))?;
+    let import =
+        Import { file: &file, model: &model, dimensions: &Dimensions::new(), inputs: Some(inputs) };
+    chapter.compile_module(import.module(&context)?, "main", target)
+}

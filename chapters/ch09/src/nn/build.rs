@@ -1,0 +1,257 @@
+//! Writing `nn` ops as formulas. Each op is verified as it is made, so an error can name the node
+//! that asked for it.
+
+use mountain_goat_bridge::{Builder, Dense, Result, Shaped, ShapedType, Value, Verify, View, bail};
+use mountain_goat_runtime::ElementType;
+
+use super::array::tensor_type;
+use super::functions::Function;
+use super::*;
+
+/// Where new ops go.
+#[derive(Clone, Copy)]
+pub struct Net<'c>(pub Builder<'c>);
+
+/// A tensor, and the place for ops that use it.
+#[derive(Clone, Copy)]
+pub struct Term<'c> {
+    pub net: Net<'c>,
+    pub value: Shaped<'c>,
+}
+
+/// A tensor, or a number that takes the type of the tensor beside it.
+pub trait Operand<'c> {
+    fn beside(self, other: Term<'c>) -> Result<Term<'c>>;
+}
+
+impl<'c> Operand<'c> for Term<'c> {
+    fn beside(self, _: Self) -> Result<Self> {
+        Ok(self)
+    }
+}
+
+impl<'c> Operand<'c> for f64 {
+    fn beside(self, other: Term<'c>) -> Result<Term<'c>> {
+        other.net.filled(other.element(), &[], Number::Float(self))
+    }
+}
+
+impl<'c> Net<'c> {
+    pub fn tensor_type(self, element: ElementType, sizes: &[usize]) -> Result<ShapedType<'c>> {
+        shapes::check_sizes(sizes)?;
+        Ok(tensor_type(self.0.context(), element, sizes))
+    }
+
+    pub fn constant(self, element: ElementType, sizes: &[usize], bytes: &[u8]) -> Result<Term<'c>> {
+        Ok(self.dense(Dense::from_bytes(self.tensor_type(element, sizes)?, bytes)))
+    }
+
+    pub fn array(self, element: ElementType, array: &Array) -> Result<Term<'c>> {
+        shapes::check_sizes(&array.sizes)?;
+        Ok(self.dense(array.to_dense(self.0.context(), element)))
+    }
+
+    pub fn filled(self, element: ElementType, sizes: &[usize], number: Number) -> Result<Term<'c>> {
+        self.array(element, &Array { sizes: Vec::new(), numbers: vec![number] })?.broadcast(sizes)
+    }
+
+    /// A constant of rank 1.
+    pub fn integers(self, numbers: impl IntoIterator<Item = i64>) -> Result<Term<'c>> {
+        let numbers: Vec<_> = numbers.into_iter().map(Number::Integer).collect();
+        self.array(ElementType::I64, &Array { sizes: vec![numbers.len()], numbers })
+    }
+
+    pub fn iota(self, count: usize) -> Result<Term<'c>> {
+        self.made(IotaOp::build(&self.0, self.tensor_type(ElementType::I64, &[count])?))
+    }
+
+    // ANCHOR: map
+    /// `nn.map`, after numpy's broadcasting.
+    pub fn map(self, function: &str, inputs: &[Term<'c>]) -> Result<Term<'c>> {
+        let types: Vec<_> = inputs.iter().map(|it| it.element()).collect();
+        let element =
+            Function::named(function)?.result(&types)?.expect("a cast has its own method");
+        let sizes =
+            inputs.iter().try_fold(Vec::new(), |all, it| shapes::broadcast(&all, &it.sizes()))?;
+        let inputs: Vec<_> = inputs.iter().map(|it| it.broadcast(&sizes)).collect::<Result<_>>()?;
+        self.made(MapOp::build(
+            &self.0,
+            &values(&inputs),
+            function.into(),
+            self.tensor_type(element, &sizes)?,
+        ))
+    }
+    // ANCHOR_END: map
+
+    pub fn concat(self, parts: &[Term<'c>], axis: usize) -> Result<Term<'c>> {
+        let sizes =
+            shapes::concat(&parts.iter().map(|it| it.sizes()).collect::<Vec<_>>(), axis as i64)?;
+        self.made(ConcatOp::build(
+            &self.0,
+            &values(parts),
+            axis as i64,
+            parts[0].with_sizes(&sizes)?,
+        ))
+    }
+
+    fn dense(self, elements: Dense<'c>) -> Term<'c> {
+        Term { net: self, value: ConstantOp::build(&self.0, elements, elements.shape()).result() }
+    }
+
+    fn made(self, op: impl Verify + View<'c>) -> Result<Term<'c>> {
+        op.verify()?;
+        Ok(Term { net: self, value: Shaped::new(op.op().result(0)) })
+    }
+}
+
+/// A method for each of some functions of two operands.
+macro_rules! binary {
+    ($($name:ident)*) => {$(
+        pub fn $name(self, other: impl Operand<'c>) -> Result<Self> {
+            self.net.map(stringify!($name), &[self, other.beside(self)?])
+        }
+    )*};
+}
+
+impl<'c> Term<'c> {
+    binary!(add sub mul div max min equal less);
+
+    pub fn apply(self, function: &str) -> Result<Self> {
+        self.net.map(function, &[self])
+    }
+
+    /// `if self { yes } else { no }`
+    pub fn select(self, yes: Self, no: impl Operand<'c>) -> Result<Self> {
+        self.net.map("select", &[self, yes, no.beside(yes)?])
+    }
+
+    pub fn sizes(self) -> Vec<usize> {
+        sizes(self.value)
+    }
+
+    pub fn rank(self) -> usize {
+        self.value.shape().rank()
+    }
+
+    pub fn count(self) -> usize {
+        self.sizes().iter().product()
+    }
+
+    pub fn element(self) -> ElementType {
+        element(self.value)
+    }
+
+    pub fn cast(self, to: ElementType) -> Result<Self> {
+        let r#type = self.net.tensor_type(to, &self.sizes())?;
+        self.unless_same(r#type, |b| MapOp::build(b, &[*self.value], "cast".into(), r#type))
+    }
+
+    pub fn broadcast(self, sizes: &[usize]) -> Result<Self> {
+        let r#type = self.with_sizes(sizes)?;
+        if shapes::broadcast(&self.sizes(), sizes)? != sizes {
+            bail!("cannot broadcast the shape {:?} to {sizes:?}", self.sizes());
+        }
+        self.unless_same(r#type, |b| BroadcastOp::build(b, self.value, r#type))
+    }
+
+    pub fn reshape(self, sizes: &[usize]) -> Result<Self> {
+        let r#type = self.with_sizes(sizes)?;
+        self.unless_same(r#type, |b| ReshapeOp::build(b, self.value, r#type))
+    }
+
+    pub fn transpose(self, permutation: Vec<i64>) -> Result<Self> {
+        let r#type = self.with_sizes(&shapes::transpose(&self.sizes(), &permutation)?)?;
+        self.net.made(TransposeOp::build(&self.net.0, self.value, permutation, r#type))
+    }
+
+    /// So many elements along one axis.
+    pub fn slice(self, axis: usize, start: usize, step: usize, count: usize) -> Result<Self> {
+        let (mut sizes, mut starts, mut steps) =
+            (self.sizes(), vec![0; self.rank()], vec![1; self.rank()]);
+        sizes[axis] = count;
+        if count > 0 {
+            (starts[axis], steps[axis]) = (start as i64, if count > 1 { step as i64 } else { 1 });
+        }
+        let r#type = self.with_sizes(&sizes)?;
+        self.unless_same(r#type, |b| SliceOp::build(b, self.value, starts, steps, r#type))
+    }
+
+    /// Adds so many elements before and after, in each of the last axes.
+    pub fn pad(self, widths: &[[usize; 2]], value: impl Operand<'c>) -> Result<Self> {
+        let widths = [&vec![[0; 2]; self.rank() - widths.len()], widths].concat();
+        let grown = |(size, [before, after]): (usize, &[usize; 2])| {
+            size.saturating_add(*before).saturating_add(*after)
+        };
+        let r#type =
+            self.with_sizes(&self.sizes().into_iter().zip(&widths).map(grown).collect::<Vec<_>>())?;
+        let (value, before) =
+            (value.beside(self)?.value, widths.iter().map(|it| it[0] as i64).collect());
+        self.unless_same(r#type, |b| PadOp::build(b, self.value, value, before, r#type))
+    }
+
+    pub fn gather(self, indices: Self, axis: usize) -> Result<Self> {
+        let r#type =
+            self.with_sizes(&shapes::gather(&self.sizes(), &indices.sizes(), axis as i64)?)?;
+        self.net.made(GatherOp::build(&self.net.0, self.value, indices.value, axis as i64, r#type))
+    }
+
+    pub fn windows(self, window: &[usize], strides: &[i64], dilations: &[i64]) -> Result<Self> {
+        let positions = shapes::positions(&self.sizes(), window, strides, dilations)?;
+        let r#type = self.with_sizes(&[&positions, window].concat())?;
+        self.net.made(WindowsOp::build(
+            &self.net.0,
+            self.value,
+            strides.into(),
+            dilations.into(),
+            r#type,
+        ))
+    }
+
+    pub fn reduce(self, function: &str, axes: &[usize], keep: bool) -> Result<Self> {
+        let axes: Vec<_> = axes.iter().map(|&axis| axis as i64).collect();
+        let [kept, dropped] = shapes::reduce(&self.sizes(), &axes)?;
+        let r#type = self.with_sizes(if keep { &kept } else { &dropped })?;
+        self.net.made(ReduceOp::build(&self.net.0, self.value, function.into(), axes, r#type))
+    }
+
+    pub fn matmul(self, other: Self) -> Result<Self> {
+        let r#type = self.with_sizes(&shapes::matmul(&self.sizes(), &other.sizes())?)?;
+        self.net.made(MatmulOp::build(&self.net.0, self.value, other.value, r#type))
+    }
+
+    pub fn conv(self, filters: Self, strides: &[i64], dilations: &[i64]) -> Result<Self> {
+        let r#type =
+            self.with_sizes(&shapes::conv(&self.sizes(), &filters.sizes(), strides, dilations)?)?;
+        self.net.made(ConvOp::build(
+            &self.net.0,
+            self.value,
+            filters.value,
+            strides.into(),
+            dilations.into(),
+            r#type,
+        ))
+    }
+
+    /// Fails at run time unless every element is true.
+    pub fn expect_all(self, message: String) -> Result {
+        let all = self.reduce("min", &(0..self.rank()).collect::<Vec<_>>(), false)?;
+        ExpectOp::build(&self.net.0, all.value, message).verify()
+    }
+
+    fn with_sizes(self, sizes: &[usize]) -> Result<ShapedType<'c>> {
+        self.net.tensor_type(self.element(), sizes)
+    }
+
+    /// For ops that do nothing unless they change the type.
+    fn unless_same<V: Verify + View<'c>>(
+        self,
+        r#type: ShapedType<'c>,
+        make: impl FnOnce(&Builder<'c>) -> V,
+    ) -> Result<Self> {
+        if r#type == self.value.shape() { Ok(self) } else { self.net.made(make(&self.net.0)) }
+    }
+}
+
+fn values<'c>(terms: &[Term<'c>]) -> Vec<Value<'c>> {
+    terms.iter().map(|it| *it.value).collect()
+}

@@ -1,0 +1,157 @@
+//! The functions of `nn.map`, one to a row.
+
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{Builder, Result, Value, bail, ensure};
+use mountain_goat_runtime::ElementType::{self, Bool, U8};
+
+use super::Number::{self, Float, Integer};
+use Kind::*;
+
+// ANCHOR: row
+pub struct Function {
+    name: &'static str,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    /// The op that it becomes, and what it does to a constant.
+    Unary(&'static str, Option<fn(f64) -> f64>),
+    /// An op each for floats, signed integers and unsigned ones, or "" where it has none.
+    Binary([&'static str; 3], fn(f64, f64) -> f64, fn(i64, i64) -> Option<i64>),
+    /// A predicate for each of those.
+    Comparison([&'static str; 3], fn(&Number, &Number) -> bool),
+    Abs,
+    Select,
+    Cast,
+}
+
+#[rustfmt::skip]
+const FUNCTIONS: &[(&str, Kind)] = &[
+    ("add", Binary(["arith.addf", "arith.addi", "arith.addi"], |x, y| x + y, |x, y| Some(x.wrapping_add(y)))),
+    ("exp", Unary("math.exp", Some(f64::exp))),
+    ("less", Comparison(["olt", "slt", "ult"], Number::lt)),
+// ANCHOR_END: row
+    ("sub", Binary(["arith.subf", "arith.subi", "arith.subi"], |x, y| x - y, |x, y| Some(x.wrapping_sub(y)))),
+    ("mul", Binary(["arith.mulf", "arith.muli", "arith.muli"], |x, y| x * y, |x, y| Some(x.wrapping_mul(y)))),
+    ("div", Binary(["arith.divf", "arith.divsi", "arith.divui"], |x, y| x / y, i64::checked_div)),
+    ("pow", Binary(["math.powf", "", ""], f64::powf, |_, _| None)),
+    ("max", Binary(["arith.maximumf", "arith.maxsi", "arith.maxui"], maximum, |x, y| Some(x.max(y)))),
+    ("min", Binary(["arith.minimumf", "arith.minsi", "arith.minui"], |x, y| -maximum(-x, -y), |x, y| Some(x.min(y)))),
+    ("ceil", Unary("math.ceil", Some(f64::ceil))),
+    ("cos", Unary("math.cos", Some(f64::cos))),
+    ("erf", Unary("math.erf", None)),
+    ("floor", Unary("math.floor", Some(f64::floor))),
+    ("log", Unary("math.log", Some(f64::ln))),
+    ("neg", Unary("arith.negf", Some(|x| -x))),
+    ("sin", Unary("math.sin", Some(f64::sin))),
+    ("sqrt", Unary("math.sqrt", Some(f64::sqrt))),
+    ("tanh", Unary("math.tanh", Some(f64::tanh))),
+    ("equal", Comparison(["oeq", "eq", "eq"], Number::eq)),
+    ("less_equal", Comparison(["ole", "sle", "ule"], Number::le)),
+    ("abs", Abs),
+    ("select", Select),
+    ("cast", Cast),
+];
+
+impl Function {
+    pub fn named(name: &str) -> Result<Self> {
+        match FUNCTIONS.iter().find(|row| row.0 == name) {
+            Some((name, kind)) => Ok(Self { name, kind: *kind }),
+            None => bail!("has no function `{name}`"),
+        }
+    }
+
+    /// The type that it gives for inputs of some types. A cast gives any.
+    pub fn result(&self, inputs: &[ElementType]) -> Result<Option<ElementType>> {
+        let is_ordering = matches!(self.name, "max" | "min");
+        let result = match (self.kind, inputs) {
+            (Cast, [_]) => return Ok(None),
+            (Unary(..), &[x]) if x.is_float() => Some(x),
+            (Abs, &[x]) if x != Bool => Some(x),
+            (Binary(ops, ..), &[x, y])
+                if x == y && (x != Bool || is_ordering) && !pick(ops, x).is_empty() =>
+            {
+                Some(x)
+            }
+            (Comparison(..), &[x, y]) if x == y => Some(Bool),
+            (Select, &[Bool, x, y]) if x == y => Some(x),
+            _ => None,
+        };
+        let names: Vec<_> = inputs.iter().map(|it| it.name()).collect();
+        ensure!(result.is_some(), "cannot apply `{}` to ({})", self.name, names.join(", "));
+        Ok(result)
+    }
+
+    /// Its value for constants, unless that is left to run time.
+    pub fn evaluate(&self, inputs: &[Number], to: ElementType) -> Option<Number> {
+        let exact = match (self.kind, inputs) {
+            (Unary(_, function), &[Float(x)]) => Float(function?(x)),
+            (Binary(_, function, _), &[Float(x), Float(y)]) => Float(function(x, y)),
+            (Binary(_, _, function), &[Integer(x), Integer(y)]) => Integer(function(x, y)?),
+            (Comparison(_, holds), [x, y]) => Integer(holds(x, y).into()),
+            (Abs, &[Float(x)]) => Float(x.abs()),
+            (Abs, &[Integer(x)]) => Integer(x.wrapping_abs()),
+            (Select, &[Integer(condition), x, y]) => [y, x][condition as usize],
+            (Cast, &[x]) => x,
+            _ => return None,
+        };
+        Some(exact.to(to))
+    }
+
+    /// Its ops. `from` is the type of its last input.
+    pub fn write<'c>(
+        &self,
+        b: &Builder<'c>,
+        inputs: &[Value<'c>],
+        from: ElementType,
+        to: ElementType,
+    ) -> Value<'c> {
+        match self.kind {
+            Unary(op, _) => b.unary(op, inputs[0]),
+            Binary(ops, ..) => b.binary(pick(ops, from), inputs[0], inputs[1]),
+            Comparison(names, _) if from.is_float() => b.cmpf(names[0], inputs[0], inputs[1]),
+            Comparison(names, _) => b.cmpi(pick(names, from), inputs[0], inputs[1]),
+            Abs if from == U8 => inputs[0],
+            Abs => b.unary(if from.is_float() { "math.absf" } else { "math.absi" }, inputs[0]),
+            Select => b.select(inputs[0], inputs[1], inputs[2]),
+            Cast => cast(b, inputs[0], from, to),
+        }
+    }
+}
+
+fn pick([float, signed, unsigned]: [&'static str; 3], element: ElementType) -> &'static str {
+    match element {
+        U8 | Bool => unsigned,
+        _ if element.is_float() => float,
+        _ => signed,
+    }
+}
+
+/// Unlike `f64::max`, this keeps NaN and tells the zeros apart.
+fn maximum(x: f64, y: f64) -> f64 {
+    if x.is_nan() || y.is_nan() { f64::NAN } else { std::cmp::max_by(x, y, f64::total_cmp) }
+}
+
+fn cast<'c>(b: &Builder<'c>, x: Value<'c>, from: ElementType, to: ElementType) -> Value<'c> {
+    let convert = |name, x, to: ElementType| b.op(name).operand(x).value(to.to_type(b.context()));
+    match (from.is_float(), to.is_float()) {
+        _ if from == to => x,
+        (true, _) if to == Bool => b.cmpf("une", x, b.zero(x.r#type())),
+        (false, _) if to == Bool => b.cmpi("ne", x, b.zero(x.r#type())),
+        (true, true) => {
+            convert(if to.size() > from.size() { "arith.extf" } else { "arith.truncf" }, x, to)
+        }
+        (false, true) => convert(pick(["", "arith.sitofp", "arith.uitofp"], from), x, to),
+        (false, false) if to.size() < from.size() => convert("arith.trunci", x, to),
+        (false, false) => convert(pick(["", "arith.extsi", "arith.extui"], from), x, to),
+        // To LLVM a float that is out of range is poison, which would slip through an index check.
+        (true, false) => {
+            let (lowest, highest) = Number::float_range(from, to);
+            let bound =
+                |name, x, limit| b.binary(name, x, b.float(from.to_type(b.context()), limit));
+            let x = bound("arith.minnumf", bound("arith.maxnumf", x, lowest), highest);
+            convert(pick(["", "arith.fptosi", "arith.fptoui"], to), x, to)
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Programs that do not begin as MLIR.
+
+use std::path::Path;
+
+use clap::{ArgMatches, Command};
+use mountain_goat_bridge::{Context, Module, Result};
+use mountain_goat_runtime::{Entry, Parameter, Signature, Tensor, signals};
+
+use crate::flags::Flags;
+use crate::{Source, tensors};
+
+/// How a chapter reads its programs.
+#[derive(Clone, Copy)]
+pub struct FrontEnd {
+    /// Adds its own flags to the command line.
+    pub flags: fn(Command) -> Command,
+    /// Reads the program that the command line names.
+    pub read: fn(&Request) -> Result<Box<dyn Program>>,
+    /// A further kind of file for `--input`.
+    pub tensor_format: Option<TensorFormat>,
+}
+
+/// An extension, and what reads a file that has it. An error completes a sentence about the file.
+pub type TensorFormat = (&'static str, fn(&[u8]) -> Result<Tensor>);
+
+/// A program that has been read.
+pub trait Program {
+    /// The text that its locations point into.
+    fn source(&self) -> &Source;
+
+    /// Makes MLIR of it.
+    fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>>;
+}
+
+/// A program as MLIR.
+pub struct Imported<'c> {
+    /// The program.
+    pub module: Module<'c>,
+    /// The entry's inputs, if importing has read them already.
+    pub inputs: Option<Vec<Tensor>>,
+}
+
+/// The command line, as a front end sees it.
+pub struct Request<'a> {
+    pub(crate) flags: &'a Flags,
+}
+
+impl FrontEnd {
+    /// MLIR text or bytecode.
+    pub const MLIR: Self = Self {
+        flags: |command| command,
+        read: |request| Ok(Box::new(Source::read(request.file())?)),
+        tensor_format: None,
+    };
+}
+
+impl Program for Source {
+    fn source(&self) -> &Source {
+        self
+    }
+
+    fn import<'c>(&self, context: &'c Context, _: &Request) -> Result<Imported<'c>> {
+        let name = self.name();
+        let excuse = format!(
+            "{name}: error: MLIR's reader crashed; the file is damaged or nests too deeply"
+        );
+        Ok(Imported {
+            module: signals::explain_crash(&excuse, || self.parse(context))?,
+            inputs: None,
+        })
+    }
+}
+
+impl Request<'_> {
+    /// The program's file. It is `-`, for standard input, unless one is named.
+    pub fn file(&self) -> &Path {
+        self.flags.file.as_deref().unwrap_or(Path::new("-"))
+    }
+
+    /// Everything that clap has parsed, the front end's own flags too.
+    pub fn matches(&self) -> &ArgMatches {
+        &self.flags.matches
+    }
+
+    /// What `--input` gives for some arguments, unless there is no such flag.
+    pub fn given_inputs(&self, arguments: Vec<Parameter>) -> Result<Option<Vec<Tensor>>> {
+        let call = &self.flags.call;
+        let signature = Signature { arguments, results: Vec::new() };
+        let entry = Entry { name: call.entry_name().to_owned(), signature };
+        (!call.input.is_empty()).then(|| tensors::inputs(call, &entry)).transpose()
+    }
+}

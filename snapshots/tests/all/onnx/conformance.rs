@@ -1,0 +1,117 @@
+//! ONNX's own operator cases, and pretrained models, from the corpus.
+
+use std::fs;
+use std::path::Path;
+
+use ch09::onnx::read_tensor;
+use mountain_goat_driver::tensors::npy;
+use mountain_goat_runtime::{ElementType, Target, Tensor};
+
+use crate::support::corpus;
+
+#[test]
+fn every_operator_case_passes() {
+    let Some(folder) = corpus("onnx-node") else { return };
+    let index = fs::read_to_string(folder.join("index.tsv")).unwrap();
+    let mut rows = index.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    let header = rows.next().unwrap();
+    let column = |name| header.iter().position(|&it| it == name).unwrap();
+    let (mut cases, mut failures) = (0, Vec::new());
+    for row in rows {
+        let tolerance = ["rtol", "atol"].map(|name| row[column(name)].parse().unwrap());
+        let outcome = run_case(&folder.join(row[0]), tolerance, &Target::default());
+        failures.extend(outcome.err().map(|why| format!("{}: {why}", row[0])));
+        cases += 1;
+    }
+    assert!(
+        cases > 0 && failures.is_empty(),
+        "{} of {cases} fail:\n{}",
+        failures.len(),
+        failures.join("\n")
+    );
+}
+
+/// Each model, its input's mean and deviation, and how many of the 10,000 digits ONNX Runtime reads.
+#[test]
+fn digit_models_are_as_accurate_as_under_onnx_runtime() {
+    let (Some(models), Some(mnist)) = (corpus("models"), corpus("mnist")) else { return };
+    let [images, labels] = ["images.npy", "labels.npy"]
+        .map(|it| npy::read(&fs::read(mnist.join(it)).unwrap()).unwrap());
+    for (model, mean, deviation, expected) in [
+        ("mnist-zoo/mnist-8.onnx", 0.0, 1.0, 9890),
+        ("mnist-burn/mnist.onnx", 0.1307, 0.3081, 9916),
+        ("lenet/lenet.onnx", 0.1307, 0.3081, 9813),
+    ] {
+        let input = |pixels: &[u8]| {
+            Tensor::from_fn(&[1, 1, 28, 28], |i| (f32::from(pixels[i]) / 255.0 - mean) / deviation)
+                .unwrap()
+        };
+        let function =
+            ch09::compile(models.join(model), &[input(&[0; 784])], &Target::default()).unwrap();
+        let read = |pixels| {
+            let scores = function.call(&[input(pixels).view()]).unwrap().remove(0);
+            let scores = scores.as_slice::<f32>().unwrap();
+            (0..10).max_by(|&x, &y| scores[x].total_cmp(&scores[y])).unwrap() as f64
+        };
+        let digits = images.as_slice::<u8>().unwrap().chunks(784).map(read);
+        assert_eq!(
+            digits.zip(numbers(&labels)).filter(|(x, y)| x == y).count(),
+            expected,
+            "{model}"
+        );
+    }
+}
+
+/// Runs a folder with a `model.onnx` and a `test_data_set_0`. The tolerance is relative and absolute.
+pub fn run_case(
+    folder: &Path,
+    [relative, absolute]: [f64; 2],
+    target: &Target,
+) -> Result<(), String> {
+    let read = |kind| {
+        let paths = (0..).map(|i| folder.join(format!("test_data_set_0/{kind}_{i}.pb")));
+        paths
+            .map_while(|path| fs::read(path).ok())
+            .map(|it| read_tensor(&it).unwrap())
+            .collect::<Vec<_>>()
+    };
+    let (inputs, expected) = (read("input"), read("output"));
+    let results = ch09::compile(folder.join("model.onnx"), &inputs, target)
+        .and_then(|function| function.call(&inputs.iter().map(Tensor::view).collect::<Vec<_>>()))
+        .map_err(|error| error.message)?;
+    if results.len() != expected.len() {
+        return Err(format!("gives {} results, not {}", results.len(), expected.len()));
+    }
+    for (index, (result, wanted)) in results.iter().zip(&expected).enumerate() {
+        let is_close = |&(x, y): &(f64, f64)| {
+            x == y
+                || (x.is_nan() && y.is_nan())
+                || (y.is_finite() && (x - y).abs() <= absolute + relative * y.abs())
+        };
+        let is_alike =
+            result.shape() == wanted.shape() && result.element_type() == wanted.element_type();
+        if !is_alike || (!wanted.element_type().is_float() && result != wanted) {
+            return Err(format!(
+                "output {index} is {:.300}",
+                format!("{result:?}, not {wanted:?}")
+            ));
+        } else if let Some((x, y)) =
+            numbers(result).into_iter().zip(numbers(wanted)).find(|it| !is_close(it))
+        {
+            return Err(format!("output {index} has {x}, not {y}"));
+        }
+    }
+    Ok(())
+}
+
+fn numbers(tensor: &Tensor) -> Vec<f64> {
+    match tensor.element_type() {
+        ElementType::F32 => tensor.as_slice::<f32>().unwrap().iter().map(|&it| it.into()).collect(),
+        ElementType::F64 => tensor.as_slice::<f64>().unwrap().to_vec(),
+        ElementType::I32 => tensor.as_slice::<i32>().unwrap().iter().map(|&it| it.into()).collect(),
+        ElementType::I64 => tensor.as_slice::<i64>().unwrap().iter().map(|&it| it as f64).collect(),
+        ElementType::U8 | ElementType::Bool => {
+            tensor.view().as_bytes().iter().map(|&it| it.into()).collect()
+        }
+    }
+}
