@@ -1,5 +1,7 @@
 //! Each `mg` op as a structured op. Tensors stay tensors, so no type needs converting.
 
+use std::array::from_fn;
+
 use mg::MgOp;
 use mountain_goat_bridge::upstream::{ARITH, CF, LINALG, MATH, TENSOR};
 use mountain_goat_bridge::{
@@ -26,6 +28,7 @@ impl Pass for ConvertMgToLinalg {
     }
 }
 
+/// The tensor that takes the place of an op's result, or `None` for an op that stays.
 fn lower<'c>(b: &Lowering<'c>, op: Op<'c>) -> Option<Shaped<'c>> {
     Some(match op.view() {
         Some(MgOp::Constant(op)) => constant(b, op.value()),
@@ -34,7 +37,7 @@ fn lower<'c>(b: &Lowering<'c>, op: Op<'c>) -> Option<Shaped<'c>> {
         Some(MgOp::Matmul(_)) => matmul(b),
         Some(MgOp::Print(_)) => return None,
         Some(other) => more_ops::lower(b, other),
-        None => return b.cast_operand(),
+        None => return b.checked_cast(),
     })
 }
 // ANCHOR_END: pass
@@ -47,11 +50,9 @@ pub fn elementwise<'c, const N: usize>(
 ) -> Shaped<'c> {
     let sizes = b.result_sizes(&b.common_sizes());
     let same_place = IndexingMap::identity(sizes.len());
-    let inputs: [_; N] = std::array::from_fn(|i| (b.operand_as(i, &sizes), same_place.clone()));
+    let inputs: [_; N] = from_fn(|i| (b.operand_as(i, &sizes), same_place.clone()));
     let output = (b.destination(&sizes), same_place);
-    b.generic(&inputs, &[output], |b, elements| {
-        vec![compute(b, std::array::from_fn(|i| elements[i]))]
-    })[0]
+    b.generic(&inputs, &[output], |b, elements| vec![compute(b, from_fn(|i| elements[i]))])[0]
 }
 // ANCHOR_END: elementwise
 
@@ -59,10 +60,10 @@ pub fn elementwise<'c, const N: usize>(
 /// `result[i, j] = input[j, i]`. Only the input's map tells this from a copy.
 pub fn permute<'c>(b: &Lowering<'c>, permutation: &[usize]) -> Shaped<'c> {
     let (rank, old_sizes) = (permutation.len(), b.operand_sizes(0));
-    let sizes =
-        b.result_sizes(&permutation.iter().map(|&axis| old_sizes[axis]).collect::<Vec<_>>());
+    let sizes: Vec<_> = permutation.iter().map(|&axis| old_sizes[axis]).collect();
+    // Loop `n` walks the result's axis `n`, which is the input's axis `permutation[n]`.
     let loop_of = |axis| permutation.iter().position(|&it| it == axis);
-    copy(b, IndexingMap::select(rank, (0..rank).map(loop_of)), &sizes)
+    copy(b, IndexingMap::select(rank, (0..rank).map(loop_of)), &b.result_sizes(&sizes))
 }
 
 /// `result[i, j] = input[map(i, j)]`
@@ -90,7 +91,7 @@ pub fn filled<'c>(b: &Lowering<'c>, sizes: &[Index<'c>], number: f64) -> Shaped<
 }
 // ANCHOR_END: matmul
 
-/// An `arith.constant` would store a splat element by element.
+/// A splat becomes a fill, because an `arith.constant` would put each of its elements in the binary.
 fn constant<'c>(b: &Lowering<'c>, elements: Dense<'c>) -> Shaped<'c> {
     let sizes: Vec<_> = elements.sizes().into_iter().map(Index::Static).collect();
     match elements.splat() {

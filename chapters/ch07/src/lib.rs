@@ -1,5 +1,7 @@
 //! Chapter 7: from `mg` to `linalg` on tensors, where loop nests can be fused before any buffer
 //! exists.
+//!
+//! Read `convert` first. `more_ops` has more of the same, and `sizes` has the run-time checks.
 
 #![forbid(unsafe_code)]
 
@@ -50,7 +52,8 @@ pub fn registry() -> Registry {
 /// The compiler so far.
 pub fn chapter() -> Chapter {
     let about = "Compile an mg program through linalg, with fusion, and run it";
-    let stages = [LINALG, FUSED, BUFFERIZED, ch06::EXPORTED, ch05::STAGES[1], AFFINE];
+    let deallocated = ch05::STAGES[1];
+    let stages = [LINALG, FUSED, BUFFERIZED, ch06::EXPORTED, deallocated, AFFINE];
     let pipeline = [ch01::STAGES, &stages, ch03::STAGES, ch04::STAGES].concat();
     Chapter::new("ch07", about, registry(), pipeline).calling(ch06::choose_entry)
 }

@@ -39,23 +39,23 @@ pub fn lower<'c>(b: &Lowering<'c>, op: MgOp<'c>) -> Shaped<'c> {
     }
 }
 
-// ANCHOR: reduce
 /// `result[i, 0] = combine(result[i, 0], input[i, j])`
 fn reduce<'c>(b: &Lowering<'c>, op: ReduceOp<'c>) -> Shaped<'c> {
     let ((combine, start), axis) = (ch02::reduction(op), op.axis() as usize);
-    let mut loops = b.operand_sizes(0);
-    let (rank, length) = (loops.len(), loops[axis]);
-    loops[axis] = Index::Static(1);
-    let sizes = b.result_sizes(&loops);
-    loops.clone_from(&sizes);
-    loops[axis] = length;
+    let with_axis =
+        |sizes: &[Index<'c>], size| [&sizes[..axis], &[size], &sizes[axis + 1..]].concat();
+    let old_sizes = b.operand_sizes(0);
+    let sizes = b.result_sizes(&with_axis(&old_sizes, Index::Static(1)));
+    let (rank, loops) = (sizes.len(), with_axis(&sizes, old_sizes[axis]));
 
     let input = b.operand_in(0, IndexingMap::identity(rank), &loops);
     let all_but_axis = IndexingMap::select(rank, (0..rank).map(|it| (it != axis).then_some(it)));
     let output = (filled(b, &sizes, start), all_but_axis);
-    b.generic(&[input], &[output], |b, it| vec![b.binary(combine, it[1], it[0])])[0]
+    b.generic(&[input], &[output], |b, elements| {
+        let (next, so_far) = (elements[0], elements[1]);
+        vec![b.binary(combine, so_far, next)]
+    })[0]
 }
-// ANCHOR_END: reduce
 
 /// `result[i, j] = input[i, 0]`
 fn broadcast<'c>(b: &Lowering<'c>, sizes: &[Index<'c>]) -> Shaped<'c> {

@@ -75,7 +75,7 @@ impl<'c> Lowering<'c> {
     }
 
     /// If the op is a `tensor.cast`, its operand after the checks that the cast calls for.
-    pub fn cast_operand(&self) -> Option<Shaped<'c>> {
+    pub fn checked_cast(&self) -> Option<Shaped<'c>> {
         let is_ranked = |it| Shaped::of(it).is_some();
         let mut values = self.op.operands().chain(self.op.results());
         (self.op.name() == "tensor.cast" && values.all(is_ranked))
@@ -99,11 +99,13 @@ impl<'c> Lowering<'c> {
         tensor
     }
 
+    /// The type of the op's result.
     fn declared(&self) -> ShapedType<'c> {
         Shaped::new(self.op.result(0)).shape()
     }
 }
 
+/// The operand of the cast that gives this tensor, if that cast only turns numbers into `?`.
 fn before_forgetting(tensor: Shaped) -> Option<Shaped> {
     let cast = tensor.defining_op().filter(|op| op.name() == "tensor.cast")?;
     let original = Shaped::of(cast.operand(0))?;

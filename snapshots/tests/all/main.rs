@@ -8,6 +8,7 @@ mod contrasts;
 mod drift;
 mod exercises;
 mod explorer;
+mod fusion;
 mod growth;
 mod input;
 mod libraries;
