@@ -54,6 +54,8 @@ pub fn all() -> Vec<Exercise> {
         ch04::EXERCISES,
         ch05::EXERCISES,
         ch06::EXERCISES,
+        ch07::EXERCISES,
+        ch08::EXERCISES,
     ]
     .concat()
 }

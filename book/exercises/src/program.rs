@@ -2,8 +2,8 @@
 
 use mountain_goat_bridge::melior::ir::operation::OperationLike;
 use mountain_goat_bridge::{
-    Builder, Context, Editor, Error, Function, Module, Op, Registry, Result, capture, op_view,
-    run_passes,
+    Builder, Context, Editor, Error, Function, Module, Op, Registry, Result, apply_schedule,
+    capture, op_view, run_passes,
 };
 use mountain_goat_driver::{Source, Stage, render};
 use mountain_goat_runtime::{Jit, OptLevel, Printed, Run, capture_prints};
@@ -66,6 +66,13 @@ impl<'c> Program<'c> {
     /// Runs the passes of some stages.
     pub fn stages(&mut self, stages: &[Stage]) -> Verdict {
         stages.iter().try_for_each(|stage| self.passes(stage.passes))
+    }
+
+    /// Applies a script of the transform dialect.
+    pub fn schedule(&mut self, file: (&str, &str)) -> Verdict {
+        let schedule = Self::parse(self.context, file)?;
+        apply_schedule(&mut self.module, &schedule.module)
+            .map_err(|error| explain("The schedule fails", &error, &schedule.source))
     }
 
     /// Changes the program as a pass would, and verifies the result.

@@ -6,6 +6,8 @@ pub mod ch03;
 pub mod ch04;
 pub mod ch05;
 pub mod ch06;
+pub mod ch07;
+pub mod ch08;
 
 /// Ends a check with a complaint, unless the condition holds.
 macro_rules! require {

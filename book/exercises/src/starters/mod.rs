@@ -2,6 +2,7 @@
 
 pub mod convert_calls;
 mod declare_clamp;
+pub mod distances;
 pub mod euclid;
 pub mod finish_pipeline;
 mod fold_flip;

@@ -1,0 +1,10 @@
+func.func @main() {
+  %x = mg.constant dense<[[1.0, 2.0], [3.0, -4.0]]> : tensor<2x2xf64>
+  %w = mg.constant dense<[[1.0, 0.0, 2.0], [1.0, -1.0, 3.0]]> : tensor<2x3xf64>
+  %bias = mg.constant dense<[10.0, 1.0, -2.0]> : tensor<3xf64>
+  %y = call @dense(%x, %w, %bias)
+      : (tensor<2x2xf64>, tensor<2x3xf64>, tensor<3xf64>) -> tensor<2x3xf64>
+  // PRINTS: [[13, 0, 6], [9, 5, 0]]
+  mg.print %y : tensor<2x3xf64>
+  return
+}
