@@ -10,20 +10,23 @@ use crate::support::{Example, Shell, assert_contains, assert_lacks, root, snapsh
 
 const AFFINE_FUSION: &str = "convert-mg-to-affine, affine-loop-fusion, func.func(affine-scalrep)";
 
-/// The buffers and the loop nests of a function, by chapter 5, by chapter 7, and by affine fusion.
+/// The chapter's table. Each function has its buffers and loop nests by three routes.
 #[test]
 fn buffers_and_loop_nests() {
+    let mut table =
+        "| function | chapter 5 | chapter 7 | affine fusion |\n|---|---|---|---|\n".to_owned();
     for (path, function, counts) in [
         ("book/programs/ch07/layer.mlir", "layer", [(5, 5), (1, 1), (1, 1)]),
-        ("book/programs/ch07/chain.mlir", "chain", [(2, 2), (1, 1), (2, 2)]),
         ("shared/examples/models/softmax.mlir", "softmax", [(7, 9), (4, 6), (5, 1)]),
         ("shared/examples/models/linear-regression.mlir", "step", [(15, 19), (10, 14), (12, 5)]),
+        ("book/programs/ch07/chain.mlir", "chain", [(2, 2), (1, 1), (2, 2)]),
     ] {
         let commands = [
             format!("ch05 {path} --emit bufferized"),
             format!("ch07 {path} --emit affine"),
             format!("ch02 opt {path} --pass-pipeline='builtin.module({AFFINE_FUSION})'"),
         ];
+        table += &format!("| `@{function}` |");
         for (command, (buffers, nests)) in commands.iter().zip(counts) {
             let report =
                 Shell::new().stdout(&format!("{command} | sh book/programs/ch07/count.sh"));
@@ -31,8 +34,11 @@ fn buffers_and_loop_nests() {
                 &report,
                 &format!("@{function}: buffers {buffers}, loop nests {nests}\n"),
             );
+            table += &format!(" buffers {buffers}, nests {nests} |");
         }
+        table += "\n";
     }
+    snapshot("ch07", "counts", &table);
 }
 
 #[test]

@@ -1,0 +1,10 @@
+!op = !transform.any_op
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%module: !op {transform.readonly}) {
+    %product = transform.structured.match ops{["linalg.matmul"]} in %module : (!op) -> !op
+    %tile, %rows = transform.structured.tile_using_for %product tile_sizes [4] : (!op) -> (!op, !op)
+    transform.structured.vectorize %product : !op
+    transform.yield
+  }
+}
