@@ -64,17 +64,29 @@ fn list_stages(chapter: &Chapter) -> String {
 fn compile(chapter: &Chapter, source: &Source, schedule: Option<&Source>, flags: &Flags) -> Result {
     let started = Instant::now();
     let context = chapter.context();
-    let excuse = format!(
-        "{}: error: MLIR's reader crashed; the file is damaged or nests too deeply",
-        source.name()
-    );
-    let module = signals::explain_crash(&excuse, || source.parse(&context))?;
-    let mut program = Compilation::new(module, &chapter.pipeline)?;
+    let parse = |file: &Source| {
+        let excuse = "error: MLIR's reader crashed; the file is damaged or nests too deeply";
+        signals::explain_crash(&format!("{}: {excuse}", file.name()), || file.parse(&context))
+    };
+    let mut program = Compilation::new(parse(source)?, &chapter.pipeline)?;
     program.set_target(flags.target.clone());
-    if let Some(schedule) = schedule {
-        program.set_schedule(signals::explain_crash(&excuse, || schedule.parse(&context))?);
-    }
+    let Some(schedule) = schedule else { return do_job(chapter, source, program, flags, started) };
 
+    // Upstream's transforms do not check all that they assume, of their options or of the program.
+    program.set_schedule(parse(schedule)?);
+    let excuse = "error: a step of this schedule crashed MLIR, or made code that crashed";
+    signals::explain_crash(&format!("{}: {excuse}", schedule.name()), || {
+        do_job(chapter, source, program, flags, started)
+    })
+}
+
+fn do_job(
+    chapter: &Chapter,
+    source: &Source,
+    mut program: Compilation,
+    flags: &Flags,
+    started: Instant,
+) -> Result {
     let out = flags.out.as_deref().unwrap_or(Path::new("-"));
 
     if let Job::Call(choose_entry) = chapter.job {

@@ -3,6 +3,7 @@
 mod accuracy;
 mod code;
 mod products;
+mod schedules;
 
 use mountain_goat_driver::{Chapter, Source, Stage};
 use mountain_goat_runtime::{Function, Target};
