@@ -2,14 +2,24 @@
 
 mod calls;
 mod growth;
+mod ladder;
+mod matmul;
 mod startup;
+mod sweeps;
 
 use anyhow::Result;
 
 use crate::Workbench;
 
 /// Every benchmark. The book shows one with `{{#benchmark name}}`.
-pub const ALL: &[Benchmark] = &[startup::BENCHMARK, growth::BENCHMARK, calls::BENCHMARK];
+pub const ALL: &[Benchmark] = &[
+    startup::BENCHMARK,
+    growth::BENCHMARK,
+    calls::BENCHMARK,
+    ladder::BENCHMARK,
+    matmul::BENCHMARK,
+    sweeps::BENCHMARK,
+];
 
 pub struct Benchmark {
     pub name: &'static str,

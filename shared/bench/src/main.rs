@@ -6,12 +6,14 @@
 #![forbid(unsafe_code)]
 
 mod benchmarks;
+mod chart;
+mod kernel;
 mod machine;
+mod peer;
 mod race;
 mod report;
+mod turns;
 mod workbench;
-
-use std::fs;
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -39,7 +41,7 @@ fn names() -> PossibleValuesParser {
 
 fn main() -> Result<()> {
     let flags = Flags::parse();
-    let bench = Workbench::new(flags.debug)?;
+    let bench = Workbench::new(flags.debug, !flags.no_write)?;
     let is_chosen = |name: &str| flags.names.is_empty() || flags.names.iter().any(|it| it == name);
     for benchmark in benchmarks::ALL.iter().filter(|it| is_chosen(it.name)) {
         let name = benchmark.name;
@@ -47,11 +49,7 @@ fn main() -> Result<()> {
         let tables = (benchmark.run)(&bench).with_context(|| format!("in benchmark `{name}`"))?;
         let report = format!("{tables}\n{}\n", machine::footnote(&bench, name)?);
         println!("{report}");
-        if !flags.no_write {
-            let folder = workbench::root().join("book/benchmarks");
-            fs::create_dir_all(&folder)?;
-            fs::write(folder.join(format!("{name}.md")), report)?;
-        }
+        bench.publish(&format!("benchmarks/{name}.md"), &report)?;
     }
     Ok(())
 }

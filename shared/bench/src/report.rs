@@ -25,11 +25,12 @@ impl Display for Table {
     }
 }
 
-/// `40 ns`, `7 µs`, `35 ms` or `1.25 s`
+/// `40 ns`, `7 µs`, `2.5 ms`, `35 ms` or `1.25 s`
 pub fn time(seconds: f64) -> String {
     match seconds {
         ..1e-6 => format!("{:.0} ns", seconds * 1e9),
         ..1e-3 => format!("{:.0} µs", seconds * 1e6),
+        ..1e-2 => format!("{:.1} ms", seconds * 1e3),
         ..1.0 => format!("{:.0} ms", seconds * 1e3),
         _ => format!("{seconds:.2} s"),
     }

@@ -10,12 +10,13 @@ use tempfile::TempDir;
 pub struct Workbench {
     /// Whether the chapters are built without `--release`.
     pub debug: bool,
+    writes_book: bool,
     scratch: TempDir,
 }
 
 impl Workbench {
-    pub fn new(debug: bool) -> Result<Self> {
-        Ok(Self { debug, scratch: TempDir::new()? })
+    pub fn new(debug: bool, writes_book: bool) -> Result<Self> {
+        Ok(Self { debug, writes_book, scratch: TempDir::new()? })
     }
 
     /// Builds the binaries of some chapters, and gives their paths.
@@ -41,6 +42,15 @@ impl Workbench {
         let path = self.path(name);
         fs::write(&path, contents)?;
         Ok(path)
+    }
+
+    /// Writes a file under `book/`, unless the book is to be left as it is.
+    pub fn publish(&self, name: &str, contents: &str) -> Result<()> {
+        let path = root().join("book").join(name);
+        if self.writes_book {
+            fs::write(&path, contents).with_context(|| format!("cannot write {path:?}"))?;
+        }
+        Ok(())
     }
 }
 

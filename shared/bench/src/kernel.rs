@@ -1,0 +1,104 @@
+//! Our side of a race against a library: a compiled function with its inputs.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use mountain_goat_runtime::{ElementType, Function, Tensor};
+use tempfile::TempDir;
+
+use crate::turns::Runner;
+use crate::workbench::output;
+
+pub struct Kernel<'a> {
+    function: Function,
+    inputs: &'a [Tensor],
+}
+
+impl<'a> Kernel<'a> {
+    /// Finishes a chapter's command with the flags for a shared library, and loads that.
+    pub fn compile(command: &mut Command, entry: &str, inputs: &'a [Tensor]) -> Result<Self> {
+        let folder = TempDir::new()?;
+        let library = folder.path().join("kernel.so");
+        output(command.args(["--entry", entry, "--emit", "shared", "-o"]).arg(&library))?;
+        Ok(Self { function: Function::load(library, entry)?, inputs })
+    }
+
+    /// Compiles the `@f` of a program's text.
+    pub fn of(chapter: &Path, program: &str, flags: &[&str], inputs: &'a [Tensor]) -> Result<Self> {
+        let folder = TempDir::new()?;
+        let file = folder.path().join("f.mlir");
+        std::fs::write(&file, program)?;
+        Self::compile(Command::new(chapter).arg(file).args(flags), "f", inputs)
+    }
+
+    /// Fails unless a call gives these results, apart from rounding.
+    pub fn agreeing_with(self, expected: &[Tensor]) -> Result<Self> {
+        let results = self.function.call(&Vec::from_iter(self.inputs.iter().map(Tensor::view)))?;
+        ensure!(results.len() == expected.len(), "the numbers of results differ");
+        results.iter().zip(expected).try_for_each(|(ours, theirs)| check(ours, theirs))?;
+        Ok(self)
+    }
+}
+
+impl Runner for Kernel<'_> {
+    /// Each call allocates its results, and they are freed before the next.
+    fn time(&mut self, calls: u32) -> Result<f64> {
+        let arguments: Vec<_> = self.inputs.iter().map(Tensor::view).collect();
+        let start = Instant::now();
+        for _ in 0..calls {
+            self.function.call(&arguments)?;
+        }
+        Ok(start.elapsed().as_secs_f64())
+    }
+}
+
+/// Numbers between -1 and 1, which are the same on every run.
+pub fn random(element: ElementType, shape: &[usize], seed: u8) -> Result<Tensor> {
+    let mut hasher = DefaultHasher::new();
+    seed.hash(&mut hasher);
+    let mut state = hasher.finish();
+    let mut next = || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        state as i64 as f64 / i64::MAX as f64
+    };
+    Ok(match element {
+        ElementType::F64 => Tensor::from_fn(shape, |_| next())?,
+        _ => Tensor::from_fn(shape, |_| next() as f32)?,
+    })
+}
+
+/// A sum's error follows the size of its terms, so the largest element sets the scale.
+fn check(ours: &Tensor, theirs: &Tensor) -> Result<()> {
+    let r#type = |it: &Tensor| (it.element_type(), it.shape().to_vec());
+    ensure!(r#type(ours) == r#type(theirs), "got {:?} for {:?}", r#type(ours), r#type(theirs));
+    let tolerance = if ours.element_type() == ElementType::F64 { 1e-13 } else { 2e-5 };
+    let (ours, theirs) = (widened(ours)?, widened(theirs)?);
+    let limit = tolerance * theirs.iter().fold(0.0, |most, it| it.abs().max(most));
+    for (i, (x, y)) in ours.iter().zip(theirs).enumerate() {
+        ensure!((x - y).abs() <= limit, "element {i} is {x}, but the peer's is {y}");
+    }
+    Ok(())
+}
+
+fn widened(tensor: &Tensor) -> Result<Vec<f64>> {
+    Ok(match tensor.element_type() {
+        ElementType::F64 => tensor.as_slice()?.to_vec(),
+        _ => tensor.as_slice::<f32>()?.iter().map(|&it| it.into()).collect(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_may_differ_by_rounding_only() {
+        let agrees =
+            |ours: &[f32]| check(&ours.to_vec().into(), &vec![1.0_f32, 8.0].into()).is_ok();
+        assert!(agrees(&[1.00001, 8.0]));
+        assert!(!agrees(&[1.01, 8.0]) && !agrees(&[f32::NAN, 8.0]) && !agrees(&[1.0]));
+    }
+}
