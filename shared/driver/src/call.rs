@@ -6,19 +6,22 @@ use std::time::Instant;
 use mountain_goat_bridge::{Module, Result};
 use mountain_goat_runtime::{Entry, Function, Target, Tensor, aot};
 
-use crate::flags::{CallFlags, Product};
+use crate::flags::{Flags, Product};
 use crate::output::{self, File};
-use crate::{Compilation, progress, tensors, timing};
+use crate::{Compilation, Program, progress, tensors, timing};
 
-/// `started` is when compiling began. `inputs` are those that a front end has read.
-pub fn run(
-    mut program: Compilation,
-    entry: &Entry,
-    target: &Target,
-    flags: &CallFlags,
-    inputs: Option<Vec<Tensor>>,
-    started: Instant,
-) -> Result {
+/// What a run needs beside the program.
+pub struct Run<'a> {
+    pub flags: &'a Flags,
+    pub read: &'a dyn Program,
+    /// The inputs, if the front end has read them.
+    pub inputs: Option<Vec<Tensor>>,
+    /// When compiling began.
+    pub started: Instant,
+}
+
+pub fn run(mut program: Compilation, entry: &Entry, run: Run) -> Result {
+    let Run { flags: Flags { target, call: flags, .. }, read, inputs, started } = run;
     let parse_time = started.elapsed();
     // A mistake in the inputs should not have to wait for the compiler.
     let inputs = inputs.map_or_else(|| tensors::inputs(flags, entry), Ok)?;
@@ -28,7 +31,11 @@ pub fn run(
     let function = progress::finish(&mut program, |it| Function::jit(it.module(), entry, target))?;
     let compile_time = parse_time + resumed.elapsed();
 
-    tensors::deliver(flags, &function.call(&arguments)?)?;
+    let results = function.call(&arguments)?;
+    match read.present(&inputs, &results).filter(|_| flags.output.is_none() && !flags.bench) {
+        Some(text) => output::print(text)?,
+        None => tensors::deliver(flags, &results)?,
+    }
     if flags.bench {
         timing::report(compile_time, || function.call(&arguments))?;
     }

@@ -1,7 +1,6 @@
 //! From a command line to an exit status.
 
 use std::ffi::OsString;
-use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 use std::{env, panic, thread};
@@ -9,6 +8,7 @@ use std::{env, panic, thread};
 use mountain_goat_bridge::Result;
 use mountain_goat_runtime::signals;
 
+use crate::call::Run;
 use crate::chapter::Job;
 use crate::flags::Flags;
 use crate::pipeline::Kind;
@@ -66,33 +66,35 @@ fn list_stages(chapter: &Chapter) -> String {
     chapter.pipeline.iter().map(|it| format!("{:width$}  {}\n", it.name, it.summary)).collect()
 }
 
-fn compile(
-    chapter: &Chapter,
-    read: &dyn Program,
-    schedule: Option<&Source>,
-    flags: &Flags,
-) -> Result {
-    let (started, source) = (Instant::now(), read.source());
-    let out = flags.out.as_deref().unwrap_or(Path::new("-"));
-    let own_stage = Some(chapter.pipeline[0]).filter(|it| it.kind == Kind::Source);
-    let own_text = source.text().unwrap_or_default();
-    if own_stage.is_some_and(|it| flags.emit.as_deref() == Some(it.name)) {
-        return output::write(out, own_text);
+fn compile(chapter: &Chapter, read: &dyn Program, schedule: Option<&Source>, flags: &Flags) -> Result {
+    if own_stage(chapter).is_some_and(|it| flags.emit.as_deref() == Some(it.name)) {
+        return output::write(flags.out(), read.source().text().unwrap_or_default());
     }
-
-    let (context, request) = (chapter.context(), Request { flags });
+    let (started, context, request) = (Instant::now(), chapter.context(), Request { flags });
     let Imported { module, inputs } = read.import(&context, &request)?;
     let mut program = Compilation::new(module, &chapter.pipeline)?;
     program.set_target(flags.target.clone());
-    if let Some(schedule) = schedule {
-        program.set_schedule(schedule.import(&context, &request)?.module);
-    }
+    let run = Run { flags, read, inputs, started };
+    let Some(schedule) = schedule else { return do_job(chapter, program, run) };
 
+    // Upstream's transforms do not check all that they assume, of their options or of the program.
+    program.set_schedule(schedule.import(&context, &request)?.module);
+    let excuse = "error: a step of this schedule crashed MLIR, or made code that crashed";
+    signals::explain_crash(&format!("{}: {excuse}", schedule.name()), || do_job(chapter, program, run))
+}
+
+/// The stage that is the front end's own text, if there is one.
+fn own_stage(chapter: &Chapter) -> Option<Stage> {
+    Some(chapter.pipeline[0]).filter(|it| it.kind == Kind::Source)
+}
+
+fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
+    let (flags, source, out) = (run.flags, run.read.source(), run.flags.out());
     if let Job::Call(choose_entry) = chapter.job {
         let entry = choose_entry(&mut program, flags.call.entry_name());
         match (&flags.emit, flags.product()) {
             (None, _) => {
-                return call::run(program, &entry?, &flags.target, &flags.call, inputs, started);
+                return call::run(program, &entry?, run);
             }
             (_, Some(product)) => return call::emit(program, &entry?, &flags.target, product, out),
             // A program needs no entry to be looked at, unless one was asked for.
@@ -105,8 +107,7 @@ fn compile(
         (None, _) => program.finish().and_then(|()| program.text())?,
         (Some("all"), _) => {
             let later = program.map_stages(|it| Ok(headed(it.stage(), &it.text()?)))?;
-            own_stage
-                .map(|it| headed(it, own_text))
+            own_stage(chapter).map(|it| headed(it, source.text().unwrap_or_default()))
                 .into_iter()
                 .chain(later)
                 .collect::<Vec<_>>()

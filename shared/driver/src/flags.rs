@@ -1,7 +1,7 @@
 //! The command line. A flag arrives with the chapter that teaches it.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread::available_parallelism;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
@@ -167,6 +167,11 @@ impl Flags {
             _ => return Ok(flags),
         };
         Err(command.error(ErrorKind::MissingRequiredArgument, complaint))
+    }
+
+    /// Where `-o` says to write, or `-`.
+    pub fn out(&self) -> &Path {
+        self.out.as_deref().unwrap_or(Path::new("-"))
     }
 
     pub fn product(&self) -> Option<Product> {

@@ -30,6 +30,11 @@ pub trait Program {
 
     /// Makes MLIR of it.
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>>;
+
+    /// What to print after a run, if not the results as they are.
+    fn present(&self, _inputs: &[Tensor], _results: &[Tensor]) -> Option<String> {
+        None
+    }
 }
 
 /// A program as MLIR.
