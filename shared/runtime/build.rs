@@ -1,4 +1,4 @@
-//! Compiles the C functions that compiled code calls, and finds MLIR's runner libraries.
+//! Compiles the C functions that compiled code calls, and finds MLIR's runner library.
 
 use mountain_goat_build::{Llvm, or_exit};
 

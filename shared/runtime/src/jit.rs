@@ -83,9 +83,9 @@ impl Engine {
         let is_printer = |op: &Op| {
             op.attribute::<String>("sym_name").is_some_and(|it| it.starts_with("mg_print_"))
         };
-        // The runner libraries load all of libLLVM, which takes longer than a small compilation.
+        // The runner library loads all of libLLVM, which takes longer than a small compilation.
         let prints = root.children().iter().any(is_printer);
-        let libraries = if prints { runner_libraries()? } else { Vec::new() };
+        let libraries = if prints { vec![runner_library()?] } else { Vec::new() };
         let libraries: Vec<_> =
             libraries.iter().map(|path| StringRef::new(path).to_raw()).collect();
 
@@ -140,12 +140,11 @@ impl Drop for Engine {
     }
 }
 
-/// The paths of MLIR's runner libraries. The engine ignores their lengths and reads to a zero byte.
-fn runner_libraries() -> Result<Vec<String>> {
-    let path = |name| {
-        let path = format!("{}/lib{name}.{DLL_EXTENSION}", env!("MLIR_LIBRARY_FOLDER"));
-        ensure!(Path::new(&path).exists(), "printing needs MLIR's runner library, {path}");
-        Ok(path + "\0")
-    };
-    ["mlir_runner_utils", "mlir_c_runner_utils"].into_iter().map(path).collect()
+/// The path of MLIR's runner library. The engine ignores its length and reads to a zero byte.
+///
+/// Its companion, `mlir_c_runner_utils`, has nothing that a program calls, and loads all of libMLIR.
+fn runner_library() -> Result<String> {
+    let path = format!("{}/libmlir_runner_utils.{DLL_EXTENSION}", env!("MLIR_LIBRARY_FOLDER"));
+    ensure!(Path::new(&path).exists(), "printing needs MLIR's runner library, {path}");
+    Ok(path + "\0")
 }

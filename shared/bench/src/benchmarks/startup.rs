@@ -31,17 +31,14 @@ fn run(bench: &Workbench) -> Result<String> {
     let [ch02, ch05] = bench.chapters(["ch02", "ch05"])?;
     let example = root().join("example.mlir");
     let affine = bench.write("affine.mlir", &output(Command::new(ch02).arg(&example))?)?;
-    let libraries = ["runner_utils", "c_runner_utils"].map(|name| {
-        format!("--shared-libs={}", llvm(&format!("lib/libmlir_{name}.{DLL_EXTENSION}")).display())
-    });
+    let library = llvm(&format!("lib/libmlir_runner_utils.{DLL_EXTENSION}"));
 
     let ours = Contender::new("ch05", ch05).args([example]);
     let stock = Contender::new("MLIR's tools", llvm("bin/mlir-opt"))
         .args([affine])
         .args(STOCK_PASSES)
         .pipe(llvm("bin/mlir-runner"))
-        .args(["--entry-point-result=void"])
-        .args(libraries);
+        .args(["--entry-point-result=void", &format!("--shared-libs={}", library.display())]);
     let [ours, stock] = race("example.mlir", [ours, stock], ROUNDS)?.map(|it| it.seconds);
 
     let mut table = Table::new(&["command", "starts from"], &["median", "range", "ratio"]);
