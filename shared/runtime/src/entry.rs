@@ -79,6 +79,7 @@ impl Parameter {
     }
 
     /// Whether a tensor of this shape fits.
+    #[inline]
     pub fn fits(&self, shape: &[usize]) -> bool {
         let fits = |(size, &actual): (&Size, &usize)| size.known().is_none_or(|it| it == actual);
         self.sizes.len() == shape.len() && self.sizes.iter().zip(shape).all(fits)

@@ -4,32 +4,58 @@ use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{self, NonNull};
 
 use mountain_goat_bridge::Result;
-use smallvec::SmallVec;
 
-use crate::{ElementType, Parameter, Tensor, TensorView, support};
+use crate::{ElementType, Parameter, Signature, Tensor, TensorView, support};
 
 // ANCHOR: packed
 /// Takes a pointer to each argument and then to each result. Returns null, or why it failed.
 pub type Packed = unsafe extern "C" fn(*const *mut c_void) -> *const c_char;
 // ANCHOR_END: packed
 
-/// The descriptors of one call, and where each argument or result is.
-#[derive(Default)]
-pub struct Frame {
-    pub words: SmallVec<[usize; 64]>,
-    places: SmallVec<[Place; 12]>,
+/// The memory of a frame. It is on the stack for all but very long signatures.
+///
+/// A `SmallVec` would do, but filling and moving one takes as long as a tiny function does.
+pub struct Room {
+    stack: [usize; 80],
+    heap: Vec<usize>,
 }
 
-enum Place {
-    Word(usize),
-    Scalar(NonNull<u8>),
+impl Room {
+    #[inline]
+    pub fn new() -> Self {
+        Self { stack: [0; 80], heap: Vec::new() }
+    }
 }
 
-impl Frame {
+/// One call's words: a pointer for each argument and result, and then their descriptors.
+pub struct Frame<'a> {
+    pub words: &'a mut [usize],
+    next_pointer: usize,
+    next_descriptor: usize,
+}
+
+impl<'a> Frame<'a> {
+    /// The number of words that a call needs.
+    pub fn size(signature: &Signature) -> usize {
+        signature.arguments.iter().chain(&signature.results).map(|it| 1 + word_count(it)).sum()
+    }
+
+    /// An empty frame for a signature of that [`size`](Self::size).
+    #[inline]
+    pub fn new(room: &'a mut Room, signature: &Signature, size: usize) -> Self {
+        let words = room.stack.get_mut(..size).unwrap_or_else(|| {
+            room.heap.resize(size, 0);
+            &mut room.heap
+        });
+        let pointers = signature.arguments.len() + signature.results.len();
+        Self { words, next_pointer: 0, next_descriptor: pointers }
+    }
+
+    #[inline]
     // ANCHOR: descriptor
     pub fn push(&mut self, parameter: &Parameter, tensor: TensorView) {
         if parameter.is_scalar {
-            return self.places.push(Place::Scalar(tensor.data()));
+            return self.push_pointer(tensor.data().as_ptr().expose_provenance());
         }
         let descriptor = self.push_words(parameter);
         let (pointers, rest) = descriptor.split_at_mut(3);
@@ -45,28 +71,36 @@ impl Frame {
     // ANCHOR_END: descriptor
 
     /// Adds zeroed room for a descriptor, or for a scalar result.
+    #[inline]
     pub fn push_words(&mut self, parameter: &Parameter) -> &mut [usize] {
-        let start = self.words.len();
-        self.places.push(Place::Word(start));
-        self.words.extend(std::iter::repeat_n(0, word_count(parameter)));
-        &mut self.words[start..]
+        let start = self.next_descriptor;
+        self.next_descriptor += word_count(parameter);
+        self.push_pointer(self.words.as_ptr().wrapping_add(start).addr());
+        &mut self.words[start..self.next_descriptor]
+    }
+
+    #[inline]
+    fn push_pointer(&mut self, address: usize) {
+        self.words[self.next_pointer] = address;
+        self.next_pointer += 1;
+    }
+
+    /// Where among the words the next descriptor will be.
+    pub fn position(&self) -> usize {
+        self.next_descriptor
     }
 
     /// # Safety
     ///
     /// The frame must hold what the function takes.
+    #[inline]
     pub unsafe fn call(&mut self, function: Packed) -> Result {
         let words = self.words.as_mut_ptr();
-        let mut pointers = SmallVec::<[*mut c_void; 12]>::new();
-        for place in &self.places {
-            pointers.push(match *place {
-                Place::Word(index) => words.wrapping_add(index).cast(),
-                Place::Scalar(address) => address.as_ptr().cast(),
-            });
-        }
+        // The function reaches the descriptors by their addresses.
+        words.expose_provenance();
         // SAFETY: the caller vouches for the frame, and an error is a C string.
         unsafe {
-            match function(pointers.as_ptr()) {
+            match function(words.cast()) {
                 error if error.is_null() => Ok(()),
                 error => Err(support::read_error(CStr::from_ptr(error))),
             }
@@ -81,6 +115,7 @@ fn word_count(parameter: &Parameter) -> usize {
 /// # Safety
 ///
 /// The words must begin with such a result, fresh from a call.
+#[inline]
 pub unsafe fn take_result(result: &Parameter, words: &mut &[usize]) -> Tensor {
     let descriptor;
     (descriptor, *words) = words.split_at(word_count(result));
@@ -113,6 +148,7 @@ pub unsafe fn take_result(result: &Parameter, words: &mut &[usize]) -> Tensor {
 /// # Safety
 ///
 /// The caller must have the sole right to write to the tensor.
+#[inline]
 pub unsafe fn make_bools_valid(tensor: TensorView) {
     if tensor.element_type() == ElementType::Bool {
         // SAFETY: the caller vouches for the tensor, whose elements are one byte each.

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use mountain_goat_bridge::{Error, Module, Result, bail, ensure};
 
-use crate::frame::{Frame, Packed, make_bools_valid, take_result};
+use crate::frame::{Frame, Packed, Room, make_bools_valid, take_result};
 use crate::jit::Engine;
 use crate::{Entry, Parameter, Signature, Target, Tensor, TensorView, TensorViewMut, exports};
 
@@ -15,6 +15,7 @@ use crate::{Entry, Parameter, Signature, Target, Tensor, TensorView, TensorViewM
 pub struct Function {
     name: String,
     signature: Signature,
+    frame_size: usize,
     allocating: Packed,
     into: Packed,
     /// The JIT engine or the library.
@@ -66,9 +67,11 @@ impl Function {
         unsafe {
             let signature =
                 transmute::<*mut c_void, extern "C" fn() -> *const c_char>(lookup("signature")?);
+            let signature = CStr::from_ptr(signature()).to_string_lossy().parse()?;
             Ok(Self {
                 name: name.to_owned(),
-                signature: CStr::from_ptr(signature()).to_string_lossy().parse()?,
+                frame_size: Frame::size(&signature),
+                signature,
                 allocating: transmute::<*mut c_void, Packed>(lookup("packed")?),
                 into: transmute::<*mut c_void, Packed>(lookup("packed_into")?),
                 _code: Box::new(code),
@@ -84,14 +87,15 @@ impl Function {
     // ANCHOR: call
     /// Calls it. The arguments are neither copied nor written, and each result owns its buffer.
     pub fn call(&self, arguments: &[TensorView]) -> Result<Vec<Tensor>> {
-        let mut frame = Frame::default();
+        let mut room = Room::new();
+        let mut frame = Frame::new(&mut room, &self.signature, self.frame_size);
         self.check_and_push(
             &mut frame,
             "argument",
             &self.signature.arguments,
             arguments.iter().copied(),
         )?;
-        let first_result = frame.words.len();
+        let first_result = frame.position();
         for result in &self.signature.results {
             frame.push_words(result);
         }
@@ -100,12 +104,8 @@ impl Function {
         unsafe {
             frame.call(self.allocating)?;
             let mut words = &frame.words[first_result..];
-            Ok(self
-                .signature
-                .results
-                .iter()
-                .map(|result| take_result(result, &mut words))
-                .collect())
+            let results = self.signature.results.iter();
+            Ok(results.map(|result| take_result(result, &mut words)).collect())
         }
     }
     // ANCHOR_END: call
@@ -113,7 +113,8 @@ impl Function {
     /// Calls it with room for its results, so that none is allocated. After an error, what that
     /// room holds is unspecified.
     pub fn call_into(&self, arguments: &[TensorView], results: &mut [TensorViewMut]) -> Result {
-        let mut frame = Frame::default();
+        let mut room = Room::new();
+        let mut frame = Frame::new(&mut room, &self.signature, self.frame_size);
         self.check_and_push(
             &mut frame,
             "argument",
@@ -134,6 +135,7 @@ impl Function {
         }
     }
 
+    #[inline]
     fn check_and_push<'a>(
         &self,
         frame: &mut Frame,

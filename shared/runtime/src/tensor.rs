@@ -8,7 +8,7 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
-use std::slice;
+use std::{array, slice};
 
 use mountain_goat_bridge::{Error, Result, bail, ensure};
 use smallvec::SmallVec;
@@ -110,6 +110,7 @@ impl Tensor {
     ///
     /// `allocated` must come from `malloc` and have no other owner, and `data` must point to as many
     /// elements inside it as the shape says.
+    #[inline]
     pub(crate) unsafe fn from_result(
         element: ElementType,
         shape: &[usize],
@@ -121,7 +122,13 @@ impl Tensor {
             unsafe { libc::free(start) }
         }
         let allocation = Allocation { start: allocated, capacity: 0, release };
-        Self { element, shape: SmallVec::from_slice(shape), data, _allocation: allocation }
+        // A copy of fixed length stays in registers, where `from_slice` calls `memcpy`.
+        let padded: [usize; 4] = array::from_fn(|axis| shape.get(axis).copied().unwrap_or(0));
+        let shape = match shape.len() {
+            rank if rank <= padded.len() => SmallVec::from_buf_and_len(padded, rank),
+            _ => SmallVec::from_slice(shape),
+        };
+        Self { element, shape, data, _allocation: allocation }
     }
 
     /// The type of its elements.
@@ -140,11 +147,13 @@ impl Tensor {
     }
 
     /// Borrows it as an argument.
+    #[inline]
     pub fn view(&self) -> TensorView<'_> {
         TensorView { element: self.element, shape: &self.shape, data: self.data }
     }
 
     /// Borrows it as room for a result.
+    #[inline]
     pub fn view_mut(&mut self) -> TensorViewMut<'_> {
         TensorViewMut { view: self.view(), _exclusive: PhantomData }
     }
@@ -220,8 +229,10 @@ impl<'a> TensorView<'a> {
         self.data
     }
 
+    #[inline]
     pub(crate) fn len(self) -> usize {
-        count(self.shape).expect("the elements are in memory")
+        // `count` has accepted the shape, so this cannot overflow.
+        self.shape.iter().product()
     }
 }
 

@@ -176,6 +176,22 @@ fn a_failed_check_is_an_error_and_the_function_lives_on() {
 
 /// `mg` has only floats, so this enters the pipeline at the level of buffers.
 #[test]
+fn a_signature_may_be_longer_than_the_room_on_the_stack() {
+    let t = "tensor<1x2x1x?x1xf32>";
+    let arguments: Vec<_> = (0..12).map(|i| format!("%x{i}: {t}")).collect();
+    let program = format!("func.func @f({}) -> {t} {{ return %x11 : {t} }}", arguments.join(", "));
+    let tensors: Vec<_> =
+        (0..12).map(|i| Tensor::new(&[1, 2, 1, 3, 1], vec![i as f32; 6]).unwrap()).collect();
+    let views: Vec<_> = tensors.iter().map(Tensor::view).collect();
+    for f in both_ways(&program) {
+        assert_eq!(f.call(&views).unwrap(), tensors[11..]);
+        let mut room = tensors[0].clone();
+        f.call_into(&views, &mut [room.view_mut()]).unwrap();
+        assert_eq!(room, tensors[11]);
+    }
+}
+
+#[test]
 fn every_element_type_goes_in_and_comes_out() {
     let chapter = ch06::chapter();
     let stages = &chapter.pipeline()
