@@ -1,7 +1,9 @@
 //! Timing whole processes against each other.
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io::read_to_string;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -12,6 +14,7 @@ use wait4::Wait4;
 pub struct Contender {
     name: String,
     commands: Vec<Vec<OsString>>,
+    input: Option<PathBuf>,
 }
 
 /// What a contender's runs took.
@@ -23,28 +26,28 @@ pub struct Score {
     pub bytes: Samples,
 }
 
-/// Measurements of one quantity, in rising order.
+/// Measurements of one quantity, one from each round.
 #[derive(Default)]
 pub struct Samples(Vec<f64>);
 
 /// Runs each contender once to warm up, and then `rounds` times. They take turns, so that a change
-/// in the machine's load falls on all of them. Every run must print the same tensors.
+/// in the machine's load falls on all of them. Every run on one input must print the same tensors.
 pub fn race<const N: usize>(
     title: &str,
     contenders: [Contender; N],
     rounds: usize,
 ) -> Result<[Score; N]> {
     let mut scores = [(); N].map(|()| Score::default());
-    let mut first = None;
+    let mut first = HashMap::new();
     eprint!("{title} ");
     for round in 0..=rounds {
         for turn in 0..N {
             let index = (round + turn) % N;
-            let Contender { name, .. } = &contenders[index];
+            let Contender { name, input, .. } = &contenders[index];
             let run = contenders[index].run().with_context(|| format!("{name}, on {title}"))?;
             let printed = without_addresses(&run.stdout);
             ensure!(!printed.is_empty(), "{name} printed nothing");
-            let expected = first.get_or_insert_with(|| printed.clone());
+            let expected = first.entry(input).or_insert_with(|| printed.clone());
             ensure!(printed == *expected, "{name} printed\n{printed}\ninstead of\n{expected}");
             if round > 0 {
                 scores[index].seconds.push(run.seconds);
@@ -70,7 +73,7 @@ struct Run {
 
 impl Contender {
     pub fn new(name: &str, program: impl AsRef<OsStr>) -> Self {
-        Self { name: name.to_owned(), commands: Vec::new() }.pipe(program)
+        Self { name: name.to_owned(), commands: Vec::new(), input: None }.pipe(program)
     }
 
     /// Adds a command that reads what the one before prints.
@@ -84,6 +87,11 @@ impl Contender {
         let command = self.commands.last_mut().expect("`new` adds a command");
         command.extend(arguments.into_iter().map(|it| it.as_ref().to_owned()));
         self
+    }
+
+    /// Adds a file as an argument. Contenders on different files may print different things.
+    pub fn on(self, input: &Path) -> Self {
+        Self { input: Some(input.to_owned()), ..self.args([input]) }
     }
 
     fn run(&self) -> Result<Run> {
@@ -110,16 +118,29 @@ impl Contender {
 
 impl Samples {
     pub fn push(&mut self, sample: f64) {
-        self.0.insert(self.0.partition_point(|&it| it < sample), sample);
+        self.0.push(sample);
     }
 
     pub fn median(&self) -> f64 {
-        (self.0[(self.0.len() - 1) / 2] + self.0[self.0.len() / 2]) / 2.0
+        let sorted = self.sorted();
+        (sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2]) / 2.0
     }
 
     /// The least and the greatest.
     pub fn extremes(&self) -> (f64, f64) {
-        (self.0[0], self.0[self.0.len() - 1])
+        let sorted = self.sorted();
+        (sorted[0], sorted[sorted.len() - 1])
+    }
+
+    /// Each sample over the other's of the same round.
+    pub fn over(&self, other: &Self) -> Self {
+        Self(self.0.iter().zip(&other.0).map(|(a, b)| a / b).collect())
+    }
+
+    fn sorted(&self) -> Vec<f64> {
+        let mut sorted = self.0.clone();
+        sorted.sort_by(f64::total_cmp);
+        sorted
     }
 }
 
@@ -143,9 +164,22 @@ mod tests {
     }
 
     #[test]
+    fn only_contenders_on_one_input_must_agree() {
+        let on = |text, input| echo(text).on(Path::new(input));
+        assert!(race("test", [on("[1]", "a"), on("[2]", "b")], 1).is_ok());
+        assert!(refusal(on("[1]", "a"), on("[2]", "a")).contains("instead of"));
+    }
+
+    #[test]
     fn a_contender_that_fails_anywhere_in_its_pipe_has_no_score() {
         let failing = Contender::new("b", "false").pipe("echo").args(["[1]"]);
         assert!(refusal(echo("[1]"), failing).contains(r#"["false"] ended with"#));
+    }
+
+    #[test]
+    fn a_ratio_survives_a_machine_that_slows_down_within_a_round() {
+        let (a, b) = (Samples(vec![2.0, 2.0, 4.0]), Samples(vec![1.0, 2.0, 2.0]));
+        assert_eq!(a.over(&b).median(), 2.0);
     }
 
     #[test]

@@ -46,7 +46,7 @@ pub fn memory(bytes: f64) -> String {
     format!("{:.0} MB", bytes / 1e6)
 }
 
-/// One median over another.
+/// The median of the rounds' ratios. Two medians could come from a fast spell and a slow one.
 pub fn ratio(a: &Samples, b: &Samples) -> String {
-    format!("{:.2}", a.median() / b.median())
+    format!("{:.2}", a.over(b).median())
 }

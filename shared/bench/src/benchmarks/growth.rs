@@ -2,6 +2,8 @@
 
 mod programs;
 
+use std::path::Path;
+
 use anyhow::Result;
 use indoc::formatdoc;
 
@@ -29,18 +31,17 @@ const SHAPES: &[(&str, Program)] = &[
 
 fn run(bench: &Workbench) -> Result<String> {
     let binaries = bench.chapters(ROUTES)?;
-    let measure = |title: &str, program: String, rounds| {
-        let file = bench.write("program.mlir", &program)?;
-        let contenders = [0, 1].map(|i| Contender::new(ROUTES[i], &binaries[i]).args([&file]));
-        race(title, contenders, rounds)
-    };
+    let on = |file: &Path| [0, 1].map(|i| Contender::new(ROUTES[i], &binaries[i]).on(file));
 
     let figures = ["300 ops", "3,000 ops", "ratio", "300 ops", "3,000 ops", "ratio"];
     let mut tenfold = Table::new(&["program", "route"], &figures);
     for (name, program) in SHAPES {
-        let [few, many] =
-            [300, 3_000].map(|n| measure(&format!("{name}, {n}"), program(n), ROUNDS));
-        for (route, (few, many)) in ROUTES.iter().zip(few?.iter().zip(many?)) {
+        // Both sizes are in one race, or a change in the machine's speed would go into the ratio.
+        let [a, b] = on(&bench.write("few.mlir", &program(300))?);
+        let [c, d] = on(&bench.write("many.mlir", &program(3_000))?);
+        let scores = race(name, [a, b, c, d], ROUNDS)?;
+        let (few, many) = scores.split_at(ROUTES.len());
+        for (route, (few, many)) in ROUTES.iter().zip(few.iter().zip(many)) {
             tenfold.row(&[
                 name,
                 route,
@@ -59,7 +60,8 @@ fn run(bench: &Workbench) -> Result<String> {
         ("unrolled training, 30,000 lines", programs::training(30_000)),
         ("a constant of a million elements", programs::constant(1_000_000)),
     ] {
-        for (route, score) in ROUTES.iter().zip(measure(name, program, LARGE_ROUNDS)?) {
+        let scores = race(name, on(&bench.write("large.mlir", &program)?), LARGE_ROUNDS)?;
+        for (route, score) in ROUTES.iter().zip(scores) {
             large.row(&[name, route, &time(score.seconds.median()), &memory(score.bytes.median())]);
         }
     }
@@ -69,7 +71,7 @@ fn run(bench: &Workbench) -> Result<String> {
         {large}
         Wall-clock time and peak resident memory of one process, from source text to printed result,
         at `-O3`. The ops work on function arguments, so none is folded. Each figure is the median of
-        {ROUNDS} runs, or {LARGE_ROUNDS} in the second table. The routes take turns after a warm-up, and
-        must print the same.
+        {ROUNDS} runs, or {LARGE_ROUNDS} in the second table. The routes and the two sizes take turns after
+        a warm-up, and the routes must print the same.
     "})
 }
