@@ -66,7 +66,7 @@ fn expand(root: &Path, directive: &Directive, boxes: &mut Boxes) -> Outcome<Stri
         "cfg" => figures::cfg,
         "explorer" => figures::explorer,
         "diagram" => figures::diagram,
-        "predict" | "reveal" | "aside" | "end" => return boxes.step(directive, body),
+        "predict" | "reveal" | "aside" | "spoiler" | "end" => return boxes.step(directive, body),
         "include" | "rustdoc_include" | "playground" => {
             return Err("mdBook's own includes can drift unnoticed: use `{{#listing}}`".into());
         }
@@ -78,7 +78,7 @@ fn expand(root: &Path, directive: &Directive, boxes: &mut Boxes) -> Outcome<Stri
     Ok(filling)
 }
 
-/// The questions and asides that have begun and not yet ended.
+/// The questions, asides and spoilers that have begun and not yet ended.
 #[derive(Default)]
 struct Boxes {
     open: Vec<(Part, Place)>,
@@ -88,6 +88,7 @@ enum Part {
     Question,
     Answer,
     Aside,
+    Spoiler,
 }
 
 impl Boxes {
@@ -104,6 +105,10 @@ impl Boxes {
                 self.open.push((Part::Aside, place));
                 format!(r#"<aside class="aside"><p class="box-title">{}</p>"#, title_or("Aside"))
             }
+            ("spoiler", _) => {
+                self.open.push((Part::Spoiler, place));
+                format!(r#"<details class="spoiler"><summary>{}</summary>"#, title_or("Solution"))
+            }
             ("reveal", Some((part @ Part::Question, _))) => {
                 *part = Part::Answer;
                 format!("<details><summary>{}</summary>", title_or("Show the answer"))
@@ -112,6 +117,7 @@ impl Boxes {
             _ => match self.open.pop() {
                 Some((Part::Answer, _)) => "</details></div>".into(),
                 Some((Part::Aside, _)) => "</aside>".into(),
+                Some((Part::Spoiler, _)) => "</details>".into(),
                 Some((Part::Question, _)) => return Err("the question has no `{{#reveal}}`".into()),
                 None => return Err("there is no box to end".into()),
             },

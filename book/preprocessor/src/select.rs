@@ -128,7 +128,8 @@ fn is_function(line: &str) -> bool {
     op.ends_with(".func") || op == "define" || op == "declare"
 }
 
-/// The lines of the op that begins at `start`: that line, and the regions that it opens.
+/// The lines of the op that begins at `start`: that line, those that continue it, and the regions
+/// that it opens.
 fn extent(lines: &[&str], start: usize) -> Range<usize> {
     let opens = |line: &str| line.trim_end().ends_with(['{', '[']);
     let closes = |line: &&str| {
@@ -136,11 +137,17 @@ fn extent(lines: &[&str], start: usize) -> Range<usize> {
             && line.trim_start().starts_with(['}', ']'])
             && !opens(line)
     };
-    let length = match opens(lines[start]) {
-        true => lines[start..].iter().position(closes).unwrap_or(0),
+    // A region is indented by two spaces, and the rest of a long line by four or more.
+    let continues = |line: &&str| indentation(line) >= indentation(lines[start]) + 4;
+    let mut head = start;
+    while !opens(lines[head]) && lines.get(head + 1).is_some_and(continues) {
+        head += 1;
+    }
+    let length = match opens(lines[head]) {
+        true => lines[head..].iter().position(closes).unwrap_or(0),
         false => 0,
     };
-    start..start + length + 1
+    start..head + length + 1
 }
 
 /// The number of spaces that `line` begins with.

@@ -37,6 +37,22 @@ fn a_listing_is_dedented_and_loses_its_anchors() {
 }
 
 #[test]
+fn a_function_may_have_a_signature_of_several_lines() {
+    let program =
+        "func.func @f(%x: f32)\n    -> f32 {\n  return %x : f32\n}\nfunc.func private @g()";
+    let html = Scratch::new("{{#listing f.mlir fn=@f}}").file("f.mlir", program).rendered();
+    let text = plain(&html);
+    assert!(text.contains("return %x : f32\n}") && !text.contains("@g"), "{text}");
+}
+
+#[test]
+fn a_spoiler_is_shut() {
+    let html = Scratch::new("{{#spoiler Hints}}\nLook up.\n{{#end}}").rendered();
+    assert!(html.starts_with(r#"<details class="spoiler"><summary>Hints</summary>"#), "{html}");
+    assert!(html.trim_end().ends_with("</details>"), "{html}");
+}
+
+#[test]
 fn selectors_trim_by_content() {
     check("{{#ir ch/count.scf fn=@log}}", &["func.func private @log(index)"]);
     check(
