@@ -66,7 +66,12 @@ fn list_stages(chapter: &Chapter) -> String {
     chapter.pipeline.iter().map(|it| format!("{:width$}  {}\n", it.name, it.summary)).collect()
 }
 
-fn compile(chapter: &Chapter, read: &dyn Program, schedule: Option<&Source>, flags: &Flags) -> Result {
+fn compile(
+    chapter: &Chapter,
+    read: &dyn Program,
+    schedule: Option<&Source>,
+    flags: &Flags,
+) -> Result {
     if own_stage(chapter).is_some_and(|it| flags.emit.as_deref() == Some(it.name)) {
         return output::write(flags.out(), read.source().text().unwrap_or_default());
     }
@@ -80,7 +85,9 @@ fn compile(chapter: &Chapter, read: &dyn Program, schedule: Option<&Source>, fla
     // Upstream's transforms do not check all that they assume, of their options or of the program.
     program.set_schedule(schedule.import(&context, &request)?.module);
     let excuse = "error: a step of this schedule crashed MLIR, or made code that crashed";
-    signals::explain_crash(&format!("{}: {excuse}", schedule.name()), || do_job(chapter, program, run))
+    signals::explain_crash(&format!("{}: {excuse}", schedule.name()), || {
+        do_job(chapter, program, run)
+    })
 }
 
 /// The stage that is the front end's own text, if there is one.
@@ -107,7 +114,8 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
         (None, _) => program.finish().and_then(|()| program.text())?,
         (Some("all"), _) => {
             let later = program.map_stages(|it| Ok(headed(it.stage(), &it.text()?)))?;
-            own_stage(chapter).map(|it| headed(it, source.text().unwrap_or_default()))
+            own_stage(chapter)
+                .map(|it| headed(it, source.text().unwrap_or_default()))
                 .into_iter()
                 .chain(later)
                 .collect::<Vec<_>>()

@@ -85,9 +85,9 @@ impl Engine {
         let is_printer = |op: &Op| {
             op.attribute::<String>("sym_name").is_some_and(|it| it.starts_with("mg_print_"))
         };
-        // The runner libraries load all of libLLVM, which takes longer than a small compilation.
+        // The runner library loads all of libLLVM, which takes longer than a small compilation.
         let prints = root.children().iter().any(is_printer);
-        let mut libraries = if prints { runner_libraries()? } else { Vec::new() };
+        let mut libraries = if prints { vec![runner_library()?] } else { Vec::new() };
         if uses_threads(&module) {
             libraries.push(openmp_library()? + "\0");
         }
@@ -159,10 +159,11 @@ fn restrict_to(module: &Editor, cpu: &Cpu) {
     }
 }
 
-/// The paths of MLIR's runner libraries. The engine ignores their lengths and reads to a zero byte.
-fn runner_libraries() -> Result<Vec<String>> {
-    let path = |name| Ok(library(name, "printing needs MLIR's runner library")? + "\0");
-    ["mlir_runner_utils", "mlir_c_runner_utils"].into_iter().map(path).collect()
+/// The path of MLIR's runner library. The engine ignores its length and reads to a zero byte.
+///
+/// Its companion, `mlir_c_runner_utils`, has nothing that a program calls, and loads all of libMLIR.
+fn runner_library() -> Result<String> {
+    Ok(library("mlir_runner_utils", "printing needs MLIR's runner library")? + "\0")
 }
 
 pub(crate) fn openmp_library() -> Result<String> {
