@@ -59,7 +59,7 @@ impl<'c> Lowering<'c> {
         if pairs().all(|(has, needs)| has == needs) {
             tensor
         } else if pairs().all(|(has, needs)| has.merge(needs) == Some(needs)) {
-            self.slice(tensor, &vec![0; rank], sizes, &vec![1; rank])
+            self.slice(tensor, &vec![0; rank], sizes, &vec![Index::Static(1); rank])
         } else {
             // The check is certain to fail, and the op will never run.
             self.empty(sizes, tensor.shape().element())

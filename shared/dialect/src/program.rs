@@ -2,14 +2,13 @@
 //!
 //! The verifier accepts any MLIR, such as a load from an arbitrary address. `opt` does too.
 
-mod calls;
-
 use mountain_goat_bridge::melior::ir::r#type::IntegerType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
     Attribute, Dense, Dialect, Editor, Function, Op, Pass, Result, ShapedType, Size, Type, bail,
     ensure,
 };
+use mountain_goat_passes::program::{check_attributes, check_name, refuse_cycles};
 
 /// The highest rank of a tensor. Each axis becomes a loop inside the last.
 pub const MAX_RANK: usize = 32;
@@ -20,14 +19,6 @@ const MAX_ELEMENTS: usize = 1 << 59;
 /// The most elements in an `arith.constant`. Unlike `mg.constant`, it stores each one even if
 /// they are all the same.
 const MAX_ARITH_ELEMENTS: usize = 1 << 24;
-
-/// Names that lowering declares, and beginnings of such names.
-const RESERVED_NAMES: &[&str] =
-    &["abort", "fflush", "free", "malloc", "puts", "printMemrefF32", "printMemrefF64"];
-const RESERVED_PREFIXES: &[&str] = &["_mlir_", "llvm.", "mg.", "omp_"];
-
-/// Attributes that would change how upstream's passes lower an op, and beginnings of such names.
-const STEERING_PREFIXES: &[&str] = &["bufferization.", "dlti.", "llvm.", "passthrough", "target."];
 
 /// `--check-mg-program`
 pub struct CheckProgram;
@@ -53,41 +44,16 @@ impl Pass for CheckProgram {
                 return Err(op.error("has more than one block, but mg has no branches"));
             }
         }
-        calls::refuse_cycles(module.root())
+        refuse_cycles(module.root())
     }
 }
 
 fn check_function(function: Function) -> Result {
-    let symbol = function.symbol();
-    ensure!(
-        !RESERVED_NAMES.contains(&&*symbol.0)
-            && !RESERVED_PREFIXES.iter().any(|prefix| symbol.0.starts_with(prefix)),
-        "cannot be named {symbol}: the lowered program needs that name for itself"
-    );
-    ensure!(
-        !symbol.0.is_empty() && !symbol.0.contains(['\0', char::REPLACEMENT_CHARACTER]),
-        "needs a name made of printable UTF-8"
-    );
+    check_name(function)?;
     [function.argument_types(), function.result_types()]
         .concat()
         .into_iter()
         .try_for_each(check_type)
-}
-
-fn check_attributes(op: Op) -> Result {
-    for (name, value) in op.attributes() {
-        let steers = |prefix: &&&str| match name.as_str() {
-            "llvm.emit_c_interface" => false,
-            "arg_attrs" | "res_attrs" => value.to_string().contains(**prefix),
-            _ => name.starts_with(**prefix),
-        };
-        if let Some(prefix) = STEERING_PREFIXES.iter().find(steers) {
-            return Err(op.error(format!(
-                "cannot have an attribute `{prefix}*`: it would change the lowering"
-            )));
-        }
-    }
-    Ok(())
 }
 
 fn check_op(op: Op) -> Result {

@@ -12,6 +12,8 @@ pub struct Chapter {
     pub(crate) about: &'static str,
     pub(crate) registry: Registry,
     pub(crate) pipeline: Pipeline,
+    /// The pipeline for `-O2` and below, if that is another.
+    pub(crate) plain: Option<Pipeline>,
     pub(crate) job: Job,
     pub(crate) front_end: FrontEnd,
 }
@@ -36,10 +38,14 @@ impl Chapter {
             name,
             about,
             registry,
-            pipeline,
-            job: Job::PrintLastStage,
+            pipeline, plain: None, job: Job::PrintLastStage,
             front_end: FrontEnd::MLIR,
         }
+    }
+
+    /// Gives the chapter another pipeline for `-O2` and below.
+    pub fn below_o3(self, pipeline: Pipeline) -> Self {
+        Self { plain: Some(pipeline), ..self }
     }
 
     /// Makes the chapter read something other than MLIR.
@@ -69,6 +75,11 @@ impl Chapter {
         &self.pipeline
     }
 
+    /// Its stages at some level.
+    pub fn pipeline_at(&self, level: OptLevel) -> &Pipeline {
+        self.plain.as_ref().filter(|_| level < OptLevel::O3).unwrap_or(&self.pipeline)
+    }
+
     /// Whether it has a [schedule stage](crate::Stage::schedule).
     pub(crate) fn optimizes(&self) -> bool {
         self.pipeline.iter().any(|stage| stage.kind == Kind::Schedule)
@@ -87,11 +98,17 @@ impl Chapter {
 
     /// [`compile`](Self::compile), for a module that was made in one of the chapter's contexts.
     pub fn compile_module(&self, module: Module, entry: &str, target: &Target) -> Result<Function> {
-        let mut program = Compilation::new(module, &self.pipeline)?;
-        let entry = self.choose_entry(&mut program, entry)?;
-        program.set_target(target.clone());
+        let (mut program, entry) = self.start_module(module, entry, target)?;
         program.finish()?;
         Function::jit(program.module(), &entry, target)
+    }
+
+    /// Takes such a module to the first stage on its way to a target, and chooses its entry.
+    pub fn start_module<'c>(&'c self, module: Module<'c>, entry: &str, target: &Target) -> Result<(Compilation<'c>, Entry)> {
+        let mut program = Compilation::new(module, self.pipeline_at(target.level))?;
+        program.set_target(target.clone());
+        let entry = self.choose_entry(&mut program, entry)?;
+        Ok((program, entry))
     }
 
     /// [`start`](Self::start), with one function chosen as the entry.

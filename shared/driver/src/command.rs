@@ -46,7 +46,7 @@ fn dispatch(chapter: Chapter, words: Vec<OsString>) -> ExitCode {
     }
     let flags = Flags::parse(&chapter, words).unwrap_or_else(|error| error.exit());
     if flags.list_stages {
-        return diagnostic::finish(output::print(list_stages(&chapter)), None);
+        return diagnostic::finish(output::print(list_stages(chapter.pipeline_at(flags.target.level))), None);
     }
     let read = (chapter.front_end.read)(&Request { flags: &flags });
     let (program, schedule) = match (read, flags.schedule.as_deref().map(Source::read).transpose())
@@ -61,9 +61,9 @@ fn dispatch(chapter: Chapter, words: Vec<OsString>) -> ExitCode {
     diagnostic::finish(outcome, Some(shown))
 }
 
-fn list_stages(chapter: &Chapter) -> String {
-    let width = chapter.pipeline.iter().map(|stage| stage.name.len()).max().unwrap_or(0);
-    chapter.pipeline.iter().map(|it| format!("{:width$}  {}\n", it.name, it.summary)).collect()
+fn list_stages(stages: &[Stage]) -> String {
+    let width = stages.iter().map(|stage| stage.name.len()).max().unwrap_or(0);
+    stages.iter().map(|it| format!("{:width$}  {}\n", it.name, it.summary)).collect()
 }
 
 fn compile(
@@ -77,7 +77,7 @@ fn compile(
     }
     let (started, context, request) = (Instant::now(), chapter.context(), Request { flags });
     let Imported { module, inputs } = read.import(&context, &request)?;
-    let mut program = Compilation::new(module, &chapter.pipeline)?;
+    let mut program = Compilation::new(module, chapter.pipeline_at(flags.target.level))?;
     program.set_target(flags.target.clone());
     let run = Run { flags, read, inputs, started };
     let Some(schedule) = schedule else { return do_job(chapter, program, run) };
@@ -100,9 +100,7 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
     if let Job::Call(choose_entry) = chapter.job {
         let entry = choose_entry(&mut program, flags.call.entry_name());
         match (&flags.emit, flags.product()) {
-            (None, _) => {
-                return call::run(program, &entry?, run);
-            }
+            (None, _) => return call::run(program, &entry?, run),
             (_, Some(product)) => return call::emit(program, &entry?, &flags.target, product, out),
             // A program needs no entry to be looked at, unless one was asked for.
             _ if flags.call.entry.is_some() => _ = entry?,

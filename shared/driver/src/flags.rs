@@ -155,6 +155,7 @@ impl Flags {
             (flags.target.cpu, flags.schedule) = (cpu, schedule);
         }
         let complaint = match (&flags.emit, flags.product(), &flags.out) {
+            _ if flags.schedule.is_some() && chapter.pipeline_at(flags.target.level) != chapter.pipeline() => "--schedule needs -O3",
             (None, _, Some(_)) => "-o needs --emit; a run prints to standard output",
             (_, Some(Product::Object | Product::Shared | Product::Exe), None) => {
                 "a binary file needs a name: add -o OUT"

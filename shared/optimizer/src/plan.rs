@@ -134,7 +134,7 @@ impl<'c> Planner<'c> {
                 self.generic(Shaped::of(op.results().next()?)?, &Generic::read(op)?)?
             }
             "tensor.dim" => return self.measure(op),
-            _ => State::Planned(self.rearrange(op)?),
+            _ => self.keep_waiting(op).or_else(|| self.rearrange(op).map(State::Planned))?,
         };
         self.tensors.insert(op.result(0).id(), state);
         Some(())
@@ -308,6 +308,16 @@ impl<'c> Planner<'c> {
 }
 
 impl<'c> Draft<'c> {
+    /// Drops the parallel loops that no axis of the output follows. Each makes one round.
+    fn without_idle_loops(mut self) -> Self {
+        let is_busy = |&it: &usize| self.written.uses(it) || self.nest.loops[it].role != Role::Parallel;
+        let kept: Vec<_> = (0..self.nest.loops.len()).filter(is_busy).collect();
+        let renumbered = (0..self.nest.loops.len()).map(|old| kept.iter().position(|&it| it == old));
+        self.written = self.written.after(&IndexingMap::select(kept.len(), renumbered));
+        self.nest.reorder(&kept);
+        self
+    }
+
     /// If the nest only copies, where its result's elements are already.
     fn as_view(&self) -> Option<Array<'c>> {
         let (nest, sizes) = (&self.nest, self.sizes.clone());

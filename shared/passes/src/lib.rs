@@ -24,6 +24,7 @@ mod limit_uses;
 mod lower_checks;
 mod lower_copies;
 mod outline;
+pub mod program;
 mod split;
 
 pub use add_checks::AddChecks;

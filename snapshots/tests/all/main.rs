@@ -22,4 +22,5 @@ mod stages;
 mod support;
 mod tensor_files;
 mod tiny;
+mod traced;
 mod verifiers;

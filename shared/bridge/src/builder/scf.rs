@@ -2,7 +2,7 @@
 
 use melior::ir::ValueLike;
 
-use crate::{Builder, Value};
+use crate::{Builder, Type, Value};
 
 impl<'c> Builder<'c> {
     /// `scf.for %i = 0 to %end iter_args(%carried)`. `body` gets the index and the carried values,
@@ -35,5 +35,16 @@ impl<'c> Builder<'c> {
             branch(&b, holds);
             b.op("scf.yield").insert();
         }
+    }
+
+    /// [`if_else`](Self::if_else), where each side gives a value.
+    pub fn if_value(&self, condition: Value<'c>, r#type: Type<'c>, mut branch: impl FnMut(&Self, bool) -> Value<'c>) -> Value<'c> {
+        let op = self.op("scf.if").operand(condition).result(r#type).region(&[]).region(&[]).insert();
+        for (region, holds) in [true, false].into_iter().enumerate() {
+            let (b, _) = self.enter(op, region);
+            let value = branch(&b, holds);
+            b.op("scf.yield").operand(value).insert();
+        }
+        op.result(0)
     }
 }

@@ -22,14 +22,14 @@ impl<'c> Builder<'c> {
         tensor: Shaped<'c>,
         offsets: &[i64],
         sizes: &[Index<'c>],
-        strides: &[i64],
+        strides: &[Index<'c>],
     ) -> Shaped<'c> {
         let op = self
             .op("tensor.extract_slice")
-            .operand_groups(&[&[*tensor], &[], &Index::dynamic(sizes), &[]])
+            .operand_groups(&[&[*tensor], &[], &Index::dynamic(sizes), &Index::dynamic(strides)])
             .attribute("static_offsets", offsets.to_vec())
             .attribute("static_sizes", Index::statics(sizes))
-            .attribute("static_strides", strides.to_vec());
+            .attribute("static_strides", Index::statics(strides));
         Shaped::new(op.value(tensor_type(sizes, tensor.shape().element())))
     }
 

@@ -4,7 +4,7 @@
 use std::cell::Cell;
 use std::ops::{Add, Div, Mul, Rem, Sub};
 
-use mountain_goat_bridge::{Builder, Value};
+use mountain_goat_bridge::{Builder, Type, Value};
 
 /// The place where the next op goes.
 #[derive(Clone, Copy)]
@@ -67,6 +67,12 @@ impl<'c> Code<'c> {
         }
         let b = self.b();
         b.if_else(b.cmpi("eq", x.value(), y.value()), |b, holds| self.at(b, || branch(holds)));
+    }
+
+    /// One value if `x == number`, and another if not.
+    pub fn choose(self, (x, number): (Int<'c>, usize), r#type: Type<'c>, value: impl Fn(bool) -> Value<'c>) -> Value<'c> {
+        let b = self.b();
+        b.if_value(b.cmpi("eq", x.value(), b.index(number)), r#type, |b, holds| self.at(b, || value(holds)))
     }
 
     fn at<T>(self, place: &Builder<'c>, write: impl FnOnce() -> T) -> T {

@@ -65,26 +65,23 @@ impl<'c> Lanes<'c> {
 
     /// Elements that are `stride` apart.
     pub fn load(self, from: Pointer<'c>, stride: Int<'c>) -> Value<'c> {
-        let b = stride.code().b();
-        let scalar = |Pointer { buffer, offset }: Pointer<'c>| match buffer {
-            Some(it) => {
-                b.op("memref.load").operands([*it, offset.value()]).value(it.shape().element())
-            }
-            None => offset.value(),
-        };
-        match from.buffer.filter(|&it| holds_vectors(it)) {
-            _ if stride.is(0) || self.count == 1 => b.broadcast(scalar(from), self.count),
-            Some(it) if stride.is(1) => {
-                b.load_vector(it, from.offset.value(), self.count, self.mask())
-            }
-            _ => {
-                let all: Vec<_> = (0..self.count)
-                    .map(|lane| scalar(from.plus(stride * self.clamp(lane))))
-                    .collect();
-                let r#type = b.vector_type(self.count, b.element_type(all[0]));
-                b.op("vector.from_elements").operands(all).value(r#type)
-            }
+        let code = stride.code();
+        let whole = |it| code.b().load_vector(it, from.offset.value(), self.count, self.mask());
+        match (from.buffer.filter(|&it| holds_vectors(it)), stride.known()) {
+            _ if stride.is(0) || self.count == 1 => code.b().broadcast(from.load(), self.count),
+            (Some(buffer), Some(1)) => whole(buffer),
+            // A broadcast that is decided at run time nearly always turns out not to be one.
+            (Some(buffer), None) => { let r#type = code.b().vector_type(self.count, buffer.shape().element());
+ code.choose((stride, 1), r#type, |is_one| if is_one { whole(buffer) } else { self.gather(from, stride) }) }
+            _ => self.gather(from, stride),
         }
+    }
+
+    fn gather(self, from: Pointer<'c>, stride: Int<'c>) -> Value<'c> {
+        let b = stride.code().b();
+        let all: Vec<_> = (0..self.count).map(|lane| from.plus(stride * self.clamp(lane)).load()).collect();
+        let r#type = b.vector_type(self.count, b.element_type(all[0]));
+        b.op("vector.from_elements").operands(all).value(r#type)
     }
 
     /// Stores to neighbouring elements.

@@ -6,9 +6,12 @@ use mountain_goat_bridge::{
     Attribute, AttributeValue, Index, IndexingMap, Op, Shaped, Size, Subscript, Value,
 };
 
-use super::{Planner, constant};
+use super::{Draft, Planner, State, constant};
 use crate::extent::Extent;
 use crate::view::{Array, View};
+
+/// In an attribute of numbers, it stands for an operand.
+const DYNAMIC: i64 = i64::MIN;
 
 impl<'c> Planner<'c> {
     pub(super) fn rearrange(&mut self, op: Op<'c>) -> Option<Array<'c>> {
@@ -23,6 +26,24 @@ impl<'c> Planner<'c> {
         };
         let source = self.array(Shaped::new(op.operand(0)));
         rearrange(self, op, source)
+    }
+
+    /// A reshape that only adds or drops axes of size 1 need not end a reduction's wait.
+    pub(super) fn keep_waiting(&mut self, op: Op<'c>) -> Option<State<'c>> {
+        let is_reshape = ["tensor.collapse_shape", "tensor.expand_shape"].contains(&op.name());
+        let result = Shaped::of(op.results().next().filter(|it| is_reshape && it.users().len() == 1)?)?;
+        let State::Waiting(draft) = self.tensors.get(&op.operand(0).id())? else { return None };
+        let mut old = draft.sizes.iter().zip(&draft.written.subscripts).filter(|it| !it.0.is(1));
+                let nowhere = (&Extent::number(1), &Subscript::constant(draft.written.loops, 0));
+        let axis = |size| match size {
+            Size::Static(1) => Some(nowhere),
+            _ => old.next().filter(|it| it.0.known().map(|it| it as usize) == size.known()),
+        };
+        let axes: Vec<_> = result.shape().sizes().into_iter().map(axis).collect::<Option<_>>()?;
+        let (sizes, subscripts) = axes.into_iter().map(|(size, it)| (size.clone(), it.clone())).unzip();
+        let written = IndexingMap { subscripts, ..draft.written };
+        let draft = old.next().is_none().then(|| Draft { nest: draft.nest.clone(), result, sizes, written })?;
+        Some(State::Waiting(Box::new(draft.without_idle_loops())))
     }
 
     fn cast(&mut self, op: Op<'c>, source: Array<'c>) -> Option<Array<'c>> {
@@ -43,15 +64,19 @@ impl<'c> Planner<'c> {
     }
 
     fn slice(&mut self, op: Op<'c>, source: Array<'c>) -> Option<Array<'c>> {
-        let (shape, rank) = (Shaped::new(op.result(0)).shape(), source.sizes.len());
-        let (offsets, steps) = (numbers(op, "static_offsets")?, numbers(op, "static_strides")?);
-        let subscript = |axis| {
-            Subscript::constant(rank, offsets[axis])
-                .plus(steps[axis], &Subscript::of_loop(rank, axis))
-        };
-        let map = IndexingMap { loops: rank, subscripts: (0..rank).map(subscript).collect() };
-        let view = source.view.through(&map).filter(|_| shape.rank() == rank)?;
-        Some(Array { sizes: self.extents(&Index::of_type(shape, op.operands().skip(1))), view })
+        let (shape, mut dynamic) = (Shaped::new(op.result(0)).shape(), op.operands().skip(1));
+        let mut view = shifted(&source.view, &numbers(op, "static_offsets")?)?;
+        if shape.rank() != source.sizes.len() {
+            return None;
+        }
+        let sizes = self.extents(&Index::of_type(shape, &mut dynamic));
+        for (stride, step) in view.strides.iter_mut().zip(op.attribute::<Vec<i64>>("static_strides")?) {
+            *stride = match step {
+                DYNAMIC => &*stride * &self.extents(&[dynamic.next()?.into()])[0],
+                _ => &*stride * step,
+            };
+        }
+        Some(Array { sizes, view })
     }
 
     fn pad(&mut self, op: Op<'c>, source: Array<'c>) -> Option<Array<'c>> {
@@ -95,7 +120,7 @@ fn shifted<'c>(view: &View<'c>, start: &[i64]) -> Option<View<'c>> {
 
 /// An attribute of numbers, unless one stands for an operand.
 fn numbers(op: Op, name: &str) -> Option<Vec<i64>> {
-    op.attribute::<Vec<i64>>(name).filter(|all| !all.contains(&i64::MIN))
+    op.attribute::<Vec<i64>>(name).filter(|all| !all.contains(&DYNAMIC))
 }
 
 fn reassociation(op: Op) -> Option<Vec<Range<usize>>> {

@@ -1,4 +1,4 @@
-//! `mg` has no branches, so a cycle of calls can never end.
+//! In a program without branches, a cycle of calls can never end.
 
 use std::collections::HashMap;
 

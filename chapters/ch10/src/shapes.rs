@@ -1,0 +1,187 @@
+//! What each op accepts and gives. These rules hold for eager and compiled code alike.
+//! An error completes a sentence that begins with the op's name.
+
+use std::fmt::{self, Display};
+
+use mountain_goat_bridge::Size::{self, Dynamic, Static};
+use mountain_goat_bridge::{Result, bail, ensure};
+use mountain_goat_runtime::ElementType::{self, F32, F64, I32, I64};
+
+use crate::op::{Binary, Op, Unary, Window};
+
+const MAX_RANK: usize = 32;
+/// For the elements of a tensor, and for each number of a window.
+const MAX_ELEMENTS: usize = 1 << 40;
+const MAX_WINDOW: usize = 1 << 20;
+
+/// The element type and the shape of a tensor, where a size may be left open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spec {
+    /// The type of its elements.
+    pub element: ElementType,
+    /// The size of each axis.
+    pub sizes: Vec<Size>,
+}
+
+impl Spec {
+    /// One whose sizes are all fixed.
+    pub fn new(element: ElementType, shape: impl AsRef<[usize]>) -> Self {
+        Self { element, sizes: shape.as_ref().iter().copied().map(Static).collect() }
+    }
+
+    /// The same, with any size along an axis. An axis that it lacks changes nothing.
+    pub fn dynamic(mut self, axis: usize) -> Self {
+        self.sizes.iter_mut().skip(axis).take(1).for_each(|size| *size = Dynamic);
+        self
+    }
+
+    pub(crate) fn check(&self) -> Result {
+        ensure!([F32, F64, I32, I64].contains(&self.element), "needs f32, f64, i32 or i64, but has {self}");
+        ensure!(!self.sizes.contains(&Static(0)), "has {self}, but TOSA has no empty tensors");
+        let count = self.sizes.iter().filter_map(|it| it.known()).try_fold(1, usize::checked_mul);
+        ensure!(self.sizes.len() <= MAX_RANK && count.is_some_and(|it| it <= MAX_ELEMENTS), "has {self}, which is too large");
+        Ok(())
+    }
+
+    pub(crate) fn dynamic_axes(&self) -> usize {
+        self.sizes.iter().filter(|&&size| size == Dynamic).count()
+    }
+
+    fn known_count(&self) -> usize {
+        self.sizes.iter().filter_map(|size| size.known()).product()
+    }
+}
+
+impl Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let sizes: Vec<_> = self.sizes.iter().map(Size::to_string).collect();
+        write!(f, "{}[{}]", self.element, sizes.join(", "))
+    }
+}
+
+// ANCHOR: result
+pub fn result(op: &Op, inputs: &[Spec]) -> Result<Spec> {
+    let x = &inputs[0];
+    if let Some(other) = inputs.iter().find(|it| it.element != x.element) {
+        bail!("needs one element type, but has {x} and {other}");
+    }
+    let elements = elements(op);
+    ensure!(
+        elements.contains(&x.element),
+        "cannot take {x}: TOSA has it only for {}",
+        elements.iter().map(|it| it.name()).collect::<Vec<_>>().join(", ")
+    );
+    let sizes = match op {
+        Op::Unary(_) | Op::Clamp => x.sizes.clone(),
+        Op::Binary(_) => broadcast(x, &inputs[1])?,
+        Op::Matmul => matmul(x, &inputs[1])?,
+        Op::Conv(window) => conv(x, &inputs[1], &inputs[2], window)?,
+        Op::MaxPool(size, window) | Op::AveragePool(size, window) => pool(x, *size, window)?,
+        Op::Reshape(wanted) => reshape(x, wanted)?,
+        Op::Transpose(order) => transpose(x, order)?,
+        &Op::Sum(axis) | &Op::Max(axis) => {
+            ensure!(axis < x.sizes.len(), "has no axis {axis} in {x}");
+            [&x.sizes[..axis], &[Static(1)], &x.sizes[axis + 1..]].concat()
+        }
+    };
+    let result = Spec { element: x.element, sizes };
+    result.check().map(|()| result)
+}
+// ANCHOR_END: result
+
+fn elements(op: &Op) -> &'static [ElementType] {
+    match op {
+        Op::Conv(_) | Op::MaxPool(..) | Op::AveragePool(..) => &[F32, I32],
+        Op::Unary(function) if *function != Unary::Negate => &[F32, F64],
+        Op::Binary(Binary::Div) => &[I32, I64],
+        _ => &[F32, F64, I32, I64],
+    }
+}
+
+/// numpy's rule. A `?` may turn out to be 1.
+fn broadcast(x: &Spec, y: &Spec) -> Result<Vec<Size>> {
+    let rank = x.sizes.len().max(y.sizes.len());
+    [x, y].into_iter().filter(|it| it.sizes.len() < rank).try_for_each(check_can_reshape)?;
+    let size = |of: &Spec, axis: usize| (axis + of.sizes.len()).checked_sub(rank).map_or(Static(1), |it| of.sizes[it]);
+    let merge = |axis| match (size(x, axis), size(y, axis)) {
+        (Static(1), size) | (size, Static(1)) => Some(size),
+        (size, other) => size.merge(other),
+    };
+    (0..rank).map(merge).collect::<Option<_>>().map_or_else(|| bail!("cannot broadcast {x} and {y} to one shape"), Ok)
+}
+
+fn matmul(x: &Spec, y: &Spec) -> Result<Vec<Size>> {
+    let sizes = match (&x.sizes[..], &y.sizes[..]) {
+        (&[rows, depth], &[terms, columns]) => depth.merge(terms).map(|_| vec![rows, columns]),
+        (&[batch, rows, depth], &[same, terms, columns]) => {
+            depth.merge(terms).and(batch.merge(same)).map(|batch| vec![batch, rows, columns])
+        }
+        _ => bail!("needs two matrices or two batches of them, but has {x} and {y}"),
+    };
+    let Some(sizes) = sizes else { bail!("cannot multiply {x} by {y}") };
+    if sizes.len() == 2 {
+        [x, y, &Spec { sizes: sizes.clone(), ..*x }].into_iter().try_for_each(check_can_reshape)?;
+    }
+    Ok(sizes)
+}
+
+fn conv(x: &Spec, filters: &Spec, bias: &Spec, window: &Window) -> Result<Vec<Size>> {
+    match (&x.sizes[..], &filters.sizes[..]) {
+        (&[.., channels], &[outputs @ Static(_), Static(height), Static(width), same])
+            if channels == same && bias.sizes == [outputs] =>
+        {
+            Ok([&slide(x, [height, width], window)?[..3], &[outputs]].concat())
+        }
+        _ => bail!(
+            "needs an image [batch, height, width, channels], fixed filters [outputs, height, width, channels] \
+             and a bias [outputs], but has {x}, {filters} and {bias}"
+        ),
+    }
+}
+
+fn pool(x: &Spec, size: [usize; 2], window: &Window) -> Result<Vec<Size>> {
+    ensure!(window.dilation == [1; 2], "cannot dilate its window: TOSA has no such pooling");
+    let is_narrow = |axis: usize| window.padding[axis].iter().all(|&it| it < size[axis]);
+    ensure!(is_narrow(0) && is_narrow(1), "needs less padding than its window of {size:?}");
+    slide(x, size, window)
+}
+
+fn slide(x: &Spec, size: [usize; 2], window: &Window) -> Result<Vec<Size>> {
+    let [batch, Static(height), Static(width), channels @ Static(_)] = x.sizes[..] else {
+        bail!("needs an image [batch, height, width, channels] with only the batch dynamic, but has {x}");
+    };
+    let [steps, padding] = [[size, window.stride, window.dilation].concat(), window.padding.concat()];
+    ensure!(!steps.contains(&0) && steps.iter().chain(&padding).all(|&it| it <= MAX_WINDOW), "cannot use {window:?}");
+    let places = |axis, length| {
+        let (room, stride) = (window.room(axis, length, size[axis])?, window.stride[axis]);
+        // The windows together must reach past the padding at the start.
+        (room % stride < length + window.padding[axis][1]).then_some(Static(room / stride + 1))
+    };
+    match (places(0, height), places(1, width)) {
+        (Some(height), Some(width)) => Ok(vec![batch, height, width, channels]),
+        _ => bail!("cannot fit a window of {size:?} in {x}"),
+    }
+}
+
+fn reshape(x: &Spec, wanted: &[isize]) -> Result<Vec<Size>> {
+    let given = wanted.iter().filter(|&&it| it != -1).try_fold(1_usize, |all, &it| all.checked_mul(it.try_into().ok()?));
+    let open = match (given, wanted.iter().filter(|&&it| it == -1).count(), x.dynamic_axes()) {
+        (Some(given), 0, 0) if given == x.known_count() => Dynamic,
+        (Some(given @ 1..), 1, 0) if x.known_count().is_multiple_of(given) => Static(x.known_count() / given),
+        (Some(1..), 1, 1..) => Dynamic,
+        (_, 0, 1..) => bail!("needs a -1 in {wanted:?}, since {x} has a dynamic size"),
+        _ => bail!("cannot give the shape {wanted:?} to {x}"),
+    };
+    Ok(wanted.iter().map(|&it| if it == -1 { open } else { Static(it as usize) }).collect())
+}
+
+fn transpose(x: &Spec, order: &[usize]) -> Result<Vec<Size>> {
+    let is_whole = order.len() == x.sizes.len() && (0..order.len()).all(|axis| order.contains(&axis));
+    ensure!(is_whole, "needs an order of the axes of {x}, but has {order:?}");
+    Ok(order.iter().map(|&axis| x.sizes[axis]).collect())
+}
+
+fn check_can_reshape(x: &Spec) -> Result {
+    ensure!(x.dynamic_axes() <= 1, "must change the rank of {x}, which TOSA can do with only one dynamic size");
+    Ok(())
+}

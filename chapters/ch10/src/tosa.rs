@@ -1,0 +1,11 @@
+//! Writing TOSA, and making upstream's lowering of it safe.
+
+mod checks;
+mod emit;
+mod mend;
+mod program;
+
+pub use checks::AddTosaChecks;
+pub use emit::emit;
+pub use mend::MendLowering;
+pub use program::CheckProgram;
