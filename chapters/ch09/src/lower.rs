@@ -58,7 +58,9 @@ impl<'c> Lowering<'c> {
             NnOp::Map(op) => self.map(Function::named(&op.function())?),
             NnOp::Reshape(_) => b.reshape(self.inputs[0], &result),
             NnOp::Slice(op) => {
-                { let steps: Vec<_> = op.steps().into_iter().map(|it| Index::Static(it as usize)).collect(); b.slice(self.inputs[0], &op.starts(), &statics(&result), &steps) }
+                let steps: Vec<_> =
+                    op.steps().into_iter().map(|it| Index::Static(it as usize)).collect();
+                b.slice(self.inputs[0], &op.starts(), &statics(&result), &steps)
             }
             NnOp::Pad(op) => self.pad(op.before(), &result),
             NnOp::Concat(op) => self.concat(op.axis()),

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use mountain_goat_bridge::{Context, Error, Module, Result, ensure};
-use mountain_goat_driver::output::{self, File};
 use mountain_goat_driver::Compilation;
+use mountain_goat_driver::output::{self, File};
 use mountain_goat_runtime::{Entry, Function, Target, aot};
 
 use crate::tensor::{State, at_caller};
@@ -16,13 +16,19 @@ const ENTRY: &str = "main";
 // ANCHOR: compile
 /// Traces a function, builds a shared library of it, and loads that.
 #[track_caller]
-pub fn compile<const N: usize>(function: impl TensorFunction<N>, arguments: [impl Into<Spec>; N]) -> Result<Compiled> {
+pub fn compile<const N: usize>(
+    function: impl TensorFunction<N>,
+    arguments: [impl Into<Spec>; N],
+) -> Result<Compiled> {
     trace(function, arguments)?.compile()
 }
 
 /// Traces a function, and compiles it to memory. That needs no linker.
 #[track_caller]
-pub fn jit<const N: usize>(function: impl TensorFunction<N>, arguments: [impl Into<Spec>; N]) -> Result<Compiled> {
+pub fn jit<const N: usize>(
+    function: impl TensorFunction<N>,
+    arguments: [impl Into<Spec>; N],
+) -> Result<Compiled> {
     trace(function, arguments)?.jit()
 }
 // ANCHOR_END: compile
@@ -52,7 +58,8 @@ impl Trace {
 
     /// Builds a shared library in a temporary folder, and loads it.
     pub fn compile(&self) -> Result<Compiled> {
-        let folder = tempfile::tempdir().map_err(|it| Error::new(format!("cannot make a temporary folder: {it}")))?;
+        let folder = tempfile::tempdir()
+            .map_err(|it| Error::new(format!("cannot make a temporary folder: {it}")))?;
         let path = folder.path().join("traced.so");
         self.save(&path, ENTRY)?;
         Compiled::load(path, ENTRY)
@@ -66,15 +73,23 @@ impl Trace {
         self.lower(name, |mut program, entry| {
             program.finish()?;
             let code = aot::shared_library(program.module(), &entry, &self.target)?;
-            output::write_all(&[File::executable(library, code), File::new(header, aot::header(&entry)?)])
+            output::write_all(&[
+                File::executable(library, code),
+                File::new(header, aot::header(&entry)?),
+            ])
         })
     }
     // ANCHOR_END: save
 
-    fn lower<T>(&self, name: &str, then: impl FnOnce(Compilation, Entry) -> Result<T>) -> Result<T> {
+    fn lower<T>(
+        &self,
+        name: &str,
+        then: impl FnOnce(Compilation, Entry) -> Result<T>,
+    ) -> Result<T> {
         let chapter = chapter();
         let context = chapter.context();
-        let (program, entry) = chapter.start_module(tosa::emit(&context, self, name), name, &self.target)?;
+        let (program, entry) =
+            chapter.start_module(tosa::emit(&context, self, name), name, &self.target)?;
         then(program, entry)
     }
 }
@@ -93,7 +108,9 @@ impl Compiled {
     pub fn call<'a>(&self, arguments: impl AsRef<[&'a Tensor]>) -> Tensor {
         let error = match self.call_all(arguments).map(<[Tensor; 1]>::try_from) {
             Ok(Ok([result])) => return result,
-            Ok(Err(all)) => at_caller(format!("the function has {} results; use `call_all`", all.len())),
+            Ok(Err(all)) => {
+                at_caller(format!("the function has {} results; use `call_all`", all.len()))
+            }
             Err(error) => error,
         };
         Tensor(State::Failed(error.into()))
@@ -108,7 +125,9 @@ impl Compiled {
             views.push(argument.data()?.view());
         }
         match self.0.call(&views) {
-            Ok(results) => Ok(results.into_iter().map(|it| Tensor(State::Known(it.into()))).collect()),
+            Ok(results) => {
+                Ok(results.into_iter().map(|it| Tensor(State::Known(it.into()))).collect())
+            }
             Err(error) if error.place.is_none() => Err(at_caller(error.message)),
             Err(error) => Err(error),
         }

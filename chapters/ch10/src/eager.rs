@@ -25,7 +25,9 @@ pub fn is_ordered(low: &Tensor, high: &Tensor) -> bool {
     fn is_reversed<T: Number>(low: &Tensor, high: &Tensor) -> bool {
         matches!((low.as_slice::<T>(), high.as_slice::<T>()), (Ok(x), Ok(y)) if x.partial_cmp(y).is_none_or(|it| it.is_gt()))
     }
-    ![is_reversed::<f32>, is_reversed::<f64>, is_reversed::<i32>, is_reversed::<i64>].iter().any(|it| it(low, high))
+    ![is_reversed::<f32>, is_reversed::<f64>, is_reversed::<i32>, is_reversed::<i64>]
+        .iter()
+        .any(|it| it(low, high))
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +38,10 @@ struct Array<'a, T> {
 
 // ANCHOR: run
 fn run_on<T: Number>(op: &Op, inputs: &[&Tensor], shape: &[usize]) -> Result<Tensor> {
-    let input = |i: usize| Array { shape: inputs[i].shape(), data: inputs[i].as_slice::<T>().expect("all have one type") };
+    let input = |i: usize| Array {
+        shape: inputs[i].shape(),
+        data: inputs[i].as_slice::<T>().expect("all have one type"),
+    };
     let x = input(0);
     let mut out = Vec::new();
     if out.try_reserve_exact(shape.iter().product()).is_err() {
@@ -45,10 +50,14 @@ fn run_on<T: Number>(op: &Op, inputs: &[&Tensor], shape: &[usize]) -> Result<Ten
     match op {
         Op::Unary(function) => out.extend(x.data.iter().map(|it| it.apply(*function))),
         Op::Binary(function) => broadcast(*function, [x, input(1)], shape, &mut out)?,
-        Op::Clamp => out.extend(x.data.iter().map(|it| it.at_least(input(1).data[0]).at_most(input(2).data[0]))),
+        Op::Clamp => out.extend(
+            x.data.iter().map(|it| it.at_least(input(1).data[0]).at_most(input(2).data[0])),
+        ),
         Op::Matmul => matmul(x, input(1), &mut out),
         Op::Conv(window) => conv([x, input(1), input(2)], window, shape, &mut out),
-        Op::MaxPool(size, window) => pool(x, *size, window, shape, |it| it.fold(T::LOWEST, T::at_least), &mut out),
+        Op::MaxPool(size, window) => {
+            pool(x, *size, window, shape, |it| it.fold(T::LOWEST, T::at_least), &mut out)
+        }
         Op::AveragePool(size, window) => pool(x, *size, window, shape, T::average, &mut out),
         Op::Reshape(_) => out.extend(x.data),
         Op::Transpose(order) => {
@@ -62,8 +71,14 @@ fn run_on<T: Number>(op: &Op, inputs: &[&Tensor], shape: &[usize]) -> Result<Ten
 }
 // ANCHOR_END: run
 
-fn broadcast<T: Number>(function: Binary, [x, y]: [Array<T>; 2], shape: &[usize], out: &mut Vec<T>) -> Result {
-    let [x_strides, y_strides] = [x, y].map(|it| [vec![0; shape.len() - it.shape.len()], strides(it.shape)].concat());
+fn broadcast<T: Number>(
+    function: Binary,
+    [x, y]: [Array<T>; 2],
+    shape: &[usize],
+    out: &mut Vec<T>,
+) -> Result {
+    let [x_strides, y_strides] =
+        [x, y].map(|it| [vec![0; shape.len() - it.shape.len()], strides(it.shape)].concat());
     let mut is_defined = true;
     visit(shape, [&x_strides, &y_strides], [0, 0], &mut |[i, j]| {
         let result = x.data[i].combine(function, y.data[j]);
@@ -80,18 +95,30 @@ fn matmul<T: Number>(x: Array<T>, y: Array<T>, out: &mut Vec<T>) {
             let start = out.len();
             out.resize(start + columns, T::default());
             for (&factor, terms) in row.iter().zip(y.chunks(columns)) {
-                out[start..].iter_mut().zip(terms).for_each(|(sum, &term)| *sum = sum.plus(factor.times(term)));
+                out[start..]
+                    .iter_mut()
+                    .zip(terms)
+                    .for_each(|(sum, &term)| *sum = sum.plus(factor.times(term)));
             }
         }
     }
 }
 
 // ANCHOR: conv
-fn conv<T: Number>([x, filters, bias]: [Array<T>; 3], window: &Window, shape: &[usize], out: &mut Vec<T>) {
+fn conv<T: Number>(
+    [x, filters, bias]: [Array<T>; 3],
+    window: &Window,
+    shape: &[usize],
+    out: &mut Vec<T>,
+) {
     let &[_, height, width, channels] = filters.shape else { return };
-for_each_window(x, [height, width], window, shape, |taps| {
+    let zeros = vec![T::default(); channels];
+    for_each_window(x, ([height, width], window), Some(&zeros), shape, |pixels| {
         for (filter, &bias) in filters.data.chunks(height * width * channels).zip(bias.data) {
-            let pairs = taps.iter().flat_map(|&(tap, pixel)| pixel.iter().zip(&filter[tap * channels..]));
+            let pairs = pixels
+                .iter()
+                .zip(filter.chunks(channels))
+                .flat_map(|(&x, weights)| x.iter().zip(weights));
             out.push(pairs.fold(bias, |sum, (&x, &weight)| sum.plus(x.times(weight))));
         }
     });
@@ -106,56 +133,82 @@ fn pool<T: Number>(
     summary: impl Fn(&mut dyn Iterator<Item = T>) -> T,
     out: &mut Vec<T>,
 ) {
-    for_each_window(x, size, window, shape, |taps| {
-        out.extend((0..shape[3]).map(|channel| summary(&mut taps.iter().map(|(_, pixel)| pixel[channel]))));
+    for_each_window(x, (size, window), None, shape, |pixels| {
+        out.extend((0..shape[3]).map(|channel| summary(&mut pixels.iter().map(|it| it[channel]))));
     });
 }
 
-/// Calls `body` for each place of a window, with the number and the channels of each pixel in it
-/// that is not padding.
+/// Calls `body` for each place of a window, with the channels of each pixel in it. In the padding,
+/// that is `outside`, or else no pixel at all.
 fn for_each_window<'a, T>(
     x: Array<'a, T>,
-    size: [usize; 2],
-    window: &Window,
+    (size, window): ([usize; 2], &Window),
+    outside: Option<&'a [T]>,
     shape: &[usize],
-    mut body: impl FnMut(&[(usize, &'a [T])]),
+    mut body: impl FnMut(&[&'a [T]]),
 ) {
     let &[_, height, width, channels] = x.shape else { return };
-    let inside = |axis: usize, place: usize| {
-        (0..size[axis]).filter_map(move |tap| {
+    let taps = |axis: usize, place: usize| {
+        (0..size[axis]).map(move |tap| {
             let padded = place * window.stride[axis] + tap * window.dilation[axis];
-            Some((tap, padded.checked_sub(window.padding[axis][0]).filter(|&it| it < [height, width][axis])?))
+            padded.checked_sub(window.padding[axis][0]).filter(|&it| it < [height, width][axis])
         })
     };
-    let mut taps = Vec::new();
+    let mut pixels = Vec::new();
     for image in x.data.chunks(height * width * channels) {
-        for (down, across) in (0..shape[1]).flat_map(|down| (0..shape[2]).map(move |across| (down, across))) {
-            taps.clear();
-            for (i, row) in inside(0, down) {
-                let pixel = |(j, column)| (i * size[1] + j, &image[(row * width + column) * channels..][..channels]);
-                taps.extend(inside(1, across).map(pixel));
+        let pixel =
+            |(row, column): (usize, usize)| &image[(row * width + column) * channels..][..channels];
+        for (down, across) in
+            (0..shape[1]).flat_map(|down| (0..shape[2]).map(move |across| (down, across)))
+        {
+            pixels.clear();
+            for row in taps(0, down) {
+                pixels.extend(
+                    taps(1, across).filter_map(|column| row.zip(column).map(pixel).or(outside)),
+                );
             }
-            body(&taps);
+            body(&pixels);
         }
     }
 }
 
-fn reduce<T: Number>(x: Array<T>, axis: usize, start: T, combine: impl Fn(T, T) -> T, out: &mut Vec<T>) {
+fn reduce<T: Number>(
+    x: Array<T>,
+    axis: usize,
+    start: T,
+    combine: impl Fn(T, T) -> T,
+    out: &mut Vec<T>,
+) {
     let inner: usize = x.shape[axis + 1..].iter().product();
     for block in x.data.chunks(x.shape[axis] * inner) {
-        out.extend((0..inner).map(|first| block[first..].iter().step_by(inner).copied().fold(start, &combine)));
+        out.extend(
+            (0..inner)
+                .map(|first| block[first..].iter().step_by(inner).copied().fold(start, &combine)),
+        );
     }
 }
 
 /// Row-major strides, with 0 for an axis of size 1.
 fn strides(shape: &[usize]) -> Vec<usize> {
-    (0..shape.len()).map(|axis| if shape[axis] == 1 { 0 } else { shape[axis + 1..].iter().product() }).collect()
+    (0..shape.len())
+        .map(|axis| if shape[axis] == 1 { 0 } else { shape[axis + 1..].iter().product() })
+        .collect()
 }
 
 /// Goes through a shape in row-major order, with an offset into each of some arrays.
-fn visit<const N: usize>(shape: &[usize], strides: [&[usize]; N], at: [usize; N], body: &mut impl FnMut([usize; N])) {
+fn visit<const N: usize>(
+    shape: &[usize],
+    strides: [&[usize]; N],
+    at: [usize; N],
+    body: &mut impl FnMut([usize; N]),
+) {
     let Some((&size, inner)) = shape.split_first() else { return body(at) };
     for i in 0..size {
-        visit(inner, strides.map(|it| &it[1..]), std::array::from_fn(|n| at[n] + i * strides[n][0]), body);
+        visit(
+            inner,
+            strides.map(|it| &it[1..]),
+            std::array::from_fn(|n| at[n] + i * strides[n][0]),
+            body,
+        );
     }
 }

@@ -46,7 +46,9 @@ impl LeNet {
     // ANCHOR_END: lenet
 
     /// From weights as PyTorch keeps them: channels first, and each matrix `[outputs, inputs]`.
-    pub fn from_channels_first([[w1, b1], [w2, b2], [w3, b3], [w4, b4], [w5, b5]]: [[Tensor; 2]; 5]) -> Self {
+    pub fn from_channels_first(
+        [[w1, b1], [w2, b2], [w3, b3], [w4, b4], [w5, b5]]: [[Tensor; 2]; 5],
+    ) -> Self {
         let channels_last = |it: Tensor| it.transpose([0, 2, 3, 1]);
         let w3 = channels_last(w3.reshape([120, 16, 4, 4])).flatten();
         let [w3, w4, w5] = [w3, w4, w5].map(|it| it.transpose([1, 0]));

@@ -27,7 +27,10 @@ fn flags(command: Command) -> Command {
 
 fn read(request: &Request) -> Result<Box<dyn Program>> {
     match request.matches().get_one::<String>("example") {
-        Some(name) => Ok(Box::new(Example { name: name.clone(), rust: Source::new(examples::SOURCE.0, examples::SOURCE.1)? })),
+        Some(name) => Ok(Box::new(Example {
+            name: name.clone(),
+            rust: Source::new(examples::SOURCE.0, examples::SOURCE.1)?,
+        })),
         None => (FrontEnd::MLIR.read)(request),
     }
 }
@@ -40,7 +43,8 @@ impl Program for Example {
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>> {
         let (trace, inputs) = examples::named(&self.name)?;
         let inputs = inputs.iter().map(|it| it.data().cloned()).collect::<Result<_>>()?;
-        let has_others = request.matches().contains_id("input") || request.matches().get_flag("random_inputs");
+        let has_others =
+            request.matches().contains_id("input") || request.matches().get_flag("random_inputs");
         Ok(Imported { module: trace.module(context), inputs: (!has_others).then_some(inputs) })
     }
 
@@ -48,10 +52,15 @@ impl Program for Example {
     fn present(&self, inputs: &[Tensor], results: &[Tensor]) -> Option<String> {
         let pixels = inputs.first().filter(|_| self.name == "lenet")?.as_slice::<f32>().ok()?;
         let shade = |pixel: &f32| ["  ", "..", "++", "##"][((pixel * 4.0) as usize).min(3)];
-        let rows = pixels.chunks(28).map(|row| row.iter().map(shade).collect::<String>().trim_end().to_owned() + "\n");
+        let rows = pixels
+            .chunks(28)
+            .map(|row| row.iter().map(shade).collect::<String>().trim_end().to_owned() + "\n");
         let chances = results[0].as_slice::<f32>().ok()?.iter().enumerate();
         let (digit, chance) = chances.max_by(|x, y| x.1.total_cmp(y.1))?;
         let picture = rows.collect::<String>();
-        Some(format!("{}\n\nLeNet reads {digit}, with probability {chance:.2}\n", picture.trim_matches('\n')))
+        Some(format!(
+            "{}\n\nLeNet reads {digit}, with probability {chance:.2}\n",
+            picture.trim_matches('\n')
+        ))
     }
 }

@@ -13,7 +13,9 @@ pub const STAGES: &[Stage] = &[
     Stage::new(
         "checked",
         "with every check of a size before any work",
-        "inline{default-pipeline=}, tosa-convert-integer-type-to-signless, add-tosa-checks",
+        "inline{default-pipeline=},
+         func.func(tosa-convert-integer-type-to-signless),
+         add-tosa-checks",
     ),
     Stage::new(
         "linalg",

@@ -36,10 +36,16 @@ impl Spec {
     }
 
     pub(crate) fn check(&self) -> Result {
-        ensure!([F32, F64, I32, I64].contains(&self.element), "needs f32, f64, i32 or i64, but has {self}");
+        ensure!(
+            [F32, F64, I32, I64].contains(&self.element),
+            "needs f32, f64, i32 or i64, but has {self}"
+        );
         ensure!(!self.sizes.contains(&Static(0)), "has {self}, but TOSA has no empty tensors");
         let count = self.sizes.iter().filter_map(|it| it.known()).try_fold(1, usize::checked_mul);
-        ensure!(self.sizes.len() <= MAX_RANK && count.is_some_and(|it| it <= MAX_ELEMENTS), "has {self}, which is too large");
+        ensure!(
+            self.sizes.len() <= MAX_RANK && count.is_some_and(|it| it <= MAX_ELEMENTS),
+            "has {self}, which is too large"
+        );
         Ok(())
     }
 
@@ -102,12 +108,17 @@ fn elements(op: &Op) -> &'static [ElementType] {
 fn broadcast(x: &Spec, y: &Spec) -> Result<Vec<Size>> {
     let rank = x.sizes.len().max(y.sizes.len());
     [x, y].into_iter().filter(|it| it.sizes.len() < rank).try_for_each(check_can_reshape)?;
-    let size = |of: &Spec, axis: usize| (axis + of.sizes.len()).checked_sub(rank).map_or(Static(1), |it| of.sizes[it]);
+    let size = |of: &Spec, axis: usize| {
+        (axis + of.sizes.len()).checked_sub(rank).map_or(Static(1), |it| of.sizes[it])
+    };
     let merge = |axis| match (size(x, axis), size(y, axis)) {
         (Static(1), size) | (size, Static(1)) => Some(size),
         (size, other) => size.merge(other),
     };
-    (0..rank).map(merge).collect::<Option<_>>().map_or_else(|| bail!("cannot broadcast {x} and {y} to one shape"), Ok)
+    (0..rank)
+        .map(merge)
+        .collect::<Option<_>>()
+        .map_or_else(|| bail!("cannot broadcast {x} and {y} to one shape"), Ok)
 }
 
 fn matmul(x: &Spec, y: &Spec) -> Result<Vec<Size>> {
@@ -148,10 +159,16 @@ fn pool(x: &Spec, size: [usize; 2], window: &Window) -> Result<Vec<Size>> {
 
 fn slide(x: &Spec, size: [usize; 2], window: &Window) -> Result<Vec<Size>> {
     let [batch, Static(height), Static(width), channels @ Static(_)] = x.sizes[..] else {
-        bail!("needs an image [batch, height, width, channels] with only the batch dynamic, but has {x}");
+        bail!(
+            "needs an image [batch, height, width, channels] with only the batch dynamic, but has {x}"
+        );
     };
-    let [steps, padding] = [[size, window.stride, window.dilation].concat(), window.padding.concat()];
-    ensure!(!steps.contains(&0) && steps.iter().chain(&padding).all(|&it| it <= MAX_WINDOW), "cannot use {window:?}");
+    let [steps, padding] =
+        [[size, window.stride, window.dilation].concat(), window.padding.concat()];
+    ensure!(
+        !steps.contains(&0) && steps.iter().chain(&padding).all(|&it| it <= MAX_WINDOW),
+        "cannot use {window:?}"
+    );
     let places = |axis, length| {
         let (room, stride) = (window.room(axis, length, size[axis])?, window.stride[axis]);
         // The windows together must reach past the padding at the start.
@@ -164,10 +181,15 @@ fn slide(x: &Spec, size: [usize; 2], window: &Window) -> Result<Vec<Size>> {
 }
 
 fn reshape(x: &Spec, wanted: &[isize]) -> Result<Vec<Size>> {
-    let given = wanted.iter().filter(|&&it| it != -1).try_fold(1_usize, |all, &it| all.checked_mul(it.try_into().ok()?));
+    let given = wanted
+        .iter()
+        .filter(|&&it| it != -1)
+        .try_fold(1_usize, |all, &it| all.checked_mul(it.try_into().ok()?));
     let open = match (given, wanted.iter().filter(|&&it| it == -1).count(), x.dynamic_axes()) {
         (Some(given), 0, 0) if given == x.known_count() => Dynamic,
-        (Some(given @ 1..), 1, 0) if x.known_count().is_multiple_of(given) => Static(x.known_count() / given),
+        (Some(given @ 1..), 1, 0) if x.known_count().is_multiple_of(given) => {
+            Static(x.known_count() / given)
+        }
         (Some(1..), 1, 1..) => Dynamic,
         (_, 0, 1..) => bail!("needs a -1 in {wanted:?}, since {x} has a dynamic size"),
         _ => bail!("cannot give the shape {wanted:?} to {x}"),
@@ -176,12 +198,16 @@ fn reshape(x: &Spec, wanted: &[isize]) -> Result<Vec<Size>> {
 }
 
 fn transpose(x: &Spec, order: &[usize]) -> Result<Vec<Size>> {
-    let is_whole = order.len() == x.sizes.len() && (0..order.len()).all(|axis| order.contains(&axis));
+    let is_whole =
+        order.len() == x.sizes.len() && (0..order.len()).all(|axis| order.contains(&axis));
     ensure!(is_whole, "needs an order of the axes of {x}, but has {order:?}");
     Ok(order.iter().map(|&axis| x.sizes[axis]).collect())
 }
 
 fn check_can_reshape(x: &Spec) -> Result {
-    ensure!(x.dynamic_axes() <= 1, "must change the rank of {x}, which TOSA can do with only one dynamic size");
+    ensure!(
+        x.dynamic_axes() <= 1,
+        "must change the rank of {x}, which TOSA can do with only one dynamic size"
+    );
     Ok(())
 }

@@ -48,7 +48,11 @@ impl Tensor {
 
     /// Passes on an input's error, or else does some work. An error of that is the caller's line's.
     #[track_caller]
-    pub(crate) fn attempt(name: &str, inputs: &[&Self], work: impl FnOnce() -> Result<State>) -> Self {
+    pub(crate) fn attempt(
+        name: &str,
+        inputs: &[&Self],
+        work: impl FnOnce() -> Result<State>,
+    ) -> Self {
         if let Some(&failed) = inputs.iter().find(|it| matches!(it.0, State::Failed(_))) {
             return failed.clone();
         }
@@ -72,7 +76,10 @@ impl Tensor {
 
     /// A tensor whose elements are a function of their position in row-major order.
     #[track_caller]
-    pub fn from_fn<T: Element>(shape: impl AsRef<[usize]>, element: impl FnMut(usize) -> T) -> Self {
+    pub fn from_fn<T: Element>(
+        shape: impl AsRef<[usize]>,
+        element: impl FnMut(usize) -> T,
+    ) -> Self {
         Self::checked(runtime::Tensor::from_fn(shape.as_ref(), element))
     }
 
@@ -105,7 +112,9 @@ impl Tensor {
     pub fn data(&self) -> Result<&runtime::Tensor> {
         match &self.0 {
             State::Known(data) => Ok(data),
-            State::Traced(_) => Err(at_caller("a tensor has no elements while its function is traced".into())),
+            State::Traced(_) => {
+                Err(at_caller("a tensor has no elements while its function is traced".into()))
+            }
             State::Failed(error) => Err(Error::clone(error)),
         }
     }

@@ -38,14 +38,22 @@ pub enum Action {
 /// Calls a function once, on stand-ins for its arguments. Each is described by a [`Spec`], or by a
 /// tensor that is like it. Rust's own loops and branches run now, and leave only their ops behind.
 #[track_caller]
-pub fn trace<const N: usize>(function: impl TensorFunction<N>, arguments: [impl Into<Spec>; N]) -> Result<Trace> {
+pub fn trace<const N: usize>(
+    function: impl TensorFunction<N>,
+    arguments: [impl Into<Spec>; N],
+) -> Result<Trace> {
     let (tape, caller) = (Tape::default(), Location::caller());
     let specs: [Spec; N] = arguments.map(Into::into);
     if let Err(cause) = specs.iter().try_for_each(Spec::check) {
         return Err(at_caller(format!("an argument {cause}")));
     }
-    let stand_ins = specs.map(|spec| Tensor(State::Traced(tape.record(Action::Argument, spec, caller))));
-    let outputs = function.call(&stand_ins).iter().map(|it| tape.step_of(it, caller)).collect::<Result<_>>()?;
+    let stand_ins =
+        specs.map(|spec| Tensor(State::Traced(tape.record(Action::Argument, spec, caller))));
+    let outputs = function
+        .call(&stand_ins)
+        .iter()
+        .map(|it| tape.step_of(it, caller))
+        .collect::<Result<_>>()?;
     Ok(Trace { steps: tape.steps().clone(), outputs, target: Target::default() })
 }
 // ANCHOR_END: trace
@@ -65,7 +73,8 @@ pub struct Recorded {
 impl Recorded {
     /// Records an op. At least one of its inputs is a stand-in.
     pub fn op(op: Op, inputs: &[&Tensor], spec: Spec, caller: &'static Location) -> Result<Self> {
-        let tape = |it: &&Tensor| if let State::Traced(it) = &it.0 { Some(it.tape.clone()) } else { None };
+        let tape =
+            |it: &&Tensor| if let State::Traced(it) = &it.0 { Some(it.tape.clone()) } else { None };
         let tape = inputs.iter().find_map(tape).expect("not all the inputs are known");
         let inputs = inputs.iter().map(|it| tape.step_of(it, caller)).collect::<Result<_>>()?;
         Ok(tape.record(Action::Op(op, inputs), spec, caller))
@@ -81,9 +90,14 @@ impl Tape {
 
     fn step_of(&self, tensor: &Tensor, caller: &'static Location) -> Result<usize> {
         match &tensor.0 {
-            State::Known(data) => Ok(self.record(Action::Constant(data.clone()), tensor.spec(), caller).step),
+            State::Known(data) => {
+                Ok(self.record(Action::Constant(data.clone()), tensor.spec(), caller).step)
+            }
             State::Traced(it) => {
-                ensure!(Arc::ptr_eq(&it.tape.0, &self.0), "uses a tensor that belongs to another trace");
+                ensure!(
+                    Arc::ptr_eq(&it.tape.0, &self.0),
+                    "uses a tensor that belongs to another trace"
+                );
                 Ok(it.step)
             }
             State::Failed(error) => Err(Error::clone(error)),

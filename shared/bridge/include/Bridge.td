@@ -10,8 +10,11 @@
 #ifndef BRIDGE_TD
 #define BRIDGE_TD
 
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/FunctionInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
@@ -33,6 +36,81 @@ def Bridge_DenseAttr : ElementsAttrBase<
     CPred<"::llvm::isa<::mlir::DenseIntOrFPElementsAttr>($_self)">, "dense elements"> {
   let storageType = "::mlir::DenseElementsAttr";
   let returnType = "::mlir::DenseElementsAttr";
+}
+
+// ANCHOR: element-type
+// A type with another type as its parameter, written `!dialect.mnemonic<T>`.
+// Its dialect needs `let useDefaultTypePrinterParser = 1`.
+class Bridge_ElementType<Dialect dialect, string name, string word> : TypeDef<dialect, name> {
+  let mnemonic = word;
+  let parameters = (ins "::mlir::Type":$element);
+  let assemblyFormat = "`<` $element `>`";
+}
+// ANCHOR_END: element-type
+
+// A function, written as `func.func` is.
+class Bridge_FunctionOp<Dialect dialect, string mnemonic, list<Trait> traits = []>
+    : Op<dialect, mnemonic, !listconcat([FunctionOpInterface, IsolatedFromAbove], traits)> {
+  let arguments = (ins SymbolNameAttr:$sym_name, TypeAttrOf<FunctionType>:$function_type,
+                       OptionalAttr<DictArrayAttr>:$arg_attrs,
+                       OptionalAttr<DictArrayAttr>:$res_attrs);
+  let regions = (region AnyRegion:$body);
+  let hasCustomAssemblyFormat = 1;
+  let extraClassDeclaration = [{
+    ::mlir::Region *getCallableRegion() { return isExternal() ? nullptr : &getBody(); }
+    ::llvm::ArrayRef<::mlir::Type> getArgumentTypes() { return getFunctionType().getInputs(); }
+    ::llvm::ArrayRef<::mlir::Type> getResultTypes() { return getFunctionType().getResults(); }
+  }];
+  let extraClassDefinition = [{
+    ::mlir::ParseResult $cppClass::parse(::mlir::OpAsmParser &parser, ::mlir::OperationState &state) {
+      return ::bridge::parseFunction<$cppClass>(parser, state);
+    }
+    void $cppClass::print(::mlir::OpAsmPrinter &printer) { ::bridge::printFunction(printer, *this); }
+  }];
+}
+
+// A call of a function by its name. Verification checks the function's type.
+class Bridge_CallOp<Dialect dialect, string mnemonic, list<Trait> traits = []>
+    : Op<dialect, mnemonic, !listconcat([DeclareOpInterfaceMethods<SymbolUserOpInterface>], traits)> {
+  let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<AnyType>:$arguments);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let assemblyFormat = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $outputs)";
+  let extraClassDefinition = [{
+    ::llvm::LogicalResult $cppClass::verifySymbolUses(::mlir::SymbolTableCollection &tables) {
+      return ::bridge::verifyCall(*this, getCalleeAttr(), tables);
+    }
+  }];
+}
+
+// A jump to one block, with a value for each of its arguments.
+class Bridge_BranchOp<Dialect dialect, string mnemonic>
+    : Op<dialect, mnemonic, [DeclareOpInterfaceMethods<BranchOpInterface>, Pure, Terminator]> {
+  let arguments = (ins Variadic<AnyType>:$passed);
+  let successors = (successor AnySuccessor:$target);
+  let assemblyFormat = "$target (`(` $passed^ `:` type($passed) `)`)? attr-dict";
+  let extraClassDefinition = [{
+    ::mlir::SuccessorOperands $cppClass::getSuccessorOperands(unsigned) {
+      return ::mlir::SuccessorOperands(getPassedMutable());
+    }
+  }];
+}
+
+// A jump to one of two blocks.
+class Bridge_ConditionalBranchOp<Dialect dialect, string mnemonic, Type conditionType = I1>
+    : Op<dialect, mnemonic, [AttrSizedOperandSegments,
+                             DeclareOpInterfaceMethods<BranchOpInterface>, Pure, Terminator]> {
+  let arguments = (ins conditionType:$condition, Variadic<AnyType>:$true_operands,
+                       Variadic<AnyType>:$false_operands);
+  let successors = (successor AnySuccessor:$true_target, AnySuccessor:$false_target);
+  let assemblyFormat = [{
+    $condition `,` $true_target (`(` $true_operands^ `:` type($true_operands) `)`)? `,`
+    $false_target (`(` $false_operands^ `:` type($false_operands) `)`)? attr-dict
+  }];
+  let extraClassDefinition = [{
+    ::mlir::SuccessorOperands $cppClass::getSuccessorOperands(unsigned index) {
+      return ::mlir::SuccessorOperands(index ? getFalseOperandsMutable() : getTrueOperandsMutable());
+    }
+  }];
 }
 
 #endif // BRIDGE_TD

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use melior::ir::ValueLike;
+use melior::ir::{BlockLike, ValueLike};
 use mlir_sys::*;
 
 use crate::{
-    AttributeValue, Builder, Conversion, Module, Op, Result, Symbol, Value, ValueExt, View, rewrite,
+    AttributeValue, Block, Builder, Conversion, Module, Op, Result, Symbol, Type, Value, ValueExt,
+    View, rewrite,
 };
 
 /// Sole access to a module, as a [`Pass`](crate::Pass) has it.
@@ -72,6 +73,24 @@ impl<'m> Editor<'m> {
     /// Makes an op use another value. Panics if it has too few operands.
     pub fn set_operand<'e>(&'e self, op: Op<'e>, index: usize, value: Value<'e>) {
         op.set_operand(index, value);
+    }
+
+    /// Gives an op other operands. With several groups, it records their sizes.
+    pub fn set_operand_groups<'e>(&'e self, op: Op<'e>, groups: &[Vec<Value<'e>>]) {
+        let all: Vec<_> = groups.iter().flatten().map(|it| it.to_raw()).collect();
+        // SAFETY: the op and the values are alive, and no handle points into an op's operands.
+        unsafe { mlirOperationSetOperands(op.to_raw(), all.len() as isize, all.as_ptr()) };
+        if groups.len() > 1 {
+            op.set_attribute(
+                "operandSegmentSizes",
+                groups.iter().map(|it| it.len() as i32).collect::<Vec<_>>(),
+            );
+        }
+    }
+
+    /// Gives a block one more argument.
+    pub fn add_argument<'e>(&'e self, block: Block<'e>, r#type: Type<'e>) -> Value<'e> {
+        BlockLike::add_argument(&block.0, r#type, self.root.location())
     }
 
     /// Makes every op that uses one value use another.

@@ -22,6 +22,12 @@ use mlir_sys::MlirContext;
 
 use crate::Context;
 
+/// The context that owns a type.
+pub fn context_of<'c>(r#type: crate::Type<'c>) -> &'c Context {
+    // SAFETY: a context outlives its types.
+    unsafe { context(mlir_sys::mlirTypeGetContext(melior::ir::TypeLike::to_raw(&r#type))) }
+}
+
 /// A reference to a context, from its raw handle.
 ///
 /// melior's `Context` is a handle that destroys the context when dropped, and a reference to one

@@ -64,7 +64,7 @@ pub use ir::{
     AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Shaped, ShapedType, Size, Subscript,
     Symbol, Value, ValueExt,
 };
-pub use module::{duplicate, parse, print, print_lines};
+pub use module::{duplicate, parse, print, print_lines, verify};
 pub use opt::Opt;
 pub use pass::{Pass, run_passes};
 pub use registry::Registry;
@@ -85,4 +85,5 @@ pub mod __private {
 
     pub use crate::ffi::{Folded, Rewrite};
     pub use crate::hooks::{canonicalize, fold, materialize, verify};
+    pub use crate::ir::context_of;
 }

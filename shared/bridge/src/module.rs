@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use mlir_sys::{MlirOperation, mlirModuleFromOperation, mlirOperationClone};
+use mlir_sys::{MlirOperation, mlirModuleFromOperation, mlirOperationClone, mlirOperationVerify};
 
 use crate::{Context, Module, Op, Result, capture, ffi};
 
@@ -17,6 +17,13 @@ pub fn parse<'c>(
     capture(context, || unsafe {
         Module::from_option_raw(ffi::bridgeParse(context.to_raw(), name, contents))
     })
+}
+
+/// Verifies a module that was made with builders.
+pub fn verify(module: &Module) -> Result {
+    let root = Op::root(module);
+    // SAFETY: the module is alive.
+    capture(root.context(), || unsafe { mlirOperationVerify(root.to_raw()) }.then_some(()))
 }
 
 /// Copies a module, to change the copy and keep the original.

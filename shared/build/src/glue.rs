@@ -9,9 +9,13 @@ pub fn generate(dialect: &Dialect) -> String {
     let mut code = formatdoc! {r#"
         #include "bridge/dialect.h"
         #include "{name}.dialect-decls.inc"
+        #define GET_TYPEDEF_CLASSES
+        #include "{name}.typedef-decls.inc"
         #define GET_OP_CLASSES
         #include "{name}.op-decls.inc"
         #include "{name}.dialect-defs.inc"
+        #define GET_TYPEDEF_CLASSES
+        #include "{name}.typedef-defs.inc"
         #define GET_OP_CLASSES
         #include "{name}.op-defs.inc"
 
@@ -19,6 +23,10 @@ pub fn generate(dialect: &Dialect) -> String {
           addOperations<
         #define GET_OP_LIST
         #include "{name}.op-defs.inc"
+              >();
+          addTypes<
+        #define GET_TYPEDEF_LIST
+        #include "{name}.typedef-defs.inc"
               >();
         }}
 
@@ -33,6 +41,19 @@ pub fn generate(dialect: &Dialect) -> String {
             auto {cpp_class}::materializeConstant(mlir::OpBuilder &builder, mlir::Attribute value,
                 mlir::Type type, mlir::Location location) -> mlir::Operation * {{
               return bridge::materialize({symbol}, builder, value, type, location);
+            }}
+        "#};
+    }
+    for (class, _) in &dialect.types {
+        let ([get, element], namespace) = (dialect.type_symbols(class), &dialect.cpp_namespace);
+        code += &formatdoc! {r#"
+            extern "C" MlirType {get}(MlirType element) {{
+              unwrap(element).getContext()->getOrLoadDialect<{cpp_class}>();
+              return wrap({namespace}::{class}::get(unwrap(element).getContext(), unwrap(element)));
+            }}
+            extern "C" MlirType {element}(MlirType type) {{
+              auto known = llvm::dyn_cast<{namespace}::{class}>(unwrap(type));
+              return wrap(known ? known.getElement() : mlir::Type());
             }}
         "#};
     }

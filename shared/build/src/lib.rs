@@ -35,6 +35,27 @@ pub fn dialect(ods_file: impl AsRef<Path>) {
     or_exit(build_dialect(ods_file.as_ref()));
 }
 
+/// Compiles a C file that compiled programs call. `OUT_DIR` then holds `support.o`, for executables,
+/// and `support.so`, for the JIT.
+pub fn support(c_file: impl AsRef<Path>) {
+    or_exit(build_support(c_file.as_ref()));
+}
+
+fn build_support(c_file: &Path) -> Result<()> {
+    println!("cargo::rerun-if-changed={}", c_file.display());
+    let out = PathBuf::from(env::var_os("OUT_DIR").context("only a build script can do this")?);
+    let compiler =
+        cc::Build::new().std("c11").opt_level(2).debug(false).pic(true).try_get_compiler()?;
+    for (name, flags) in
+        [("support.o", &["-c"][..]), ("support.so", &["-shared", "-pthread", "-lm"])]
+    {
+        let status =
+            compiler.to_command().arg(c_file).args(flags).arg("-o").arg(out.join(name)).status()?;
+        anyhow::ensure!(status.success(), "cannot compile {}", c_file.display());
+    }
+    Ok(())
+}
+
 /// Unwraps the result of a build step. A failure is printed without a backtrace, which would
 /// only bury it.
 pub fn or_exit<T>(result: Result<T>) -> T {
@@ -61,8 +82,14 @@ fn build_dialect(ods_file: &Path) -> Result<()> {
     println!("cargo::rerun-if-changed={}", ods_file.display());
 
     let name = &dialect.name;
-    for part in ["dialect-decls", "dialect-defs", "op-decls", "op-defs"] {
-        let flags = [&*format!("--gen-{part}"), &format!("--dialect={name}")];
+    for part in
+        ["dialect-decls", "dialect-defs", "op-decls", "op-defs", "typedef-decls", "typedef-defs"]
+    {
+        let flags = [
+            &*format!("--gen-{part}"),
+            &format!("--dialect={name}"),
+            &format!("--typedefs-dialect={name}"),
+        ];
         let code = llvm.tablegen("mlir-tblgen", &flags, ods_file, &includes)?;
         fs::write(out.join(format!("{name}.{part}.inc")), code)?;
     }

@@ -15,6 +15,9 @@ pub struct Dialect {
     pub materializes_constants: bool,
     /// In the order in which they are written.
     pub ops: Vec<Op>,
+    /// The class of each `Bridge_ElementType`, such as `PtrType`, and its mnemonic.
+    pub types: Vec<(String, String)>,
+    pub cpp_namespace: String,
     /// The names of the files that hold the records.
     pub files: BTreeSet<String>,
 }
@@ -32,6 +35,8 @@ pub struct Op {
     pub results: Vec<Values>,
     /// Whether it has regions or successors, which its `build` function would not supply.
     pub has_blocks: bool,
+    /// Whether it records how many operands each group has.
+    pub has_groups: bool,
     pub hooks: Vec<Hook>,
 }
 
@@ -78,6 +83,11 @@ impl Dialect {
                 text(dialect, "cppNamespace"),
                 text(dialect, "!name").replace('_', "")
             ),
+            types: instances(records, "Bridge_ElementType")
+                .iter()
+                .map(|it| (text(it, "cppClassName"), text(it, "mnemonic")))
+                .collect(),
+            cpp_namespace: text(dialect, "cppNamespace"),
             materializes_constants: dialect["hasConstantMaterializer"] == 1,
             files: all_records.filter_map(|record| Some(place(record)?.0)).collect(),
             ops: ops
@@ -98,6 +108,11 @@ impl Dialect {
         format!("bridge_{}_materialize_constant", self.name)
     }
 
+    /// The symbols through which Rust makes a type, and gets its element.
+    pub fn type_symbols(&self, class: &str) -> [String; 2] {
+        ["get", "element"].map(|action| format!("bridge_{}_{class}_{action}", self.name))
+    }
+
     /// The symbol through which C++ reaches a hook of an op.
     pub fn hook_symbol(&self, op: &Op, hook: Hook) -> String {
         format!("bridge_{}_{}_{}", self.name, op.class, hook.name())
@@ -108,7 +123,8 @@ impl Op {
     fn read(records: &Json, dialect: &str, record: &Json) -> Result<Self> {
         for field in ["hasCanonicalizer", "hasCustomAssemblyFormat", "hasRegionVerifier"] {
             ensure!(
-                record[field] != 1,
+                record[field] != 1
+                    || (field == "hasCustomAssemblyFormat" && is_a(record, "Bridge_FunctionOp")),
                 "`{field}` calls for C++; the bridge offers `assemblyFormat`, `hasVerifier`, \
                  `hasFolder` and `hasCanonicalizeMethod`"
             );
@@ -116,6 +132,7 @@ impl Op {
         let (attributes, operands): (Vec<_>, Vec<_>) = fields(records, &record["arguments"])?
             .into_iter()
             .partition(|(_, constraint)| is_a(constraint, "Attr"));
+        let has_groups = is_a(record, "Bridge_ConditionalBranchOp");
         let definition = text(record, "!name");
         let op = Self {
             name: format!("{dialect}.{}", text(record, "opName")),
@@ -124,9 +141,10 @@ impl Op {
             cpp_namespace: text(record, "cppNamespace"),
             summary: text(record, "summary"),
             description: text(record, "description"),
-            operands: Values::read_all(operands)?,
+            has_groups,
+            operands: Values::read_all(operands, has_groups)?,
             attributes: attributes.into_iter().map(Attribute::read).collect(),
-            results: Values::read_all(fields(records, &record["results"])?)?,
+            results: Values::read_all(fields(records, &record["results"])?, false)?,
             has_blocks: ["regions", "successors"]
                 .iter()
                 .any(|field| !list(&record[field]["args"]).is_empty()),
@@ -144,7 +162,7 @@ impl Op {
 }
 
 impl Values {
-    fn read_all(fields: Vec<(String, &Json)>) -> Result<Vec<Self>> {
+    fn read_all(fields: Vec<(String, &Json)>, has_groups: bool) -> Result<Vec<Self>> {
         let all: Vec<_> = fields
             .into_iter()
             .map(|(name, constraint)| Self {
@@ -155,7 +173,10 @@ impl Values {
             })
             .collect();
         let groups = all.iter().filter(|values| values.variadic).count();
-        ensure!(groups <= 1, "at most one operand and one result may be variadic or optional");
+        ensure!(
+            groups <= 1 || has_groups,
+            "at most one operand and one result may be variadic or optional"
+        );
         Ok(all)
     }
 }

@@ -24,6 +24,13 @@ pub fn generate(dialect: &Dialect) -> String {
         code += &format!("{BRIDGE}::__hook!(materialize, {prefix}Dialect, {symbol});\n");
     }
 
+    for (class, mnemonic) in &dialect.types {
+        let [get, element] = dialect.type_symbols(class);
+        code += &format!(
+            "{BRIDGE}::__element_type!({class}, \"`!{name}.{mnemonic}<T>`\", {get}, {element});\n"
+        );
+    }
+
     let mut variants = String::new();
     for op in &dialect.ops {
         let variant = op.name[name.len()..].to_upper_camel_case();
@@ -40,7 +47,8 @@ pub fn generate(dialect: &Dialect) -> String {
 fn view(op: &Op) -> String {
     let Op { name, class, .. } = op;
     let documentation = format!("`{name}`: {}.", op.summary);
-    let mut methods = accessors(&op.operands, "operand") + &accessors(&op.results, "result");
+    let mut methods = accessors(&op.operands, "operand", op.has_groups)
+        + &accessors(&op.results, "result", false);
     methods.extend(op.attributes.iter().map(attribute_accessor));
     if !op.has_blocks {
         methods += &constructor(op);
@@ -55,7 +63,7 @@ fn view(op: &Op) -> String {
 }
 
 /// A method for each operand, or for each result.
-fn accessors(fields: &[Values], kind: &str) -> String {
+fn accessors(fields: &[Values], kind: &str, has_groups: bool) -> String {
     let mut code = String::new();
     let mut after_group = false;
     for (before, field) in fields.iter().enumerate() {
@@ -65,7 +73,9 @@ fn accessors(fields: &[Values], kind: &str) -> String {
             true => format!("self.0.{kind}({count} - {})", after + 1),
             false => format!("self.0.{kind}({before})"),
         };
-        let (r#type, body) = if field.variadic {
+        let (r#type, body) = if field.variadic && has_groups {
+            (format!("Vec<{BRIDGE}::Value<'c>>"), format!("self.0.operand_group({before})"))
+        } else if field.variadic {
             after_group = true;
             let group = format!("self.0.{kind}s().rev().skip({after}).rev().skip({before})");
             (format!("Vec<{BRIDGE}::Value<'c>>"), format!("{group}.collect()"))

@@ -1,6 +1,7 @@
 //! A compiler, as data.
 
 use mountain_goat_bridge::{Context, Module, Registry, Result, bail};
+use mountain_goat_runtime::process::Support;
 use mountain_goat_runtime::{Entry, Function, OptLevel, Target};
 
 use crate::pipeline::Kind;
@@ -16,12 +17,24 @@ pub struct Chapter {
     pub(crate) plain: Option<Pipeline>,
     pub(crate) job: Job,
     pub(crate) front_end: FrontEnd,
+    pub(crate) export: Option<Export>,
+    /// The exit status for bad input.
+    pub(crate) failure: u8,
+}
+
+/// A format that `--emit` can write a program's first stage in.
+#[derive(Clone, Copy)]
+pub(crate) struct Export {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub write: fn(&Module) -> Result<String>,
 }
 
 /// What `chNN FILE` does. It also decides which flags the chapter takes.
 pub(crate) enum Job {
     PrintLastStage,
     Run(fn(Compilation, OptLevel) -> Result),
+    StandAlone(Support),
     Call(fn(&mut Compilation, &str) -> Result<Entry>),
 }
 
@@ -38,8 +51,12 @@ impl Chapter {
             name,
             about,
             registry,
-            pipeline, plain: None, job: Job::PrintLastStage,
+            pipeline,
+            plain: None,
+            job: Job::PrintLastStage,
             front_end: FrontEnd::MLIR,
+            export: None,
+            failure: 1,
         }
     }
 
@@ -63,6 +80,27 @@ impl Chapter {
     /// for that. `choose_entry` gets a program at its first stage, and the entry's name.
     pub fn calling(self, choose_entry: fn(&mut Compilation, &str) -> Result<Entry>) -> Self {
         Self { job: Job::Call(choose_entry), ..self }
+    }
+
+    /// Makes the chapter run programs that have a `main` of their own, or build executables of them.
+    /// The words after the file are the program's.
+    pub fn standing_alone(self, support: Support) -> Self {
+        Self { job: Job::StandAlone(support), ..self }
+    }
+
+    /// Lets `--emit` write a program's first stage in another format.
+    pub fn exporting(
+        self,
+        name: &'static str,
+        about: &'static str,
+        write: fn(&Module) -> Result<String>,
+    ) -> Self {
+        Self { export: Some(Export { name, about, write }), ..self }
+    }
+
+    /// Sets the exit status for bad input, which is otherwise 1.
+    pub fn failing_with(self, status: u8) -> Self {
+        Self { failure: status, ..self }
     }
 
     /// The name of its binary.
@@ -104,7 +142,12 @@ impl Chapter {
     }
 
     /// Takes such a module to the first stage on its way to a target, and chooses its entry.
-    pub fn start_module<'c>(&'c self, module: Module<'c>, entry: &str, target: &Target) -> Result<(Compilation<'c>, Entry)> {
+    pub fn start_module<'c>(
+        &'c self,
+        module: Module<'c>,
+        entry: &str,
+        target: &Target,
+    ) -> Result<(Compilation<'c>, Entry)> {
         let mut program = Compilation::new(module, self.pipeline_at(target.level))?;
         program.set_target(target.clone());
         let entry = self.choose_entry(&mut program, entry)?;

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use std::time::Instant;
 use std::{env, panic, thread};
 
-use mountain_goat_bridge::Result;
-use mountain_goat_runtime::signals;
+use mountain_goat_bridge::{Result, ensure};
+use mountain_goat_runtime::{process, signals};
 
 use crate::call::Run;
 use crate::chapter::Job;
@@ -14,7 +14,7 @@ use crate::flags::Flags;
 use crate::pipeline::Kind;
 use crate::{
     Chapter, Compilation, Imported, Program, Request, Source, Stage, call, diagnostic, explore,
-    opt, output,
+    opt, output, progress,
 };
 
 /// Compiled code runs on this stack too, and a long chain of calls is deep. Pages that are never
@@ -45,16 +45,24 @@ fn dispatch(chapter: Chapter, words: Vec<OsString>) -> ExitCode {
         return opt::main(chapter, &words[1..]);
     }
     let flags = Flags::parse(&chapter, words).unwrap_or_else(|error| error.exit());
+    let status = run_command(&chapter, &flags);
+    if status == ExitCode::FAILURE { chapter.failure.into() } else { status }
+}
+
+fn run_command(chapter: &Chapter, flags: &Flags) -> ExitCode {
     if flags.list_stages {
-        return diagnostic::finish(output::print(list_stages(chapter.pipeline_at(flags.target.level))), None);
+        return diagnostic::finish(
+            output::print(list_stages(chapter.pipeline_at(flags.target.level))),
+            None,
+        );
     }
-    let read = (chapter.front_end.read)(&Request { flags: &flags });
+    let read = (chapter.front_end.read)(&Request { flags });
     let (program, schedule) = match (read, flags.schedule.as_deref().map(Source::read).transpose())
     {
         (Ok(program), Ok(schedule)) => (program, schedule),
         (Err(error), _) | (_, Err(error)) => return diagnostic::finish(Err(error), None),
     };
-    let outcome = compile(&chapter, &*program, schedule.as_ref(), &flags);
+    let outcome = compile(chapter, &*program, schedule.as_ref(), flags);
     let blamed = outcome.as_ref().err().and_then(|error| error.place.as_ref());
     let is_blamed = |it: &&Source| blamed.is_some_and(|place| place.file == it.name());
     let shown = schedule.as_ref().filter(is_blamed).unwrap_or(program.source());
@@ -97,6 +105,9 @@ fn own_stage(chapter: &Chapter) -> Option<Stage> {
 
 fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
     let (flags, source, out) = (run.flags, run.read.source(), run.flags.out());
+    if let Some(export) = chapter.export.filter(|it| flags.emit.as_deref() == Some(it.name)) {
+        return output::write(out, (export.write)(program.module())?);
+    }
     if let Job::Call(choose_entry) = chapter.job {
         let entry = choose_entry(&mut program, flags.call.entry_name());
         match (&flags.emit, flags.product()) {
@@ -109,6 +120,18 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
     }
     let text = match (flags.emit.as_deref(), &chapter.job) {
         (None, Job::Run(run)) => return run(program, flags.target.level),
+        (None, &Job::StandAlone(support)) => {
+            program.finish()?;
+            let status = process::run(program.module(), &flags.target, support, &flags.arguments)?;
+            ensure!(status == 0, "the program ended with the status {status}");
+            return Ok(());
+        }
+        (Some("exe"), &Job::StandAlone(support)) => {
+            let file = progress::finish(&mut program, |it| {
+                process::executable(it.module(), &flags.target, support)
+            })?;
+            return output::write_all(&[output::File::executable(out, file)]);
+        }
         (None, _) => program.finish().and_then(|()| program.text())?,
         (Some("all"), _) => {
             let later = program.map_stages(|it| Ok(headed(it.stage(), &it.text()?)))?;

@@ -40,6 +40,9 @@ pub struct Flags {
     pub schedule: Option<PathBuf>,
 
     #[arg(skip)]
+    pub arguments: Vec<OsString>,
+
+    #[arg(skip)]
     pub matches: ArgMatches,
 }
 
@@ -102,6 +105,14 @@ struct TargetFlags {
     schedule: Option<PathBuf>,
 }
 
+/// From chapter 11.
+#[derive(Args)]
+struct ProcessFlags {
+    /// The arguments of the program's `main`
+    #[arg(value_name = "ARG", allow_negative_numbers = true, conflicts_with = "emit")]
+    arguments: Vec<OsString>,
+}
+
 /// How `--output` writes a tensor.
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum OutputFormat {
@@ -146,6 +157,9 @@ impl Flags {
             flags.call = CallFlags::from_arg_matches(&matches)?;
             flags.call.tensor_format = chapter.front_end.tensor_format;
         }
+        if matches!(chapter.job, Job::StandAlone(_)) {
+            flags.arguments = ProcessFlags::from_arg_matches(&matches)?.arguments;
+        }
         if chapter.optimizes() {
             let TargetFlags { cpu, threads, schedule } = TargetFlags::from_arg_matches(&matches)?;
             let cores = available_parallelism().ok().filter(|_| flags.emit.is_none());
@@ -155,7 +169,11 @@ impl Flags {
             (flags.target.cpu, flags.schedule) = (cpu, schedule);
         }
         let complaint = match (&flags.emit, flags.product(), &flags.out) {
-            _ if flags.schedule.is_some() && chapter.pipeline_at(flags.target.level) != chapter.pipeline() => "--schedule needs -O3",
+            _ if flags.schedule.is_some()
+                && chapter.pipeline_at(flags.target.level) != chapter.pipeline() =>
+            {
+                "--schedule needs -O3"
+            }
             (None, _, Some(_)) => "-o needs --emit; a run prints to standard output",
             (_, Some(Product::Object | Product::Shared | Product::Exe), None) => {
                 "a binary file needs a name: add -o OUT"
@@ -195,6 +213,13 @@ fn command(chapter: &Chapter) -> Command {
         command = CallFlags::augment_args(command);
         emit.extend(Product::value_variants().iter().filter_map(Product::to_possible_value));
     }
+    let mut usage = format!("{name} [OPTIONS] <FILE>");
+    if matches!(chapter.job, Job::StandAlone(_)) {
+        command = ProcessFlags::augment_args(command);
+        emit.extend(Product::Exe.to_possible_value());
+        usage += " [ARG]...";
+    }
+    emit.extend(chapter.export.map(|it| PossibleValue::new(it.name).help(it.about)));
     if chapter.optimizes() {
         command = TargetFlags::augment_args(command);
     }
@@ -204,7 +229,7 @@ fn command(chapter: &Chapter) -> Command {
         .about(chapter.about)
         .long_about(None)
         .version(env!("CARGO_PKG_VERSION"))
-        .override_usage(format!("{name} [OPTIONS] <FILE>\n       {name} opt [FLAGS] <FILE>"))
+        .override_usage(format!("{usage}\n       {name} opt [FLAGS] <FILE>"))
         .after_help(format!("`{name} opt` is mlir-opt with this chapter's dialects and passes."))
         .mut_arg("emit", |arg| arg.value_parser(PossibleValuesParser::new(emit)));
     (chapter.front_end.flags)(command)

@@ -310,9 +310,11 @@ impl<'c> Planner<'c> {
 impl<'c> Draft<'c> {
     /// Drops the parallel loops that no axis of the output follows. Each makes one round.
     fn without_idle_loops(mut self) -> Self {
-        let is_busy = |&it: &usize| self.written.uses(it) || self.nest.loops[it].role != Role::Parallel;
+        let is_busy =
+            |&it: &usize| self.written.uses(it) || self.nest.loops[it].role != Role::Parallel;
         let kept: Vec<_> = (0..self.nest.loops.len()).filter(is_busy).collect();
-        let renumbered = (0..self.nest.loops.len()).map(|old| kept.iter().position(|&it| it == old));
+        let renumbered =
+            (0..self.nest.loops.len()).map(|old| kept.iter().position(|&it| it == old));
         self.written = self.written.after(&IndexingMap::select(kept.len(), renumbered));
         self.nest.reorder(&kept);
         self

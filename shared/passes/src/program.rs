@@ -45,4 +45,3 @@ pub fn check_attributes(op: Op) -> Result {
     }
     Ok(())
 }
-

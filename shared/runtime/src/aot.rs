@@ -4,7 +4,7 @@
 //! contents of a file.
 
 mod header;
-mod link;
+pub(crate) mod link;
 
 use std::env::consts::ARCH;
 
@@ -58,7 +58,11 @@ fn linked(module: &Module, target: &Target, product: Product) -> Result<Vec<u8>>
     let architecture = target.cpu.architecture();
     ensure!(architecture == ARCH, "code for {architecture} cannot be linked here; use --emit asm");
     let openmp = uses_threads(module).then(openmp_library).transpose()?;
-    link::link(&llvm::compile(module, target, FileType::Object)?, product, openmp.as_deref())
+    link::link(
+        [&llvm::compile(module, target, FileType::Object)?, link::SUPPORT],
+        product,
+        openmp.as_deref(),
+    )
 }
 
 fn c_name(entry: &Entry) -> Result<&str> {

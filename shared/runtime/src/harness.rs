@@ -82,7 +82,7 @@ fn drop_unused_symbols(module: &mut Module, entry: Option<&str>) -> Result {
 }
 
 /// Lets LLVM drop the functions that it has inlined or that nothing calls.
-fn hide_all_but(module: &Editor, entry: Option<&str>) {
+pub fn hide_all_but(module: &Editor, entry: Option<&str>) {
     let context = module.root().context();
     for function in module.root().find_all::<LlvmFunction>() {
         if !function.children().is_empty() {

@@ -78,7 +78,16 @@ unsafe impl Send for Engine {}
 unsafe impl Sync for Engine {}
 
 impl Engine {
-    pub fn new(mut module: Module, target: &Target) -> Result<Self> {
+    pub fn new(module: Module, target: &Target) -> Result<Self> {
+        Self::with_libraries(module, target, Vec::new())
+    }
+
+    /// Each library's path ends in a zero byte.
+    pub fn with_libraries(
+        mut module: Module,
+        target: &Target,
+        mut libraries: Vec<String>,
+    ) -> Result<Self> {
         target.cpu.check_runs_here()?;
         restrict_to(&Editor::new(&mut module), &target.cpu);
         let (root, level) = (Op::root(&module), target.level);
@@ -87,7 +96,7 @@ impl Engine {
         };
         // The runner library loads all of libLLVM, which takes longer than a small compilation.
         let prints = root.children().iter().any(is_printer);
-        let mut libraries = if prints { vec![runner_library()?] } else { Vec::new() };
+        libraries.extend(prints.then(runner_library).transpose()?);
         if uses_threads(&module) {
             libraries.push(openmp_library()? + "\0");
         }

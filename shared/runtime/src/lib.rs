@@ -31,6 +31,7 @@ mod harness;
 mod jit;
 mod llvm;
 mod print;
+pub mod process;
 pub mod signals;
 mod support;
 mod target;

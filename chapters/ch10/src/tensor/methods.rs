@@ -68,10 +68,15 @@ impl Tensor {
     pub fn clamp(&self, lowest: impl Operand, highest: impl Operand) -> Self {
         let bounds = [lowest.beside(self), highest.beside(self)];
         let checked = Self::attempt("clamp", &[self, &bounds[0], &bounds[1]], || {
-            let [Some(lowest), Some(highest)] = bounds.each_ref().map(|it| it.known().filter(|it| it.shape().is_empty())) else {
+            let [Some(lowest), Some(highest)] =
+                bounds.each_ref().map(|it| it.known().filter(|it| it.shape().is_empty()))
+            else {
                 bail!("needs single constant numbers as its bounds");
             };
-            ensure!(crate::eager::is_ordered(lowest, highest), "needs bounds in rising order, but has {lowest} and {highest}");
+            ensure!(
+                crate::eager::is_ordered(lowest, highest),
+                "needs bounds in rising order, but has {lowest} and {highest}"
+            );
             Ok(self.0.clone())
         });
         Self::apply("clamp", Op::Clamp, &[&checked, &bounds[0], &bounds[1]])

@@ -10,8 +10,8 @@ use mountain_goat_bridge::melior::ir::attribute::DictionaryAttribute;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, BUFFERIZATION, CF, LINALG, TENSOR};
 use mountain_goat_bridge::{
-    Attribute, AttributeValue, Builder, Dense, Dialect, Editor, Function, Index, IndexingMap, Op, Pass, Result,
-    Shaped, Size, Value, bail, ensure,
+    Attribute, AttributeValue, Builder, Dense, Dialect, Editor, Function, Index, IndexingMap, Op,
+    Pass, Result, Shaped, Size, Value, bail, ensure,
 };
 
 /// Ops whose first so many operands broadcast to the result's shape.
@@ -26,14 +26,16 @@ const ELEMENTWISE: &[(usize, &[&str])] = &[
 ];
 
 /// Ops that may have a dynamic batch, and no other dynamic size.
-const BATCHED: &[&str] = &["avg_pool2d", "conv2d", "conv3d", "depthwise_conv2d", "max_pool2d", "resize"];
+const BATCHED: &[&str] =
+    &["avg_pool2d", "conv2d", "conv3d", "depthwise_conv2d", "max_pool2d", "resize"];
 
 /// `--add-tosa-checks`
 pub struct AddTosaChecks;
 
 impl Pass for AddTosaChecks {
     const NAME: &str = "add-tosa-checks";
-    const DESCRIPTION: &str = "Assert that the dynamic sizes and the indices of TOSA ops are in order";
+    const DESCRIPTION: &str =
+        "Assert that the dynamic sizes and the indices of TOSA ops are in order";
     const CREATES: &[Dialect] = &[ARITH, BUFFERIZATION, CF, LINALG, TENSOR];
 
     // ANCHOR: run
@@ -66,7 +68,8 @@ impl<'c> Sizes<'c> {
         for (number, argument) in function.block_arguments().into_iter().enumerate() {
             let sizes = b.sizes(Shaped::new(argument));
             for size in Index::dynamic(&sizes) {
-                let complaint = format!("argument {number} is empty, but TOSA has no empty tensors");
+                let complaint =
+                    format!("argument {number} is empty, but TOSA has no empty tensors");
                 b.assert(b.cmpi("ne", size, b.index(0)), complaint);
             }
             known.insert(argument.id(), sizes);
@@ -83,7 +86,9 @@ impl<'c> Sizes<'c> {
         let (found, declared) = (self.result(op)?, Shaped::new(op.result(0)).shape().sizes());
         ensure!(found.len() == declared.len(), "has a result of the wrong rank");
         let conform = |(size, declared): (Index<'c>, Size)| match declared {
-            Size::Static(declared) => self.same(size, declared.into(), "makes a result of another shape than it declares"),
+            Size::Static(declared) => {
+                self.same(size, declared.into(), "makes a result of another shape than it declares")
+            }
             Size::Dynamic => size,
         };
         let sizes = found.into_iter().zip(declared).map(conform).collect();
@@ -95,7 +100,8 @@ impl<'c> Sizes<'c> {
     /// The sizes of an op's result, after the checks of its operands.
     fn result(&self, op: Op<'c>) -> Result<Vec<Index<'c>>> {
         let name = op.name().split_once('.').map_or("", |it| it.1);
-        let (operand, axis) = (|i| self.of(op.operand(i)), op.attribute::<i64>("axis").unwrap_or(0) as usize);
+        let (operand, axis) =
+            (|i| self.of(op.operand(i)), op.attribute::<i64>("axis").unwrap_or(0) as usize);
         let elementwise = ELEMENTWISE.iter().find(|row| row.1.contains(&name));
         let free = match name {
             "matmul" => 2,
@@ -103,11 +109,16 @@ impl<'c> Sizes<'c> {
             _ => elementwise.map_or(1, |row| row.0),
         };
         let is_fixed = |it| Shaped::of(it).is_none_or(|it| it.shape().static_sizes().is_some());
-        ensure!(op.operands().len() > 0 && op.operands().skip(free).all(is_fixed), "needs static sizes in its other operands");
+        ensure!(
+            op.operands().len() > 0 && op.operands().skip(free).all(is_fixed),
+            "needs static sizes in its other operands"
+        );
 
         let mut x = operand(0);
         match name {
-            _ if elementwise.is_some() => return Ok((1..free).fold(x, |x, i| self.broadcast(&x, &operand(i)))),
+            _ if elementwise.is_some() => {
+                return Ok((1..free).fold(x, |x, i| self.broadcast(&x, &operand(i))));
+            }
             "matmul" => {
                 let y = operand(1);
                 self.same(x[2], y[1], "needs as many columns on the left as rows on the right");
@@ -117,14 +128,29 @@ impl<'c> Sizes<'c> {
             "argmax" => _ = x.remove(axis),
             "concat" => (1..free).for_each(|i| self.append(&mut x, &operand(i), axis)),
             "reshape" => return self.reshape(&x, &constant_shape(op.operand(1))?),
-            "slice" => return slice(&x, &constant_shape(op.operand(1))?, &constant_shape(op.operand(2))?),
-            "transpose" => return Ok(op.attribute::<Vec<i32>>("perms").iter().flatten().map(|&it| x[it as usize]).collect()),
+            "slice" => {
+                return slice(&x, &constant_shape(op.operand(1))?, &constant_shape(op.operand(2))?);
+            }
+            "transpose" => {
+                return Ok(op
+                    .attribute::<Vec<i32>>("perms")
+                    .iter()
+                    .flatten()
+                    .map(|&it| x[it as usize])
+                    .collect());
+            }
             _ if name.starts_with("reduce_") => x[axis] = Index::Static(1),
             _ => {
                 let declared = Shaped::new(op.result(0)).shape().sizes();
-                let rest: Option<Vec<_>> = declared.iter().skip(1).map(|it| it.known().map(Index::Static)).collect();
-                let Some(rest) = rest.filter(|_| BATCHED.contains(&name) && Index::dynamic(&x[1..]).is_empty()) else {
-                    bail!("needs static sizes{}", if BATCHED.contains(&name) { " but for the batch" } else { "" });
+                let rest: Option<Vec<_>> =
+                    declared.iter().skip(1).map(|it| it.known().map(Index::Static)).collect();
+                let Some(rest) =
+                    rest.filter(|_| BATCHED.contains(&name) && Index::dynamic(&x[1..]).is_empty())
+                else {
+                    bail!(
+                        "needs static sizes{}",
+                        if BATCHED.contains(&name) { " but for the batch" } else { "" }
+                    );
                 };
                 x.splice(1.., rest);
             }
@@ -150,8 +176,14 @@ impl<'c> Sizes<'c> {
                 return if x == one { y } else { x };
             }
             let ways = [self.equal(x, y), self.equal(x, one), self.equal(y, one)];
-            let fits = ways.into_iter().reduce(|x, y| b.binary("arith.ori", x, y)).expect("there are three");
-            self.assert(fits, &format!("cannot broadcast its operands: their sizes differ along axis {axis}"));
+            let fits = ways
+                .into_iter()
+                .reduce(|x, y| b.binary("arith.ori", x, y))
+                .expect("there are three");
+            self.assert(
+                fits,
+                &format!("cannot broadcast its operands: their sizes differ along axis {axis}"),
+            );
             match (x, y) {
                 (size @ Index::Static(_), _) | (_, size @ Index::Static(_)) => size,
                 _ => b.binary("arith.maxui", b.index(x), b.index(y)).into(),
@@ -163,7 +195,9 @@ impl<'c> Sizes<'c> {
     fn append(&self, whole: &mut [Index<'c>], part: &[Index<'c>], along: usize) {
         for (axis, (whole, &part)) in whole.iter_mut().zip(part).enumerate() {
             *whole = match (*whole, part) {
-                _ if axis != along => self.same(*whole, part, &format!("needs one size along axis {axis}")),
+                _ if axis != along => {
+                    self.same(*whole, part, &format!("needs one size along axis {axis}"))
+                }
                 (Index::Static(x), Index::Static(y)) => Index::Static(x + y),
                 _ => self.b.binary("arith.addi", self.b.index(*whole), self.b.index(part)).into(),
             };
@@ -173,14 +207,19 @@ impl<'c> Sizes<'c> {
     fn reshape(&self, old: &[Index<'c>], wanted: &[i64]) -> Result<Vec<Index<'c>>> {
         ensure!(wanted.iter().filter(|&&it| it < 1).all(|&it| it == -1), "has a size below 1");
         ensure!(wanted.iter().filter(|&&it| it == -1).count() <= 1, "has more than one -1");
-        let (b, given) = (&self.b, wanted.iter().fold(1_i64, |all, it| all.saturating_mul(it.abs())) as usize);
+        let (b, given) =
+            (&self.b, wanted.iter().fold(1_i64, |all, it| all.saturating_mul(it.abs())) as usize);
         let count = old.iter().fold(Index::Static(1), |count, &size| b.multiply(count, size));
         let open = match count {
             _ if !wanted.contains(&-1) => Index::Static(1),
             Index::Static(count) => Index::Static(count / given),
             Index::Dynamic(count) => b.binary("arith.divui", count, b.index(given)).into(),
         };
-        self.same(count, b.multiply(open, given.into()), &format!("cannot give the shape {wanted:?} to its input"));
+        self.same(
+            count,
+            b.multiply(open, given.into()),
+            &format!("cannot give the shape {wanted:?} to its input"),
+        );
         Ok(wanted.iter().map(|&it| usize::try_from(it).map_or(open, Index::Static)).collect())
     }
 
@@ -196,7 +235,11 @@ impl<'c> Sizes<'c> {
 fn slice<'c>(old: &[Index<'c>], starts: &[i64], sizes: &[i64]) -> Result<Vec<Index<'c>>> {
     let cut = |((&old, &start), &size): ((&Index<'c>, &i64), &i64)| match old {
         _ if (start, size) == (0, -1) => Ok(old),
-        Index::Static(old) if start >= 0 && size >= 1 && start.saturating_add(size) <= old as i64 => Ok(Index::Static(size as usize)),
+        Index::Static(old)
+            if start >= 0 && size >= 1 && start.saturating_add(size) <= old as i64 =>
+        {
+            Ok(Index::Static(size as usize))
+        }
         _ => bail!("must stay inside a static axis, and take all of a dynamic one"),
     };
     old.iter().zip(starts).zip(sizes).map(cut).collect()
@@ -218,18 +261,26 @@ fn check_indices<'c>(b: &Builder<'c>, op: Op<'c>) {
     let integer = b.integer_type(64);
     let start = (b.fill(b.zero(integer), b.empty(&[], integer)), IndexingMap::select(2, 0..0));
     let largest = b.generic(&[(indices, IndexingMap::identity(2))], &[start], |b, it| {
-        let index = if it[0].r#type() == integer { it[0] } else { b.op("arith.extsi").operand(it[0]).value(integer) };
+        let index = if it[0].r#type() == integer {
+            it[0]
+        } else {
+            b.op("arith.extsi").operand(it[0]).value(integer)
+        };
         vec![b.binary("arith.maxui", it[1], index)]
     });
     let largest = b.op("tensor.extract").operands(largest).value(integer);
     let rows = b.op("arith.index_cast").operand(b.index(rows)).value(integer);
-    b.assert(b.cmpi("ult", largest, rows), format!("'{}' op has an index that is out of range", op.name()));
+    b.assert(
+        b.cmpi("ult", largest, rows),
+        format!("'{}' op has an index that is out of range", op.name()),
+    );
 }
 
 /// One-Shot Bufferize would otherwise let `tosa.scatter` work in its caller's buffer.
 fn protect_arguments<'c>(module: &'c Editor, function: Function<'c>) {
     let context = function.context();
-    let read_only = [(Identifier::new(context, "bufferization.writable"), false.into_attribute(context))];
+    let read_only =
+        [(Identifier::new(context, "bufferization.writable"), false.into_attribute(context))];
     let read_only: Attribute = DictionaryAttribute::new(context, &read_only).into();
     module.set_attribute(*function, "arg_attrs", vec![read_only; function.argument_types().len()]);
 }

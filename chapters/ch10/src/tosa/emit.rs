@@ -4,7 +4,8 @@ use std::convert::Infallible;
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Attribute, Builder, Context, Dense, Editor, Location, Module, NewOp, Shaped, ShapedType, Size, Type, Value,
+    Attribute, Builder, Context, Dense, Editor, Location, Module, NewOp, Shaped, ShapedType, Size,
+    Type, Value,
 };
 use mountain_goat_runtime::{ElementType, Tensor};
 
@@ -26,11 +27,16 @@ pub fn emit<'c>(context: &'c Context, trace: &Trace, name: &str) -> Module<'c> {
     let Ok(_) = editor.append().public_function::<Infallible>(name, &types, |b, arguments| {
         let mut values: Vec<Shaped> = Vec::new();
         for step in &trace.steps {
-            let tosa = Tosa { b: b.with_location(location(step)), result: tensor_type(context, &step.result) };
+            let tosa = Tosa {
+                b: b.with_location(location(step)),
+                result: tensor_type(context, &step.result),
+            };
             values.push(match &step.action {
                 Action::Argument => Shaped::new(arguments[values.len()]),
                 Action::Constant(data) => tosa.constant(data),
-                Action::Op(op, inputs) => tosa.op(op, &inputs.iter().map(|&it| values[it]).collect::<Vec<_>>()),
+                Action::Op(op, inputs) => {
+                    tosa.op(op, &inputs.iter().map(|&it| values[it]).collect::<Vec<_>>())
+                }
             });
         }
         Ok(trace.outputs.iter().map(|&it| *values[it]).collect())
@@ -55,17 +61,21 @@ impl<'c> Tosa<'c> {
             Op::Binary(function) => self.binary(*function, [x, inputs[1]]),
             Op::Clamp => {
                 let op = b.op("tosa.clamp").operand(x);
-                op.attribute("min_val", self.number(inputs[1])).attribute("max_val", self.number(inputs[2]))
+                op.attribute("min_val", self.number(inputs[1]))
+                    .attribute("max_val", self.number(inputs[2]))
             }
             Op::Matmul => return self.matmul([x, inputs[1]]),
             Op::Conv(window) => self.conv(inputs, window),
             Op::MaxPool(size, window) => self.pool("tosa.max_pool2d", x, *size, window),
-            Op::AveragePool(size, window) => self.with_sums(self.pool("tosa.avg_pool2d", x, *size, window)),
+            Op::AveragePool(size, window) => {
+                self.with_sums(self.pool("tosa.avg_pool2d", x, *size, window))
+            }
             Op::Reshape(_) => return self.reshape(x, &self.result.sizes()),
             Op::Transpose(order) if order.is_empty() => return x,
-            Op::Transpose(order) => {
-                b.op("tosa.transpose").operand(x).attribute("perms", order.iter().map(|&it| it as i32).collect::<Vec<_>>())
-            }
+            Op::Transpose(order) => b
+                .op("tosa.transpose")
+                .operand(x)
+                .attribute("perms", order.iter().map(|&it| it as i32).collect::<Vec<_>>()),
             Op::Sum(axis) => self.reduce("tosa.reduce_sum", x, *axis),
             Op::Max(axis) => self.reduce("tosa.reduce_max", x, *axis),
         };
@@ -80,8 +90,12 @@ impl<'c> Tosa<'c> {
     fn unary(&self, function: Unary, x: Shaped<'c>) -> NewOp<'_, 'c> {
         let name = match function {
             // `tosa.negate` would saturate.
-            Unary::Negate if !self.result.element().is_float() => return self.binary(Binary::Sub, [self.zero(&[]), x]),
-            Unary::Negate => return self.b.op("tosa.negate").operands([x, self.zero(&[1]), self.zero(&[1])]),
+            Unary::Negate if !self.result.element().is_float() => {
+                return self.binary(Binary::Sub, [self.zero(&[]), x]);
+            }
+            Unary::Negate => {
+                return self.b.op("tosa.negate").operands([x, self.zero(&[1]), self.zero(&[1])]);
+            }
             Unary::Reciprocal => "tosa.reciprocal",
             Unary::Exp => "tosa.exp",
             Unary::Log => "tosa.log",
@@ -117,25 +131,44 @@ impl<'c> Tosa<'c> {
     fn conv(&self, inputs: &[Shaped<'c>], window: &Window) -> NewOp<'_, 'c> {
         let filters = inputs[1].shape().static_sizes().expect("filters have fixed sizes");
         let op = self.sliding("tosa.conv2d", inputs[0], [filters[1], filters[2]], window);
-        self.with_sums(op.operands([inputs[1], inputs[2]]).attribute("dilation", numbers(&window.dilation)))
+        self.with_sums(
+            op.operands([inputs[1], inputs[2]]).attribute("dilation", numbers(&window.dilation)),
+        )
     }
 
-    fn pool(&self, name: &'static str, x: Shaped<'c>, size: [usize; 2], window: &Window) -> NewOp<'_, 'c> {
+    fn pool(
+        &self,
+        name: &'static str,
+        x: Shaped<'c>,
+        size: [usize; 2],
+        window: &Window,
+    ) -> NewOp<'_, 'c> {
         self.sliding(name, x, size, window).attribute("kernel", numbers(&size))
     }
 
     /// TOSA wants the last window to end exactly where the padding does. So what no window reaches
     /// is taken from the padding, and then from the image.
-    fn sliding(&self, name: &'static str, mut x: Shaped<'c>, size: [usize; 2], window: &Window) -> NewOp<'_, 'c> {
+    fn sliding(
+        &self,
+        name: &'static str,
+        mut x: Shaped<'c>,
+        size: [usize; 2],
+        window: &Window,
+    ) -> NewOp<'_, 'c> {
         let (mut sizes, mut padding) = (x.shape().sizes(), window.padding);
         for axis in 0..2 {
             let length = sizes[1 + axis].known().expect("only the batch is dynamic");
-            let unused = window.room(axis, length, size[axis]).expect("the window fits") % window.stride[axis];
+            let unused = window.room(axis, length, size[axis]).expect("the window fits")
+                % window.stride[axis];
             sizes[1 + axis] = Size::Static(length - unused.saturating_sub(padding[axis][1]));
             padding[axis][1] = padding[axis][1].saturating_sub(unused);
         }
         if sizes != x.shape().sizes() {
-            let op = self.b.op("tosa.slice").operand(x).operands([self.shape(&[Size::Static(0); 4]), self.shape(&sizes)]);
+            let op = self
+                .b
+                .op("tosa.slice")
+                .operand(x)
+                .operands([self.shape(&[Size::Static(0); 4]), self.shape(&sizes)]);
             x = Shaped::new(op.value(ShapedType::tensor(&sizes, self.result.element())));
         }
         let op = self.b.op(name).operand(x).attribute("pad", numbers(&padding.concat()));
@@ -148,7 +181,10 @@ impl<'c> Tosa<'c> {
     }
 
     fn reduce(&self, name: &'static str, x: Shaped<'c>, axis: usize) -> NewOp<'_, 'c> {
-        self.b.op(name).operand(x).attribute("axis", self.b.integer_attribute(self.b.integer_type(32), axis as i64))
+        self.b
+            .op(name)
+            .operand(x)
+            .attribute("axis", self.b.integer_attribute(self.b.integer_type(32), axis as i64))
     }
 
     fn with_rank(&self, x: Shaped<'c>, rank: usize) -> Shaped<'c> {
@@ -165,11 +201,20 @@ impl<'c> Tosa<'c> {
 
     /// `tosa.const_shape`, with -1 for a size that is not known.
     fn shape(&self, sizes: &[Size]) -> Value<'c> {
-        let bytes: Vec<_> = sizes.iter().flat_map(|it| it.known().map_or(-1, |it| it as i64).to_ne_bytes()).collect();
-        let values = Dense::from_bytes(ShapedType::tensor(&[Size::Static(sizes.len())], self.b.index_type()), &bytes);
+        let bytes: Vec<_> = sizes
+            .iter()
+            .flat_map(|it| it.known().map_or(-1, |it| it as i64).to_ne_bytes())
+            .collect();
+        let values = Dense::from_bytes(
+            ShapedType::tensor(&[Size::Static(sizes.len())], self.b.index_type()),
+            &bytes,
+        );
         // The C API has no other way to make this type.
         let r#type = Type::parse(self.b.context(), &format!("!tosa.shape<{}>", sizes.len()));
-        self.b.op("tosa.const_shape").attribute("values", values).value(r#type.expect("the dialect is loaded"))
+        self.b
+            .op("tosa.const_shape")
+            .attribute("values", values)
+            .value(r#type.expect("the dialect is loaded"))
     }
 
     fn zero(&self, shape: &[usize]) -> Shaped<'c> {

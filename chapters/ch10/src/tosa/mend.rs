@@ -3,7 +3,8 @@
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, TENSOR};
 use mountain_goat_bridge::{
-    Attribute, AttributeValue, Builder, Dialect, Editor, Index, IndexingMap, Op, Pass, Result, Shaped, Value,
+    Attribute, AttributeValue, Builder, Dialect, Editor, Index, IndexingMap, Op, Pass, Result,
+    Shaped, Value,
 };
 
 /// `--mend-tosa-lowering`
@@ -11,11 +12,14 @@ pub struct MendLowering;
 
 impl Pass for MendLowering {
     const NAME: &str = "mend-tosa-lowering";
-    const DESCRIPTION: &str = "Broadcast without branches, and start a maximum at negative infinity";
+    const DESCRIPTION: &str =
+        "Broadcast without branches, and start a maximum at negative infinity";
     const CREATES: &[Dialect] = &[ARITH, TENSOR];
 
     fn run(module: &mut Editor) -> Result {
-        module.rewrite::<Op>(|b, op| Ok(broadcast_as_slice(b, op).or_else(|| infinite_start(b, op)).map(|it| vec![it])))
+        module.rewrite::<Op>(|b, op| {
+            Ok(broadcast_as_slice(b, op).or_else(|| infinite_start(b, op)).map(|it| vec![it]))
+        })
     }
 }
 
@@ -30,7 +34,9 @@ fn broadcast_as_slice<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
     let axis = read.subscripts.iter().position(|it| it.as_loop().is_none())?;
 
     let (mut sizes, mut strides) = (b.sizes(input), vec![Index::Static(1); read.loops]);
-    sizes[axis] = b.index(Index::of_type(destination.shape(), destination.defining_op()?.operands())[axis]).into();
+    sizes[axis] = b
+        .index(Index::of_type(destination.shape(), destination.defining_op()?.operands())[axis])
+        .into();
     strides[axis] = b.select(op.operand(0), b.index(0), b.index(1)).into();
     Some(*b.slice(input, &vec![0; read.loops], &sizes, &strides))
 }

@@ -1,7 +1,9 @@
 //! What makes a module a TOSA program that can be compiled and safely run.
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Dialect, Editor, Function, Op, Pass, Result, ShapedType, Type, bail, ensure};
+use mountain_goat_bridge::{
+    Dialect, Editor, Function, Op, Pass, Result, ShapedType, Type, bail, ensure,
+};
 use mountain_goat_passes::program::{check_attributes, check_name, refuse_cycles};
 
 /// Control flow, state and the ops that upstream does not lower.
@@ -29,7 +31,9 @@ impl Pass for CheckProgram {
         check_attributes(module.root())?;
         for op in module.root().children() {
             let Some(function) = op.view::<Function>().filter(|it| it.blocks().len() <= 1) else {
-                return Err(op.error("cannot be lowered: a program holds only `func.func` ops of one block"));
+                return Err(op.error(
+                    "cannot be lowered: a program holds only `func.func` ops of one block",
+                ));
             };
             let types = function.argument_types().into_iter().try_for_each(check_type);
             check_name(function).and(types).map_err(|error| op.error(error.message))?;
@@ -44,19 +48,33 @@ impl Pass for CheckProgram {
 }
 
 fn check_op(op: Op) -> Result {
-    let is_glue = ["arith.constant", "func.call", "func.return", "tensor.cast"].contains(&op.name());
-    ensure!(is_glue || op.dialect() == "tosa", "cannot be lowered: a program uses tosa, func.call and tensor.cast");
+    let is_glue =
+        ["arith.constant", "func.call", "func.return", "tensor.cast"].contains(&op.name());
+    ensure!(
+        is_glue || op.dialect() == "tosa",
+        "cannot be lowered: a program uses tosa, func.call and tensor.cast"
+    );
     ensure!(!REFUSED.contains(&op.name()), "is not supported");
-    op.results().filter(|_| op.name() != "tosa.const_shape").try_for_each(|it| check_type(it.r#type()))
+    op.results()
+        .filter(|_| op.name() != "tosa.const_shape")
+        .try_for_each(|it| check_type(it.r#type()))
 }
 
 fn check_type(r#type: Type) -> Result {
-    let Some(tensor) = ShapedType::of(r#type).filter(|it| it.is_tensor() && !it.has_encoding()) else {
+    let Some(tensor) = ShapedType::of(r#type).filter(|it| it.is_tensor() && !it.has_encoding())
+    else {
         bail!("uses {type}, but a program has only tensors with a rank");
     };
     let element = tensor.element();
-    ensure!(element.is_f32() || element.is_f64() || element.is_integer(), "uses {type}, but elements must be f32, f64 or integers");
-    let count = tensor.sizes().into_iter().filter_map(|it| it.known()).try_fold(1, usize::checked_mul);
-    ensure!(count.is_some_and(|it| (1..=MAX_ELEMENTS).contains(&it)), "uses {type}, which is empty or too large");
+    ensure!(
+        element.is_f32() || element.is_f64() || element.is_integer(),
+        "uses {type}, but elements must be f32, f64 or integers"
+    );
+    let count =
+        tensor.sizes().into_iter().filter_map(|it| it.known()).try_fold(1, usize::checked_mul);
+    ensure!(
+        count.is_some_and(|it| (1..=MAX_ELEMENTS).contains(&it)),
+        "uses {type}, which is empty or too large"
+    );
     Ok(())
 }

@@ -1,15 +1,26 @@
 //! Blocks, branches and assertions: the `cf` dialect.
 
+use std::hash::{Hash, Hasher};
+
 use melior::ir::{BlockLike, BlockRef, RegionLike};
+use mlir_sys::*;
 
 use super::END;
-use crate::{Builder, Type, Value};
+use crate::{Builder, Op, Type, Value};
 
 /// A block, to fill and to branch to.
 #[derive(Clone, Copy, Debug)]
-pub struct Block<'c>(pub(super) BlockRef<'c, 'c>);
+pub struct Block<'c>(pub(crate) BlockRef<'c, 'c>);
 
 impl<'c> Block<'c> {
+    /// # Safety
+    ///
+    /// The block must live for `'c`.
+    pub(crate) unsafe fn from_raw(raw: MlirBlock) -> Self {
+        // SAFETY: the caller vouches for it.
+        Self(unsafe { BlockRef::from_raw(raw) })
+    }
+
     /// The values that branches pass to it.
     pub fn arguments(self) -> Vec<Value<'c>> {
         let arguments = (0..self.0.argument_count()).flat_map(|i| BlockLike::argument(&self.0, i));
@@ -17,7 +28,45 @@ impl<'c> Block<'c> {
     }
 }
 
+impl PartialEq for Block<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_raw().ptr == other.0.to_raw().ptr
+    }
+}
+
+impl Eq for Block<'_> {}
+
+impl Hash for Block<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.to_raw().ptr.hash(state);
+    }
+}
+
 impl<'c> Builder<'c> {
+    /// The block in which it stands.
+    pub fn block(&self) -> Block<'c> {
+        assert!(!self.block.ptr.is_null(), "the builder stands in no block");
+        // SAFETY: the block lasts for `'c`.
+        unsafe { Block::from_raw(self.block) }
+    }
+
+    /// Moves the blocks of one op's only region to another's. Panics unless that is empty.
+    pub fn move_body(&self, from: Op<'c>, to: Op<'c>) {
+        assert!(to.raw_blocks().is_empty(), "`{}` has a body already", to.name());
+        // SAFETY: both ops are alive, the count is checked, and no block is destroyed.
+        unsafe {
+            let [from, to] = [from, to].map(|op| {
+                assert!(
+                    mlirOperationGetNumRegions(op.to_raw()) == 1,
+                    "`{}` needs one region",
+                    op.name()
+                );
+                mlirOperationGetRegion(op.to_raw(), 0)
+            });
+            mlirRegionTakeBody(to, from);
+        }
+    }
+
     /// Appends an empty block to the region in which the builder stands.
     pub fn new_block(&self, arguments: &[Type<'c>]) -> Block<'c> {
         // SAFETY: the builder's block, unless it is null, lasts for `'c`.

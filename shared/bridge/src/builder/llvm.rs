@@ -51,6 +51,43 @@ impl<'c> Builder<'c> {
             .value(self.pointer_type())
     }
 
+    /// `llvm.getelementptr %address[%index]`: where an element of an array is.
+    pub fn element_address(
+        &self,
+        address: Value<'c>,
+        element: Type<'c>,
+        index: Value<'c>,
+    ) -> Value<'c> {
+        /// Stands for an operand.
+        const DYNAMIC: i32 = i32::MIN;
+        let op = self.op("llvm.getelementptr").operands([address, index]);
+        op.attribute("rawConstantIndices", vec![DYNAMIC])
+            .attribute("elem_type", element)
+            .value(self.pointer_type())
+    }
+
+    /// `llvm.intr.expect`: the same condition, with the hint that it nearly always holds.
+    pub fn likely(&self, condition: Value<'c>) -> Value<'c> {
+        self.binary("llvm.intr.expect", condition, self.llvm_integer(condition.r#type(), 1))
+    }
+
+    /// Adds an `llvm.func` of one block to the module. `body` gets its arguments and returns its result.
+    pub fn define_llvm_function(
+        &self,
+        name: &str,
+        arguments: &[Type<'c>],
+        result: Option<Type<'c>>,
+        body: impl FnOnce(&Self, &[Value<'c>]) -> Option<Value<'c>>,
+    ) -> Symbol {
+        self.define_symbol(name, |module| {
+            let function = module.llvm_function(arguments, result).region(arguments).insert();
+            let (b, arguments) = module.enter(function, 0);
+            let result = body(&b, &arguments);
+            b.op("llvm.return").operands(result).insert();
+            function
+        })
+    }
+
     /// A pointer to a constant C string.
     pub fn c_string(&self, text: &str) -> Value<'c> {
         let terminated = format!("{text}\0");

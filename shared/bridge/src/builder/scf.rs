@@ -38,8 +38,14 @@ impl<'c> Builder<'c> {
     }
 
     /// [`if_else`](Self::if_else), where each side gives a value.
-    pub fn if_value(&self, condition: Value<'c>, r#type: Type<'c>, mut branch: impl FnMut(&Self, bool) -> Value<'c>) -> Value<'c> {
-        let op = self.op("scf.if").operand(condition).result(r#type).region(&[]).region(&[]).insert();
+    pub fn if_value(
+        &self,
+        condition: Value<'c>,
+        r#type: Type<'c>,
+        mut branch: impl FnMut(&Self, bool) -> Value<'c>,
+    ) -> Value<'c> {
+        let op =
+            self.op("scf.if").operand(condition).result(r#type).region(&[]).region(&[]).insert();
         for (region, holds) in [true, false].into_iter().enumerate() {
             let (b, _) = self.enter(op, region);
             let value = branch(&b, holds);

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use melior::ir::{AttributeLike, ValueLike};
 use mlir_sys::*;
 
-use crate::{Attribute, AttributeValue, Context, Error, Location, Module, Value, View, ffi};
+use crate::{Attribute, AttributeValue, Block, Context, Error, Location, Module, Value, View, ffi};
 
 /// An operation of any dialect.
 #[derive(Clone, Copy)]
@@ -93,6 +93,30 @@ impl<'c> Op<'c> {
     pub fn operand(self, index: usize) -> Value<'c> {
         let operand = self.operands().nth(index);
         operand.unwrap_or_else(|| panic!("`{}` has no operand {index}", self.name()))
+    }
+
+    /// One group of its operands, for an op that records their sizes. Panics if it has no such group.
+    pub fn operand_group(self, index: usize) -> Vec<Value<'c>> {
+        let sizes: Vec<i32> = self.attribute("operandSegmentSizes").unwrap_or_default();
+        self.operands()
+            .skip(sizes[..index].iter().sum::<i32>() as usize)
+            .take(sizes[index] as usize)
+            .collect()
+    }
+
+    /// The blocks that it may branch to.
+    pub fn successors(self) -> Vec<Block<'c>> {
+        // SAFETY: see `raw`. The blocks are in the op's own region.
+        unsafe {
+            let indices = 0..mlirOperationGetNumSuccessors(self.raw);
+            indices.map(|i| Block::from_raw(mlirOperationGetSuccessor(self.raw, i))).collect()
+        }
+    }
+
+    /// The blocks in its regions, in the order of [`blocks`](Self::blocks).
+    pub fn block_list(self) -> Vec<Block<'c>> {
+        // SAFETY: the blocks belong to this op.
+        self.raw_blocks().into_iter().map(|it| unsafe { Block::from_raw(it) }).collect()
     }
 
     /// One result. Panics if there are too few.

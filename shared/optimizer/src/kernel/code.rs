@@ -70,9 +70,16 @@ impl<'c> Code<'c> {
     }
 
     /// One value if `x == number`, and another if not.
-    pub fn choose(self, (x, number): (Int<'c>, usize), r#type: Type<'c>, value: impl Fn(bool) -> Value<'c>) -> Value<'c> {
+    pub fn choose(
+        self,
+        (x, number): (Int<'c>, usize),
+        r#type: Type<'c>,
+        value: impl Fn(bool) -> Value<'c>,
+    ) -> Value<'c> {
         let b = self.b();
-        b.if_value(b.cmpi("eq", x.value(), b.index(number)), r#type, |b, holds| self.at(b, || value(holds)))
+        b.if_value(b.cmpi("eq", x.value(), b.index(number)), r#type, |b, holds| {
+            self.at(b, || value(holds))
+        })
     }
 
     fn at<T>(self, place: &Builder<'c>, write: impl FnOnce() -> T) -> T {

@@ -100,7 +100,9 @@ impl<'c> Frame<'c> {
 impl<'c> Pointer<'c> {
     pub fn load(self) -> Value<'c> {
         let (b, offset) = (self.offset.code().b(), self.offset.value());
-        self.buffer.map_or(offset, |it| b.op("memref.load").operands([*it, offset]).value(it.shape().element()))
+        self.buffer.map_or(offset, |it| {
+            b.op("memref.load").operands([*it, offset]).value(it.shape().element())
+        })
     }
 
     pub fn plus(self, elements: impl IntoInt<'c>) -> Self {

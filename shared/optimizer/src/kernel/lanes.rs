@@ -71,15 +71,20 @@ impl<'c> Lanes<'c> {
             _ if stride.is(0) || self.count == 1 => code.b().broadcast(from.load(), self.count),
             (Some(buffer), Some(1)) => whole(buffer),
             // A broadcast that is decided at run time nearly always turns out not to be one.
-            (Some(buffer), None) => { let r#type = code.b().vector_type(self.count, buffer.shape().element());
- code.choose((stride, 1), r#type, |is_one| if is_one { whole(buffer) } else { self.gather(from, stride) }) }
+            (Some(buffer), None) => {
+                let r#type = code.b().vector_type(self.count, buffer.shape().element());
+                code.choose((stride, 1), r#type, |is_one| {
+                    if is_one { whole(buffer) } else { self.gather(from, stride) }
+                })
+            }
             _ => self.gather(from, stride),
         }
     }
 
     fn gather(self, from: Pointer<'c>, stride: Int<'c>) -> Value<'c> {
         let b = stride.code().b();
-        let all: Vec<_> = (0..self.count).map(|lane| from.plus(stride * self.clamp(lane)).load()).collect();
+        let all: Vec<_> =
+            (0..self.count).map(|lane| from.plus(stride * self.clamp(lane)).load()).collect();
         let r#type = b.vector_type(self.count, b.element_type(all[0]));
         b.op("vector.from_elements").operands(all).value(r#type)
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
     Attribute, AttributeValue, Index, IndexingMap, Op, Shaped, Size, Subscript, Value,
 };
@@ -31,18 +32,25 @@ impl<'c> Planner<'c> {
     /// A reshape that only adds or drops axes of size 1 need not end a reduction's wait.
     pub(super) fn keep_waiting(&mut self, op: Op<'c>) -> Option<State<'c>> {
         let is_reshape = ["tensor.collapse_shape", "tensor.expand_shape"].contains(&op.name());
-        let result = Shaped::of(op.results().next().filter(|it| is_reshape && it.users().len() == 1)?)?;
+        let result =
+            Shaped::of(op.results().next().filter(|it| is_reshape && it.users().len() == 1)?)?;
         let State::Waiting(draft) = self.tensors.get(&op.operand(0).id())? else { return None };
         let mut old = draft.sizes.iter().zip(&draft.written.subscripts).filter(|it| !it.0.is(1));
-                let nowhere = (&Extent::number(1), &Subscript::constant(draft.written.loops, 0));
+        let nowhere = (&Extent::number(1), &Subscript::constant(draft.written.loops, 0));
         let axis = |size| match size {
             Size::Static(1) => Some(nowhere),
             _ => old.next().filter(|it| it.0.known().map(|it| it as usize) == size.known()),
         };
         let axes: Vec<_> = result.shape().sizes().into_iter().map(axis).collect::<Option<_>>()?;
-        let (sizes, subscripts) = axes.into_iter().map(|(size, it)| (size.clone(), it.clone())).unzip();
+        let (sizes, subscripts) =
+            axes.into_iter().map(|(size, it)| (size.clone(), it.clone())).unzip();
         let written = IndexingMap { subscripts, ..draft.written };
-        let draft = old.next().is_none().then(|| Draft { nest: draft.nest.clone(), result, sizes, written })?;
+        let draft = old.next().is_none().then(|| Draft {
+            nest: draft.nest.clone(),
+            result,
+            sizes,
+            written,
+        })?;
         Some(State::Waiting(Box::new(draft.without_idle_loops())))
     }
 
@@ -70,7 +78,9 @@ impl<'c> Planner<'c> {
             return None;
         }
         let sizes = self.extents(&Index::of_type(shape, &mut dynamic));
-        for (stride, step) in view.strides.iter_mut().zip(op.attribute::<Vec<i64>>("static_strides")?) {
+        for (stride, step) in
+            view.strides.iter_mut().zip(op.attribute::<Vec<i64>>("static_strides")?)
+        {
             *stride = match step {
                 DYNAMIC => &*stride * &self.extents(&[dynamic.next()?.into()])[0],
                 _ => &*stride * step,

@@ -7,7 +7,7 @@ use std::{env, fs, io};
 use mountain_goat_bridge::{Error, Result};
 
 /// `support/`, compiled when this crate was.
-const SUPPORT: &[u8] = include_bytes!(env!("SUPPORT_OBJECT"));
+pub const SUPPORT: &[u8] = include_bytes!(env!("SUPPORT_OBJECT"));
 
 #[derive(Clone, Copy)]
 pub enum Product {
@@ -16,17 +16,17 @@ pub enum Product {
     Executable,
 }
 
-/// `openmp` is the path of that library, if the program needs it.
-pub fn link(program: &[u8], product: Product, openmp: Option<&str>) -> Result<Vec<u8>> {
+/// Links a program and its support code. `openmp` is the path of that library, if the program needs it.
+pub fn link(objects: [&[u8]; 2], product: Product, openmp: Option<&str>) -> Result<Vec<u8>> {
     let linker = env::var("CC").unwrap_or_else(|_| "cc".to_owned());
-    run(&linker, program, product, openmp).map_err(|cause| {
+    run(&linker, objects, product, openmp).map_err(|cause| {
         Error::new(format!("cannot link with `{linker}` (the variable CC names another): {cause}"))
     })
 }
 
 fn run(
     linker: &str,
-    program: &[u8],
+    [program, support]: [&[u8]; 2],
     product: Product,
     openmp: Option<&str>,
 ) -> io::Result<Vec<u8>> {
@@ -34,12 +34,12 @@ fn run(
     let [program_file, support_file, output] =
         ["program.o", "support.o", "linked"].map(|name| folder.path().join(name));
     fs::write(&program_file, program)?;
-    fs::write(&support_file, SUPPORT)?;
+    fs::write(&support_file, support)?;
 
     let flags: &[&str] = match product {
         Product::Object => &["-r", "-nostdlib"],
         Product::SharedLibrary => &["-shared", "-lm"],
-        Product::Executable => &["-lm"],
+        Product::Executable => &["-lm", "-pthread"],
     };
     let mut words = linker.split_whitespace();
     let mut command = Command::new(words.next().unwrap_or("cc"));

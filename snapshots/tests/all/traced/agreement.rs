@@ -70,9 +70,13 @@ fn check((function, shapes): Case, element: ElementType, random: &mut Rng) -> Re
     expected.data().map_err(|error| context(error.to_string()))?;
 
     for target in [Target::from(OptLevel::O2), random.choice(targets()).unwrap()] {
-        let traced = trace(|x: &Tensor, argument: &Tensor| function(x, if captures { &y } else { argument }), specs.clone());
+        let traced = trace(
+            |x: &Tensor, argument: &Tensor| function(x, if captures { &y } else { argument }),
+            specs.clone(),
+        );
         let compiled = traced.and_then(|it| it.with_target(target.clone()).jit());
-        let result = compiled.map_err(|error| context(format!("{error}, for {target:?}")))?.call([&x, &y]);
+        let result =
+            compiled.map_err(|error| context(format!("{error}, for {target:?}")))?.call([&x, &y]);
         compare(&result, &expected).map_err(|why| context(format!("{why}, for {target:?}")))?;
     }
     Ok(())
@@ -85,10 +89,21 @@ fn compare(result: &Tensor, expected: &Tensor) -> Result<(), String> {
     } else if result.spec() != expected.spec() || !element.is_float() {
         return Err(format!("{:.200}, not {:.200}", result.to_string(), expected.to_string()));
     }
-    let floats = |it: &Tensor| it.to_vec::<f64>().unwrap_or_else(|_| it.to_vec::<f32>().unwrap().into_iter().map(f64::from).collect());
+    let floats = |it: &Tensor| {
+        it.to_vec::<f64>()
+            .unwrap_or_else(|_| it.to_vec::<f32>().unwrap().into_iter().map(f64::from).collect())
+    };
     let tolerance = if element == F32 { 1e-5 } else { 1e-13 };
-    let agree = |&(x, y): &(f64, f64)| x == y || (x.is_nan() && y.is_nan()) || (y.is_finite() && (x - y).abs() <= tolerance * y.abs());
-    floats(result).into_iter().zip(floats(expected)).find(|it| !agree(it)).map_or(Ok(()), |(x, y)| Err(format!("{x}, not {y}")))
+    let agree = |&(x, y): &(f64, f64)| {
+        x == y
+            || (x.is_nan() && y.is_nan())
+            || (y.is_finite() && (x - y).abs() <= tolerance * y.abs())
+    };
+    floats(result)
+        .into_iter()
+        .zip(floats(expected))
+        .find(|it| !agree(it))
+        .map_or(Ok(()), |(x, y)| Err(format!("{x}, not {y}")))
 }
 
 /// Floats are eighths, so that sums are exact in any order. No integer is zero or -1.
@@ -101,14 +116,20 @@ fn numbers(random: &mut Rng, element: ElementType, shape: &[usize]) -> Tensor {
     match element {
         F32 => Tensor::from_fn(shape, |_| float() as f32),
         F64 => Tensor::from_fn(shape, |_| float()),
-        I32 => Tensor::from_fn(shape, |_| (if is_large { random.i32(..) } else { random.i32(-50..50) } & !1) | 4),
-        _ => Tensor::from_fn(shape, |_| (if is_large { random.i64(..) } else { random.i64(-50..50) } & !1) | 4),
+        I32 => Tensor::from_fn(shape, |_| {
+            (if is_large { random.i32(..) } else { random.i32(-50..50) } & !1) | 4
+        }),
+        _ => Tensor::from_fn(shape, |_| {
+            (if is_large { random.i64(..) } else { random.i64(-50..50) } & !1) | 4
+        }),
     }
 }
 
 fn shape(random: &mut Rng, ranks: std::ops::RangeInclusive<usize>) -> Vec<usize> {
     let rank = random.usize(ranks);
-    (0..rank).map(|_| random.choice([1, 2, 3, 5, 8, if rank < 3 { 37 } else { 4 }]).unwrap()).collect()
+    (0..rank)
+        .map(|_| random.choice([1, 2, 3, 5, 8, if rank < 3 { 37 } else { 4 }]).unwrap())
+        .collect()
 }
 
 fn unary(random: &mut Rng, op: fn(&Tensor) -> Tensor) -> Case {
@@ -146,15 +167,24 @@ fn transpose(random: &mut Rng) -> Case {
 }
 
 fn matmul(random: &mut Rng) -> Case {
-    let (batch, [rows, depth, columns]) = (shape(random, 0..=1), [(); 3].map(|()| random.usize(1..70)));
-    (Box::new(|x, y| (x.matmul(y) + 1).relu()), [[&batch[..], &[rows, depth]].concat(), [&batch[..], &[depth, columns]].concat()])
+    let (batch, [rows, depth, columns]) =
+        (shape(random, 0..=1), [(); 3].map(|()| random.usize(1..70)));
+    (
+        Box::new(|x, y| (x.matmul(y) + 1).relu()),
+        [[&batch[..], &[rows, depth]].concat(), [&batch[..], &[depth, columns]].concat()],
+    )
 }
 
 fn conv(random: &mut Rng) -> Case {
     let (size, channels, outputs) = (pair(random, 3), random.usize(1..6), random.usize(1..40));
     let padding = [(); 2].map(|()| pair(random, 3).map(|it| it - 1));
-    let (window, image) = (Window { stride: pair(random, 3), dilation: pair(random, 2), padding }, image(random, channels));
-    let op = move |x: &Tensor, filters: &Tensor| x.conv2d(filters, filters.flatten().max(1).reshape([-1]), window);
+    let (window, image) = (
+        Window { stride: pair(random, 3), dilation: pair(random, 2), padding },
+        image(random, channels),
+    );
+    let op = move |x: &Tensor, filters: &Tensor| {
+        x.conv2d(filters, filters.flatten().max(1).reshape([-1]), window)
+    };
     (Box::new(op), [image, vec![outputs, size[0], size[1], channels]])
 }
 

@@ -1,0 +1,47 @@
+//! What the driver needs in order to take Bril where it would take MLIR.
+
+use clap::{Arg, ArgAction, Command};
+use mountain_goat_bridge::{Context, Editor, Result};
+use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source};
+
+use crate::lower::UNCHECKED;
+use crate::{import, syntax};
+
+pub const FRONT_END: FrontEnd = FrontEnd {
+    flags,
+    read: |request| Ok(Box::new(Bril(Source::read(request.file())?))),
+    tensor_format: None,
+};
+
+struct Bril(Source);
+
+fn flags(command: Command) -> Command {
+    let unchecked = Arg::new("unchecked").long("unchecked").action(ArgAction::SetTrue);
+    command.arg(unchecked.help("Leave out the checks of memory")).mut_arg("file", |it| {
+        it.help("Bril as text or JSON, or MLIR of bril ops; `-` is standard input")
+    })
+}
+
+impl Program for Bril {
+    fn source(&self) -> &Source {
+        &self.0
+    }
+
+    fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>> {
+        let mut module = match self.0.text().filter(|text| !is_mlir(text)) {
+            Some(text) => import(context, &syntax::Program::parse(self.0.name(), text)?)?,
+            None => self.0.import(context, request)?.module,
+        };
+        if request.matches().get_flag("unchecked") {
+            let editor = Editor::new(&mut module);
+            editor.set_attribute(editor.root(), UNCHECKED, ());
+        }
+        Ok(Imported { module, inputs: None })
+    }
+}
+
+/// A program on standard input has no extension to tell by.
+fn is_mlir(text: &str) -> bool {
+    let starts = ["//", "\"builtin.", "\"bril.", "bril.", "module", "#loc = ", "#loc1 = "];
+    starts.iter().any(|start| text.trim_start().starts_with(start))
+}

@@ -1,0 +1,127 @@
+//! A Bril program as plain Rust, whether it came as text or as JSON.
+
+mod json;
+mod rules;
+mod text;
+mod tokens;
+
+use std::fmt::{self, Display};
+
+use mountain_goat_bridge::{Error, Place, Result};
+
+/// How deep `ptr<ptr<...>>` may go.
+pub const MAX_POINTER_DEPTH: usize = 64;
+
+// ANCHOR: program
+/// Some functions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program {
+    /// The file that its positions are in.
+    pub file: String,
+    /// In order.
+    pub functions: Vec<Function>,
+}
+
+/// A name, a signature, and a flat list of labels and instructions.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[expect(missing_docs, reason = "the fields are those of Bril's JSON")]
+pub struct Function {
+    pub name: String,
+    pub args: Vec<(String, Type)>,
+    pub r#type: Option<Type>,
+    pub code: Vec<Code>,
+    pub position: Position,
+}
+
+/// A line of a function.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Code {
+    /// `.name:`
+    Label(String, Position),
+    /// Anything else.
+    Instruction(Instruction),
+}
+
+/// `dest: type = op @funcs args .labels`, where all but the op may be missing.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[expect(missing_docs, reason = "the fields are those of Bril's JSON")]
+pub struct Instruction {
+    pub op: String,
+    pub dest: Option<String>,
+    pub r#type: Option<Type>,
+    pub args: Vec<String>,
+    pub funcs: Vec<String>,
+    pub labels: Vec<String>,
+    pub value: Option<Literal>,
+    pub position: Position,
+}
+// ANCHOR_END: program
+
+/// The type of a variable.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the variants are Bril's types")]
+pub enum Type {
+    Int,
+    Bool,
+    Float,
+    Char,
+    Ptr(Box<Type>),
+}
+
+/// What `const` takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the variants are Bril's types")]
+pub enum Literal {
+    Int(i64),
+    Bool(bool),
+    Float(f64),
+    Char(char),
+}
+
+/// A line and a column in bytes, both from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position(pub usize, pub usize);
+
+impl Program {
+    /// Reads text or JSON, and checks that each instruction is well formed.
+    pub fn parse(file: &str, contents: &str) -> Result<Self> {
+        let parse = if contents.trim_start().starts_with('{') { json::parse } else { text::parse };
+        let mut program = parse(file, contents)?;
+        rules::check(&mut program)?;
+        Ok(program)
+    }
+}
+
+impl Position {
+    /// An error at this position of a file.
+    pub fn error(self, file: &str, message: impl Into<String>) -> Error {
+        let mut error = Error::new(message);
+        error.place = Some(Place { file: file.to_owned(), line: self.0, column: self.1 });
+        error
+    }
+}
+
+impl Type {
+    fn named(name: &str) -> Result<Self, String> {
+        match name {
+            "int" => Ok(Self::Int),
+            "bool" => Ok(Self::Bool),
+            "float" => Ok(Self::Float),
+            "char" => Ok(Self::Char),
+            "any" => Err("dynamic types (`any`) are not supported".to_owned()),
+            _ => Err(format!("there is no type `{name}`")),
+        }
+    }
+}
+
+impl Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Int => f.write_str("int"),
+            Self::Bool => f.write_str("bool"),
+            Self::Float => f.write_str("float"),
+            Self::Char => f.write_str("char"),
+            Self::Ptr(element) => write!(f, "ptr<{element}>"),
+        }
+    }
+}
