@@ -11,6 +11,7 @@ usage: ./run-all.sh [COMMAND]
   setup           only find or install MLIR 22 and cargo-insta
   test            set up, and run all tests
   book [--serve]  build the book into book/html, or serve it and rebuild it on each change
+  models          download ResNet-18 and MiniLM into target/models
   bench [NAME...] run the benchmarks, and write their tables for the book
 
 To use an MLIR 22 of your own, set MLIR_SYS_220_PREFIX to its prefix the first time.
@@ -121,7 +122,7 @@ set_up() {
   cargo_install cargo-insta "$CARGO_INSTA_VERSION"
 }
 
-# Some tests and benchmarks compare with numpy. It goes in a virtual environment under target/.
+# Python packages, for tests, benchmarks and models, go in a virtual environment under target/.
 python_install() {
   if [[ ! -x target/python/bin/pip ]]; then
     python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ||
@@ -147,6 +148,7 @@ run_chapters() {
     chapter "$name" example.mlir
   done
   chapter ch06 shared/examples/library/add.mlir --entry add --input '[[1,2]]' --input '[[10,20]]'
+  chapter ch09 shared/examples/onnx/lenet.onnx --input shared/examples/lenet/digit.npy
 }
 
 run_tests() {
@@ -165,8 +167,14 @@ build_book() {
   esac
 }
 
+fetch_models() {
+  python_install huggingface_hub numpy onnx safetensors
+  say "Fetching models"
+  target/python/bin/python -B shared/examples/fetch_models.py target/models
+}
+
 run_benchmarks() {
-  python_install numpy
+  python_install numpy onnxruntime
   cargo run --locked --release -p mountain-goat-bench -- "$@"
 }
 
@@ -178,6 +186,7 @@ case ${1:-} in
   setup) set_up ;;
   test) set_up; run_tests ;;
   book) build_book "${@:2}" ;;
+  models) fetch_models ;;
   bench) set_up; run_benchmarks "${@:2}" ;;
   help | -h | --help) usage ;;
   *) usage >&2; exit 2 ;;

@@ -4,6 +4,7 @@ mod calls;
 mod growth;
 mod ladder;
 mod matmul;
+mod models;
 mod startup;
 mod sweeps;
 
@@ -15,6 +16,8 @@ use crate::Workbench;
 pub const ALL: &[Benchmark] = &[
     startup::BENCHMARK,
     growth::BENCHMARK,
+    // A child's peak memory starts from its parent's, so this comes before the large matrices.
+    models::BENCHMARK,
     calls::BENCHMARK,
     ladder::BENCHMARK,
     matmul::BENCHMARK,

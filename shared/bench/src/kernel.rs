@@ -23,6 +23,10 @@ impl<'a> Kernel<'a> {
         let folder = TempDir::new()?;
         let library = folder.path().join("kernel.so");
         output(command.args(["--entry", entry, "--emit", "shared", "-o"]).arg(&library))?;
+        Self::load(&library, entry, inputs)
+    }
+
+    pub fn load(library: &Path, entry: &str, inputs: &'a [Tensor]) -> Result<Self> {
         Ok(Self { function: Function::load(library, entry)?, inputs })
     }
 

@@ -65,10 +65,11 @@ fn without_addresses(stdout: &str) -> String {
     stdout.split_whitespace().filter(|word| !word.starts_with("0x")).collect::<Vec<_>>().join(" ")
 }
 
-struct Run {
+/// What one run printed, and what it took in the terms of a [`Score`].
+pub struct Run {
     stdout: String,
-    seconds: f64,
-    bytes: u64,
+    pub seconds: f64,
+    pub bytes: u64,
 }
 
 impl Contender {
@@ -94,7 +95,7 @@ impl Contender {
         Self { input: Some(input.to_owned()), ..self.args([input]) }
     }
 
-    fn run(&self) -> Result<Run> {
+    pub fn run(&self) -> Result<Run> {
         let start = Instant::now();
         let (mut children, mut pipe) = (Vec::new(), None);
         for words in &self.commands {

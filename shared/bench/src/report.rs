@@ -42,9 +42,12 @@ pub fn spread(seconds: &Samples) -> String {
     format!("{} to {}", time(least), time(greatest))
 }
 
-/// `120 MB`
+/// `26 kB` or `120 MB`
 pub fn memory(bytes: f64) -> String {
-    format!("{:.0} MB", bytes / 1e6)
+    match bytes {
+        ..1e6 => format!("{:.0} kB", bytes / 1e3),
+        _ => format!("{:.0} MB", bytes / 1e6),
+    }
 }
 
 /// The median of the rounds' ratios. Two medians could come from a fast spell and a slow one.
