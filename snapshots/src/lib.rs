@@ -17,4 +17,5 @@ pub const CHAPTERS: &[Named] = &[
     ("ch06", ch06::chapter),
     ("ch07", ch07::chapter),
     ("ch08", ch08::chapter),
+    ("ch09", ch09::chapter),
 ];

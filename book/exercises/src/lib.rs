@@ -56,6 +56,7 @@ pub fn all() -> Vec<Exercise> {
         ch06::EXERCISES,
         ch07::EXERCISES,
         ch08::EXERCISES,
+        ch09::EXERCISES,
     ]
     .concat()
 }

@@ -54,6 +54,11 @@ impl<'c> Program<'c> {
         Op::root(&self.module)
     }
 
+    /// The module, for a compiler to take over.
+    pub fn into_module(self) -> Module<'c> {
+        self.module
+    }
+
     /// Runs a pipeline of passes.
     pub fn passes(&mut self, passes: &str) -> Verdict {
         if passes.trim().is_empty() {
@@ -130,7 +135,8 @@ impl<'c> Program<'c> {
     }
 }
 
-fn explain(what: &str, error: &Error, source: &Source) -> String {
+/// An error with its line of the source, after a few words on what failed.
+pub fn explain(what: &str, error: &Error, source: &Source) -> String {
     format!("{what}:\n{}", render(error, Some(source)))
 }
 

@@ -1,12 +1,15 @@
 //! The data behind the stage explorer: each line of each stage, and where in the source it began.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 
-use mountain_goat_bridge::{Module, Place, Result, duplicate, print_lines, run_passes};
+use mountain_goat_bridge::{Error, Module, Place, Result, duplicate, print_lines, run_passes};
 use mountain_goat_explorer::{Exploration, Language, Line, Listing, Origin};
 use mountain_goat_runtime::to_llvm_ir;
 
-use crate::{Compilation, Source};
+use crate::chapter::Job;
+use crate::flags::Flags;
+use crate::{Chapter, Compilation, Request, Source};
 
 /// Takes a program through its remaining stages, and keeps them all.
 pub fn explore(source: &Source, program: Compilation) -> Result<Exploration> {
@@ -27,6 +30,20 @@ pub fn explore(source: &Source, program: Compilation) -> Result<Exploration> {
         source: source.text().unwrap_or_default().to_owned(),
         stages,
     })
+}
+
+/// [`explore`], for the program and the target that some words of a chapter's command line name.
+/// This works with any front end.
+pub fn explore_command(chapter: &Chapter, words: Vec<OsString>) -> Result<Exploration> {
+    let flags = Flags::parse(chapter, words).map_err(|error| Error::new(error.to_string()))?;
+    let (context, request) = (chapter.context(), Request { flags: &flags });
+    let read = (chapter.front_end.read)(&request)?;
+    let mut program = Compilation::new(read.import(&context, &request)?.module, &chapter.pipeline)?;
+    program.set_target(flags.target.clone());
+    if let Job::Call(choose_entry) = chapter.job {
+        choose_entry(&mut program, flags.call.entry_name())?;
+    }
+    explore(read.source(), program)
 }
 
 fn mlir_lines(module: &Module) -> Vec<Line> {

@@ -40,7 +40,7 @@ mod timing;
 pub use chapter::Chapter;
 pub use command::{main, main_with};
 pub use diagnostic::render;
-pub use explore::explore;
+pub use explore::{explore, explore_command};
 pub use front_end::{FrontEnd, Imported, Program, Request, TensorFormat};
 pub use pipeline::{Compilation, Pipeline, Stage};
 pub use source::{MAX_FILE_SIZE, MAX_NESTING, Source, read_bytes};

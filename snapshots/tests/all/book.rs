@@ -1,4 +1,4 @@
-//! What the book shows: the output of its commands, and the dialect's reference.
+//! What the book shows: the output of its commands, and the references that are generated.
 
 use crate::support::{Shell, root, snapshot};
 
@@ -15,4 +15,13 @@ fn every_command_gives_the_output_shown() {
 #[test]
 fn the_reference_follows_the_ods_file() {
     snapshot("appendix", "mg-reference", mg::REFERENCE);
+}
+
+#[test]
+fn the_references_of_chapter_9_follow_its_code() {
+    // ODS lists the element types for every operand. The page has them once, at its top.
+    let elements = " of 32-bit float or 64-bit float or 1-bit signless integer or 8-bit signless \
+                    integer or 32-bit signless integer or 64-bit signless integer values";
+    snapshot("appendix", "nn-reference", &ch09::nn::REFERENCE.replace(elements, ""));
+    snapshot("appendix", "onnx-operators", &ch09::operator_reference());
 }

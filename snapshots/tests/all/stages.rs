@@ -3,11 +3,23 @@
 use std::collections::HashMap;
 
 use mountain_goat_bridge::Context;
-use mountain_goat_driver::{Chapter, Compilation, Source, explore};
+use mountain_goat_driver::{Chapter, Compilation, Source, explore, explore_command};
+use mountain_goat_explorer::Exploration;
 use mountain_goat_runtime::Target;
-use snapshots::CHAPTERS;
+use snapshots::{CHAPTERS, Named};
 
-use crate::support::{Example, snapshot};
+use crate::support::{Example, root, snapshot};
+
+/// The programs of the chapters that do not read `mg`: the chapter, a name for the snapshots, and
+/// the words that make the chapter compile the program, the same on any host.
+const OWN_PROGRAMS: &[(&str, &str, &str)] = &[
+    ("ch09", "add", "shared/examples/onnx/add.onnx --cpu x86-64-v3"),
+    ("ch09", "flatten", "shared/examples/onnx/flatten.onnx --dim batch=4 --cpu x86-64-v3"),
+];
+
+fn readers_of_mg() -> impl Iterator<Item = Named> {
+    CHAPTERS.iter().copied().filter(|(name, _)| OWN_PROGRAMS.iter().all(|it| it.0 != *name))
+}
 
 /// Starts as the command line does: with `@main` as the entry, in a chapter that has entries.
 /// The CPU is a fixed one.
@@ -23,7 +35,7 @@ fn start<'c>(chapter: &'c Chapter, context: &'c Context, source: &Source) -> Com
 #[test]
 fn every_stage_of_every_chapter() {
     let mut first_seen = HashMap::new();
-    for &(name, chapter) in CHAPTERS {
+    for (name, chapter) in readers_of_mg() {
         let chapter = chapter();
         for program in Example::programs() {
             let context = chapter.context();
@@ -42,16 +54,42 @@ fn every_stage_of_every_chapter() {
     }
 }
 
-/// The data of the explorer that each chapter of the book embeds, a line of IR to a line of JSON.
+/// The data of the explorer that each chapter of the book embeds.
 #[test]
 fn explorer_data() {
-    for &(name, chapter) in CHAPTERS {
+    for (name, chapter) in readers_of_mg() {
         let (chapter, source) = (chapter(), Example::read("example.mlir").source());
         let context = chapter.context();
         let exploration = explore(&source, start(&chapter, &context, &source)).unwrap();
-        let json = serde_json::to_string(&exploration).unwrap();
-        let json =
-            json.replace(r#"{"text":"#, "\n{\"text\":").replace(r#"{"name":"#, "\n{\"name\":");
-        snapshot(name, "example.explorer", &json);
+        snapshot(name, "example.explorer", &json(&exploration));
     }
+}
+
+#[test]
+fn the_stages_and_explorers_of_other_front_ends() {
+    let root = format!("{}/", root().display());
+    for &(name, program, words) in OWN_PROGRAMS {
+        let (_, chapter) = CHAPTERS.iter().find(|it| it.0 == name).unwrap();
+        // Tests do not run in the repository's root, and snapshots must not say where that is.
+        let rooted =
+            |word: &str| if word.contains('/') { root.clone() + word } else { word.into() };
+        let record = |stage: &str, text: &str| {
+            snapshot(name, &format!("{program}.{stage}"), &text.replace(&root, ""));
+        };
+        let words = words.split(' ').chain(["--emit", "html"]).map(|it| rooted(it).into());
+        let exploration = explore_command(&chapter(), words.collect()).unwrap();
+
+        record("explorer", &json(&exploration));
+        record("source", &exploration.source);
+        for stage in &exploration.stages {
+            let lines: Vec<_> = stage.lines.iter().map(|line| &*line.text).collect();
+            record(&stage.name, &lines.join("\n"));
+        }
+    }
+}
+
+/// A line of IR to a line of JSON.
+fn json(exploration: &Exploration) -> String {
+    let json = serde_json::to_string(exploration).unwrap();
+    json.replace(r#"{"text":"#, "\n{\"text\":").replace(r#"{"name":"#, "\n{\"name\":")
 }

@@ -8,6 +8,7 @@ pub mod ch05;
 pub mod ch06;
 pub mod ch07;
 pub mod ch08;
+pub mod ch09;
 
 /// Ends a check with a complaint, unless the condition holds.
 macro_rules! require {

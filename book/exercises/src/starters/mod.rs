@@ -8,6 +8,8 @@ pub mod finish_pipeline;
 mod fold_flip;
 pub mod fuse_loops;
 pub mod in_place;
+pub mod log_of_softmax;
 pub mod lower_clamp;
 pub mod read_descriptor;
+pub mod softsign;
 pub mod two_buffers;
