@@ -44,7 +44,7 @@ impl Pass for CheckProgram {
                 .is_some_and(|it| it.symbol().0 == "main" && it.blocks().len() == 1);
             let known: &[_] = match op.name() {
                 _ if op.dialect() == "nn" => continue,
-                _ if is_main => &["sym_name", "function_type"],
+                _ if is_main => &["sym_name", "function_type", "llvm.emit_c_interface"],
                 _ if op == root => &[],
                 "func.return" => &[],
                 _ => {

@@ -140,7 +140,19 @@ pub fn power<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let (base, exponent) = (call.input(0)?, call.input(1)?);
     ensure!(base.element() != Bool && exponent.element() != Bool, "needs numbers, but has bool");
     let within = if [base.element(), exponent.element()] == [F32; 2] { F32 } else { F64 };
-    call.net.map("pow", &[base.cast(within)?, exponent.cast(within)?])?.cast(base.element())
+    let rounded = call.net.map("pow", &[base.cast(within)?, exponent.cast(within)?])?;
+    if base.element() != I64 || exponent.element().is_float() {
+        return rounded.cast(base.element());
+    }
+
+    // An `f64` has fewer digits than an `i64`. So square and multiply, for exponents of six bits.
+    let (mut exact, mut square, mut bits) = (1.0.beside(base)?, base, exponent);
+    for _ in 0..6 {
+        let half = bits.div(2.0)?;
+        exact = half.add(half)?.equal(bits)?.select(exact, exact.mul(square)?)?;
+        (square, bits) = (square.mul(square)?, half);
+    }
+    exponent.max(0.0)?.min(63.0)?.equal(exponent)?.select(exact, rounded.cast(I64)?)
 }
 
 pub fn reciprocal(x: Term) -> Result<Term> {

@@ -65,6 +65,9 @@ pub fn max_pool<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
 }
 
 /// The divisor is the same sum over an image of ones.
+///
+/// The standard does not say whether the overhang counts as padding. To PyTorch, whose windows are
+/// never dilated, it does not. In the standard's one test of it, whose window is dilated, it does.
 pub fn average_pool<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let (x, window) = (call.floats()?, Window::of_pool(call, 19)?);
     let sum = |image, padding: f64| {
@@ -72,8 +75,9 @@ pub fn average_pool<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
         taps.reduce("add", &window.axes(taps), false)
     };
     let counts_padding = call.flag("count_include_pad", false)?;
+    let counts_overhang = counts_padding && window.dilations.iter().any(|&it| it > 1);
     let is_zero = |widths: &[[usize; 2]]| widths.iter().all(|it| *it == [0, 0]);
-    if is_zero(&window.overhang) && (counts_padding || is_zero(&window.pads)) {
+    if (counts_overhang || is_zero(&window.overhang)) && (counts_padding || is_zero(&window.pads)) {
         return sum(x, 0.0)?.div(window.sizes.iter().map(|&it| it as f64).product::<f64>());
     }
     let ones = 1.0.beside(x)?.broadcast(&x.sizes()[2..])?;
