@@ -152,7 +152,7 @@ run_chapters() {
 }
 
 run_tests() {
-  python_install numpy
+  python_install numpy onnx onnxruntime
   say "Testing"
   cargo insta test --workspace --check --unreferenced reject --test-runner cargo-test
 }

@@ -1,3 +1,47 @@
 //! Chapter 9.
 
+mod command_line;
 mod conformance;
+mod dialect;
+mod errors;
+mod files;
+mod fusion;
+mod growth;
+mod random;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use crate::support::{Shell, python};
+
+/// Without ONNX's packages, the tests that make models are skipped, or fail in CI.
+static PYTHON: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    let python = python()?;
+    let import = Command::new(&python).args(["-c", "import onnx, onnxruntime"]).output().unwrap();
+    if !import.status.success() {
+        let reason = "Python lacks onnx or onnxruntime; `./run-all.sh test` installs them";
+        assert!(std::env::var_os("CI").is_none(), "{reason}");
+        mountain_goat_driver::output::note(&format!("skipped: {reason}"));
+    }
+    import.status.success().then_some(python)
+});
+
+/// The start of a command that runs a script in `onnx/models`.
+fn script(name: &str) -> Option<String> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/all/onnx/models");
+    let python = PYTHON.as_ref()?.display();
+    // Each of numpy's threads would take its share of the shell's 4 GB.
+    Some(format!("OPENBLAS_NUM_THREADS=1 '{python}' -B '{folder}/{name}'"))
+}
+
+/// A shell with a `NAME.onnx` for each name and graph. A graph is in ONNX's text syntax, less its
+/// own name, and is for opset 17 unless it says otherwise.
+fn shell_with(models: &[(&str, &str)]) -> Option<Shell> {
+    let shell = Shell::new();
+    for (name, graph) in models {
+        shell.write(&format!("{name}.onnxtxt"), graph);
+    }
+    shell.stdout(&format!("{} *.onnxtxt", script("assemble.py")?));
+    Some(shell)
+}

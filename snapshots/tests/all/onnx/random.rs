@@ -1,0 +1,53 @@
+//! Models that `models/generate.py` makes up, against ONNX Runtime.
+//!
+//! `MG_ONNX_SEEDS=1000..2000` tries other seeds, and more of them.
+
+use std::{env, fs};
+
+use mountain_goat_driver::output::note;
+
+use super::conformance::run_case;
+use super::script;
+use crate::support::{Shell, targets};
+
+#[test]
+fn each_operator_agrees_with_onnx_runtime() {
+    generate("operators", 146);
+}
+
+#[test]
+fn networks_agree_with_onnx_runtime() {
+    generate("networks", 60);
+}
+
+/// `./run-all.sh models` fetches them.
+#[test]
+fn resnet_and_minilm_agree_with_onnx_runtime() {
+    let Ok(folder) = env::var("MG_MODELS") else {
+        return note("skipped a test on the large models: MG_MODELS is not set");
+    };
+    check("large.py", &format!("'{folder}'"), [0.0, 1e-3]);
+}
+
+fn generate(kind: &str, count: usize) {
+    let seeds = env::var("MG_ONNX_SEEDS").unwrap_or(format!("0..{count}"));
+    check("generate.py", &format!("{kind} {seeds}"), [1e-3, 1e-4]);
+}
+
+/// Runs the cases that a script writes. The targets take turns.
+fn check(name: &str, arguments: &str, tolerance: [f64; 2]) {
+    let (shell, Some(script)) = (Shell::new(), script(name)) else { return };
+    let outcome = shell.run(&format!("{script} {arguments} cases"));
+    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+
+    let mut cases: Vec<_> =
+        fs::read_dir(shell.path("cases")).unwrap().map(|it| it.unwrap().path()).collect();
+    cases.sort();
+    let mut failures = String::new();
+    for (case, target) in cases.iter().zip(targets().iter().cycle()) {
+        if let Err(why) = run_case(case, tolerance, target) {
+            failures += &format!("{} on {target:?}: {why}\n", case.file_name().unwrap().display());
+        }
+    }
+    assert!(failures.is_empty(), "`{script} {arguments} FOLDER` writes these:\n{failures}");
+}
