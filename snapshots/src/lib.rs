@@ -18,4 +18,6 @@ pub const CHAPTERS: &[Named] = &[
     ("ch07", ch07::chapter),
     ("ch08", ch08::chapter),
     ("ch09", ch09::chapter),
+    ("ch10", ch10::chapter),
+    ("ch11", ch11::chapter),
 ];

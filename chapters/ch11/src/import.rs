@@ -62,7 +62,11 @@ impl<'c> Importer<'_, 'c> {
             .region(&arguments)
             .insert();
         let (b, parameters) = b.enter(op, 0);
-        self.values.splice(..parameters.len(), parameters.into_iter().map(Some));
+        for (value, (_, definition)) in self.values.iter_mut().zip(&self.ssa.values) {
+            if let Definition::Parameter(index) = *definition {
+                *value = Some(parameters[index]);
+            }
+        }
 
         // Every block must exist before a branch can name it.
         self.blocks.push(b.block());

@@ -77,8 +77,11 @@ fn accessors(fields: &[Values], kind: &str, has_groups: bool) -> String {
             (format!("Vec<{BRIDGE}::Value<'c>>"), format!("self.0.operand_group({before})"))
         } else if field.variadic {
             after_group = true;
-            let group = format!("self.0.{kind}s().rev().skip({after}).rev().skip({before})");
-            (format!("Vec<{BRIDGE}::Value<'c>>"), format!("{group}.collect()"))
+            let end = if after == 0 { count } else { format!("{count} - {after}") };
+            (
+                format!("Vec<{BRIDGE}::Value<'c>>"),
+                format!("({before}..{end}).map(|i| self.0.{kind}(i)).collect()"),
+            )
         } else if field.ranked_tensor {
             (format!("{BRIDGE}::Shaped<'c>"), format!("{BRIDGE}::Shaped::new({one})"))
         } else {

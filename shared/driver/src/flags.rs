@@ -15,7 +15,7 @@ use crate::{Chapter, TensorFormat};
 #[derive(Args)]
 pub struct Flags {
     /// The program, as MLIR text or bytecode; `-` is standard input
-    #[arg(required_unless_present = "list_stages")]
+    #[arg(index = 1, required_unless_present = "list_stages")]
     pub file: Option<PathBuf>,
 
     /// Print the names of the stages, in order
@@ -109,7 +109,7 @@ struct TargetFlags {
 #[derive(Args)]
 struct ProcessFlags {
     /// The arguments of the program's `main`
-    #[arg(value_name = "ARG", allow_negative_numbers = true, conflicts_with = "emit")]
+    #[arg(index = 2, value_name = "ARG", allow_negative_numbers = true, conflicts_with = "emit")]
     arguments: Vec<OsString>,
 }
 

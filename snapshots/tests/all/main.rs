@@ -2,6 +2,7 @@
 
 mod book;
 mod bridge;
+mod bril;
 mod calling;
 mod command_line;
 mod contrasts;
