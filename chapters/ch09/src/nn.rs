@@ -1,5 +1,7 @@
 //! The `nn` dialect. `Nn.td` declares its ops.
 
+#![allow(clippy::iter_skip_zero, reason = "in the generated views of variadic operands")]
+
 mod array;
 mod build;
 mod fold;
@@ -54,11 +56,9 @@ impl Pass for CheckProgram {
             if let Some((name, _)) = op.attributes().iter().find(|it| !known.contains(&&*it.0)) {
                 return Err(op.error(format!("cannot have the attribute `{name}`")));
             }
-            let values = op.block_arguments().into_iter().map(|it| it.r#type());
-            values
-                .map(shapes::check_type)
-                .collect::<Result>()
-                .map_err(|it| op.error(it.message))?;
+            for argument in op.block_arguments() {
+                shapes::check_type(argument.r#type()).map_err(|it| op.error(it.message))?;
+            }
         }
         Ok(())
     }
