@@ -36,7 +36,7 @@ def Nn_ConstantOp : Op<Nn_Dialect, "constant",
 
 def Nn_IotaOp : Nn_Op<"iota", (ins)> {
   let summary = "the numbers 0, 1, 2 and so on";
-  let description = [{ The result has rank 1, and holds `i64`. }];
+  let description = [{ The numbers 0, 1, 2 and so on, as a tensor of `i64` with rank 1. }];
   let assemblyFormat = "attr-dict `:` type($result)";
 }
 
@@ -49,7 +49,7 @@ def Nn_MapOp : Nn_Op<"map", (ins Variadic<Nn_Tensor>:$inputs, StrAttr:$function)
     - on floats, `ceil`, `cos`, `erf`, `exp`, `floor`, `log`, `neg`, `pow`,
       `sin`, `sqrt` and `tanh`;
     - on numbers, `abs`, `add`, `sub`, `mul` and `div`. Integers wrap around,
-      their division truncates, and dividing one by zero is an error;
+      and their division truncates. One by zero, or one that overflows, is an error;
     - on anything, `max` and `min`, which keep NaN; `equal`, `less` and
       `less_equal`, which give `i1`; `select`; and `cast`.
   }];
@@ -60,12 +60,15 @@ def Nn_MapOp : Nn_Op<"map", (ins Variadic<Nn_Tensor>:$inputs, StrAttr:$function)
 
 def Nn_BroadcastOp : Nn_Op<"broadcast", (ins Nn_Tensor:$input)> {
   let summary = "repeat a tensor along axes that it lacks or has size 1 in";
-  let description = [{ As in numpy, the last axes of the two shapes line up. }];
+  let description = [{
+    Repeats the input along axes that it lacks or has size 1 in. As in numpy,
+    the last axes of the two shapes line up.
+  }];
 }
 
 def Nn_ReshapeOp : Nn_Op<"reshape", (ins Nn_Tensor:$input)> {
   let summary = "the same elements in another shape";
-  let description = [{ They keep their row-major order. }];
+  let description = [{ The same elements in another shape, in the same row-major order. }];
 }
 
 def Nn_TransposeOp : Nn_Op<"transpose", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$permutation)> {
@@ -76,17 +79,23 @@ def Nn_TransposeOp : Nn_Op<"transpose", (ins Nn_Tensor:$input, DenseI64ArrayAttr
 def Nn_SliceOp : Nn_Op<"slice", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$starts,
                                      DenseI64ArrayAttr:$steps)> {
   let summary = "evenly spaced elements of a tensor";
-  let description = [{ Steps are positive, and the result's type says how many to take. }];
+  let description = [{
+    Evenly spaced elements. Steps are positive, and the result's type says how
+    many to take.
+  }];
 }
 
 def Nn_PadOp : Nn_Op<"pad", (ins Nn_Tensor:$input, Nn_Tensor:$value, DenseI64ArrayAttr:$before)> {
   let summary = "a tensor with a border of one value";
-  let description = [{ `value` has rank 0. The result's type says how much comes after. }];
+  let description = [{
+    The input with a border of `value`, which has rank 0. The result's type says
+    how much comes after.
+  }];
 }
 
 def Nn_ConcatOp : Nn_Op<"concat", (ins Variadic<Nn_Tensor>:$inputs, I64Attr:$axis)> {
   let summary = "tensors joined along an axis";
-  let description = [{ They agree in every other axis. }];
+  let description = [{ The inputs, joined along `axis`. They agree in every other axis. }];
 }
 
 def Nn_GatherOp : Nn_Op<"gather", (ins Nn_Tensor:$input, Nn_Tensor:$indices, I64Attr:$axis)> {
@@ -112,7 +121,10 @@ def Nn_ReduceOp : Nn_Op<"reduce", (ins Nn_Tensor:$input,
                                        Bridge_OneOf<["add", "max", "min"]>:$function,
                                        DenseI64ArrayAttr:$axes)> {
   let summary = "sum, maximum or minimum over some axes";
-  let description = [{ The result lacks those axes, or has all of them with size 1. }];
+  let description = [{
+    The sum, maximum or minimum over `axes`. The result lacks those axes, or has
+    all of them with size 1.
+  }];
   let assemblyFormat = "$function $input attr-dict `:` functional-type($input, results)";
 }
 
@@ -134,7 +146,7 @@ def Nn_ConvOp : Nn_Op<"conv", (ins Nn_Tensor:$input, Nn_Tensor:$filters,
 
 def Nn_ExpectOp : Op<Nn_Dialect, "expect"> {
   let summary = "fail unless a condition holds";
-  let description = [{ The condition is an `i1` of rank 0. }];
+  let description = [{ Fails with `message` unless the condition, an `i1` of rank 0, holds. }];
   let arguments = (ins Nn_Tensor:$condition, StrAttr:$message);
   let assemblyFormat = "$condition `,` $message attr-dict `:` type($condition)";
   let hasVerifier = 1;

@@ -1,7 +1,5 @@
 //! The `nn` dialect. `Nn.td` declares its ops.
 
-#![allow(clippy::iter_skip_zero, reason = "in the generated views of variadic operands")]
-
 mod array;
 mod build;
 mod fold;
