@@ -59,7 +59,8 @@ cargo_install() {
   found=$("$1" --version 2>/dev/null | grep -oE '[0-9]+\.[0-9]+' | head -n 1) || true
   if [[ -z $found || $(printf '%s\n' "$2" "$found" | sort -V | head -n 1) != "$2" ]]; then
     say "Installing with cargo: $1 $2"
-    cargo install --locked --version "~$2" "$1"
+    # Unoptimized, these tools are quick enough, and build in far less time.
+    CARGO_PROFILE_DEV_DEBUG=false cargo install --debug --locked --version "~$2" "$1"
   fi
 }
 
