@@ -38,7 +38,8 @@ pub fn explore_command(chapter: &Chapter, words: Vec<OsString>) -> Result<Explor
     let flags = Flags::parse(chapter, words).map_err(|error| Error::new(error.to_string()))?;
     let (context, request) = (chapter.context(), Request { flags: &flags });
     let read = (chapter.front_end.read)(&request)?;
-    let mut program = Compilation::new(read.import(&context, &request)?.module, &chapter.pipeline)?;
+    let pipeline = chapter.pipeline_at(flags.target.level);
+    let mut program = Compilation::new(read.import(&context, &request)?.module, pipeline)?;
     program.set_target(flags.target.clone());
     if let Job::Call(choose_entry) = chapter.job {
         choose_entry(&mut program, flags.call.entry_name())?;
