@@ -18,6 +18,11 @@ fn the_reference_follows_the_ods_file() {
 }
 
 #[test]
+fn the_reference_of_chapter_11_follows_its_ods_file() {
+    snapshot("appendix", "bril-reference", ch11::bril::REFERENCE);
+}
+
+#[test]
 fn the_references_of_chapter_9_follow_its_code() {
     // ODS lists the element types for every operand. The page has them once, at its top.
     let elements = " of 32-bit float or 64-bit float or 1-bit signless integer or 8-bit signless \

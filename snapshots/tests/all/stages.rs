@@ -15,6 +15,12 @@ use crate::support::{Example, root, snapshot};
 const OWN_PROGRAMS: &[(&str, &str, &str)] = &[
     ("ch09", "add", "shared/examples/onnx/add.onnx --cpu x86-64-v3"),
     ("ch09", "flatten", "shared/examples/onnx/flatten.onnx --dim batch=4 --cpu x86-64-v3"),
+    ("ch10", "add", "--example add --cpu x86-64-v3"),
+    ("ch10", "conv", "--example conv --cpu x86-64-v3"),
+    ("ch10", "conv-plain", "--example conv -O2 --cpu x86-64-v3"),
+    ("ch11", "gcd", "shared/examples/bril/gcd.bril"),
+    ("ch11", "maybe", "shared/examples/bril/maybe.bril"),
+    ("ch11", "walk", "shared/examples/bril/walk.bril --unchecked"),
 ];
 
 fn readers_of_mg() -> impl Iterator<Item = Named> {
