@@ -149,6 +149,8 @@ run_chapters() {
   done
   chapter ch06 shared/examples/library/add.mlir --entry add --input '[[1,2]]' --input '[[10,20]]'
   chapter ch09 shared/examples/onnx/lenet.onnx --input shared/examples/lenet/digit.npy
+  chapter ch10 --example lenet
+  chapter ch11 shared/examples/bril/gcd.bril 84 36
 }
 
 run_tests() {
@@ -174,7 +176,8 @@ fetch_models() {
 }
 
 run_benchmarks() {
-  python_install numpy onnxruntime
+  python_install numpy onnx onnxruntime
+  [[ -x .llvm/bin/clang ]] || apt_install clang-22 || say "The benchmark bril needs .llvm/bin/clang"
   cargo run --locked --release -p mountain-goat-bench -- "$@"
 }
 

@@ -1,8 +1,10 @@
 //! One module for each benchmark.
 
+mod bril;
 mod calls;
 mod growth;
 mod ladder;
+mod lenet;
 mod matmul;
 mod models;
 mod startup;
@@ -18,10 +20,12 @@ pub const ALL: &[Benchmark] = &[
     growth::BENCHMARK,
     // A child's peak memory starts from its parent's, so this comes before the large matrices.
     models::BENCHMARK,
+    lenet::BENCHMARK,
     calls::BENCHMARK,
     ladder::BENCHMARK,
     matmul::BENCHMARK,
     sweeps::BENCHMARK,
+    bril::BENCHMARK,
 ];
 
 pub struct Benchmark {

@@ -75,7 +75,7 @@ pub fn random(element: ElementType, shape: &[usize], seed: u8) -> Result<Tensor>
 }
 
 /// A sum's error follows the size of its terms, so the largest element sets the scale.
-fn check(ours: &Tensor, theirs: &Tensor) -> Result<()> {
+pub fn check(ours: &Tensor, theirs: &Tensor) -> Result<()> {
     let r#type = |it: &Tensor| (it.element_type(), it.shape().to_vec());
     ensure!(r#type(ours) == r#type(theirs), "got {:?} for {:?}", r#type(ours), r#type(theirs));
     let tolerance = if ours.element_type() == ElementType::F64 { 1e-13 } else { 2e-5 };

@@ -21,15 +21,27 @@ impl Workbench {
 
     /// Builds the binaries of some chapters, and gives their paths.
     pub fn chapters<const N: usize>(&self, names: [&str; N]) -> Result<[PathBuf; N]> {
+        let folder = self.build(&names.map(|name| format!("--package={name}")))?;
+        Ok(names.map(|name| folder.join(name)))
+    }
+
+    /// Builds one of a chapter's Cargo examples, and gives its path.
+    pub fn example(&self, chapter: &str, name: &str) -> Result<PathBuf> {
+        let folder = self.build(&[format!("--package={chapter}"), format!("--example={name}")])?;
+        Ok(folder.join("examples").join(name))
+    }
+
+    /// Gives the folder that Cargo has written to.
+    fn build(&self, what: &[String]) -> Result<PathBuf> {
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
         cargo.current_dir(root()).args(["build", "--locked"]);
         cargo.args((!self.debug).then_some("--release"));
-        cargo.args(names.map(|name| format!("--package={name}")));
-        ensure!(cargo.status().context("cannot start cargo")?.success(), "cannot build {names:?}");
+        cargo.args(what);
+        ensure!(cargo.status().context("cannot start cargo")?.success(), "cannot build {what:?}");
 
         let this = env::current_exe()?;
         let target = this.ancestors().nth(2).context("this program is not in a target folder")?;
-        Ok(names.map(|name| target.join(if self.debug { "debug" } else { "release" }).join(name)))
+        Ok(target.join(if self.debug { "debug" } else { "release" }))
     }
 
     /// The path for a file that lasts as long as the workbench.
