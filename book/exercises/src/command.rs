@@ -11,7 +11,9 @@ const USAGE: &str = "\
 usage: cargo run -p exercises                      list the exercises and their state
        cargo run -p exercises -- NAME              check your attempt
        cargo run -p exercises -- NAME --solution   check the solution
-       cargo run -p exercises -- demo lying-model  run chapter 5's demonstration";
+       cargo run -p exercises -- demo lying-model  run chapter 5's demonstration
+       cargo run -p exercises -- demo shape-error  run chapter 10's
+       cargo run -p exercises -- demo blocks       run chapter 11's";
 
 /// The whole of `main`, given the words that follow the program's name. The status is 1 for an
 /// exercise that is not solved, and 2 for bad usage.
@@ -28,6 +30,8 @@ pub fn main(words: Vec<OsString>) -> ExitCode {
             ExitCode::SUCCESS
         }
         ["demo", "lying-model"] => finish(demos::lying_model::run()),
+        ["demo", "shape-error"] => finish(demos::shape_error::run()),
+        ["demo", "blocks"] => finish(demos::forgotten_blocks::run()),
         [name] => check(name, false),
         [name, "--solution"] => check(name, true),
         _ => misused("these arguments make no sense"),

@@ -57,6 +57,8 @@ pub fn all() -> Vec<Exercise> {
         ch07::EXERCISES,
         ch08::EXERCISES,
         ch09::EXERCISES,
+        ch10::EXERCISES,
+        ch11::EXERCISES,
     ]
     .concat()
 }

@@ -9,6 +9,8 @@ pub mod ch06;
 pub mod ch07;
 pub mod ch08;
 pub mod ch09;
+pub mod ch10;
+pub mod ch11;
 
 /// Ends a check with a complaint, unless the condition holds.
 macro_rules! require {

@@ -1,6 +1,8 @@
 //! A solution to each exercise, under the name of its starter.
 
+pub mod center;
 pub mod convert_calls;
+pub mod count_branches;
 mod declare_clamp;
 pub mod distances;
 pub mod euclid;
@@ -8,6 +10,8 @@ pub mod finish_pipeline;
 mod fold_flip;
 pub mod fuse_loops;
 pub mod in_place;
+pub mod known_condition;
+pub mod leaky_relu;
 pub mod log_of_softmax;
 pub mod lower_clamp;
 pub mod read_descriptor;
