@@ -1,4 +1,4 @@
-// The `bril` dialect. Its verifiers and folds are in src/dialect.rs.
+// The `bril` dialect. Its verifiers and folds are in src/bril.rs.
 
 // ANCHOR: dialect
 include "Bridge.td"

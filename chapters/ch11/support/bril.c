@@ -92,7 +92,19 @@ void bril_access(struct block *block, int64_t generation, int64_t offset, int64_
 }
 // ANCHOR_END: access
 
-void bril_print_int(int64_t value) { printf("%" PRId64, value); }
+// Only one thread prints, and some programs do little else. So integers and
+// characters go without printf and without the stream's lock.
+void bril_print_int(int64_t value) {
+  char digits[20];
+  int count = 0;
+  for (uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value; rest || !count; rest /= 10)
+    digits[count++] = '0' + rest % 10;
+  if (value < 0)
+    putchar_unlocked('-');
+  while (count--)
+    putchar_unlocked(digits[count]);
+}
+
 void bril_print_bool(int64_t value) { fputs(value ? "true" : "false", stdout); }
 
 void bril_print_float(double value) {
@@ -107,9 +119,9 @@ void bril_print_float(double value) {
 // In UTF-8.
 void bril_print_char(int32_t point) {
   int rest = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-  putchar(rest ? 0xff80 >> rest | point >> 6 * rest : point);
+  putchar_unlocked(rest ? 0xff80 >> rest | point >> 6 * rest : point);
   while (rest--)
-    putchar(0x80 | (point >> 6 * rest & 0x3f));
+    putchar_unlocked(0x80 | (point >> 6 * rest & 0x3f));
 }
 
 // As the reference interpreter shows one.

@@ -69,9 +69,9 @@ fn spread(types: &mut [Option<&Type>], followers: &[Vec<ValueId>]) {
 }
 
 fn declarations(function: &Function) -> HashMap<&str, &Type> {
-    let declaration = |code| match code {
-        &Code::Instruction(ref it) => it.dest.as_deref().zip(it.r#type.as_ref()),
-        _ => None,
-    };
-    function.code.iter().rev().filter_map(declaration).collect()
+    let declared = function.code.iter().rev().filter_map(|code| match code {
+        Code::Instruction(it) => it.dest.as_deref().zip(it.r#type.as_ref()),
+        Code::Label(..) => None,
+    });
+    declared.collect()
 }
