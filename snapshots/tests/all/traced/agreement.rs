@@ -15,8 +15,10 @@ const NARROW: &[ElementType] = &[F32, I32];
 /// A function of two tensors, and their shapes.
 type Case = (Box<dyn Fn(&Tensor, &Tensor) -> Tensor>, [Vec<usize>; 2]);
 
+type Maker = fn(&mut Rng) -> Case;
+
 #[rustfmt::skip]
-const OPS: &[(&str, &[ElementType], fn(&mut Rng) -> Case)] = &[
+const OPS: &[(&str, &[ElementType], Maker)] = &[
     ("add", ALL, |it| binary(it, |x, y| x + y)),
     ("sub", ALL, |it| binary(it, |x, y| 3 - x - y)),
     ("mul", ALL, |it| binary(it, |x, y| x * y)),
