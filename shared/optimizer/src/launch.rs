@@ -45,6 +45,7 @@ impl Pass for GenerateKernels {
                     machine,
                     plan: &plan,
                     buffers: HashMap::new(),
+                    reads: 0,
                     functions,
                     globals,
                 }
@@ -62,6 +63,8 @@ struct Launcher<'a, 'c> {
     plan: &'a Plan<'c>,
     /// Those of the plan's buffers that have been allocated.
     buffers: HashMap<usize, Buffer<'c>>,
+    /// How many numbers [`borrow`](Self::borrow) has given out.
+    reads: i64,
     /// The module's kernels so far, by their descriptions.
     functions: &'a mut HashMap<String, Symbol>,
     /// The module's constants so far, by the address of their attribute.
@@ -112,19 +115,24 @@ impl<'c> Launcher<'_, 'c> {
                     b.copy_op(first.defining_op().expect("it is a result"), |it| it).result(0),
                 )
             }
-            Storage::Tensor(tensor) => {
-                // Claiming to write it keeps One-Shot Bufferize from letting another op do so.
-                let read_only = (!self.plan.contested.contains(&tensor.id())).then_some(());
-                let op = b
-                    .op("bufferization.to_buffer")
-                    .operand(tensor)
-                    .optional_attribute("read_only", read_only);
-                Buffer::new(op.value(tensor.shape().to_memref()))
-            }
+            Storage::Tensor(tensor) => self.borrow(b, tensor),
             Storage::Splat(_) | Storage::Counter => unreachable!("they take no memory"),
         };
         let count = b.sizes(buffer).into_iter().fold(Index::Static(1), |x, y| b.multiply(x, y));
         if buffer.shape().rank() == 1 { buffer } else { b.reinterpret(buffer, &[count]) }
+    }
+
+    /// The buffer of a tensor that no kernel makes, for one call to read.
+    ///
+    /// One-Shot Bufferize may let a later op reuse that buffer, and counts only this op as a read of
+    /// it. So each call has its own, and a number keeps `cse` from merging it with an earlier one.
+    fn borrow(&mut self, b: &Builder<'c>, tensor: Shaped<'c>) -> Buffer<'c> {
+        let may_be_reused =
+            tensor.defining_op().is_some() || self.plan.contested.contains(&tensor.id());
+        self.reads += i64::from(may_be_reused);
+        let op = b.op("bufferization.to_buffer").operand(tensor).attribute("read_only", ());
+        let op = op.optional_attribute("read", may_be_reused.then_some(self.reads));
+        Buffer::new(op.value(tensor.shape().to_memref()))
     }
 
     fn buffer(&mut self, b: &Builder<'c>, number: usize) -> Buffer<'c> {

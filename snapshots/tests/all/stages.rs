@@ -8,7 +8,7 @@ use mountain_goat_explorer::Exploration;
 use mountain_goat_runtime::Target;
 use snapshots::{CHAPTERS, Named};
 
-use crate::support::{Example, root, snapshot};
+use crate::support::{Example, snapshot};
 
 /// The programs of the chapters that do not read `mg`: the chapter, a name for the snapshots, and
 /// the words that make the chapter compile the program, the same on any host.
@@ -73,17 +73,14 @@ fn explorer_data() {
 
 #[test]
 fn the_stages_and_explorers_of_other_front_ends() {
-    let root = format!("{}/", root().display());
     for &(name, program, words) in OWN_PROGRAMS {
         let (_, chapter) = CHAPTERS.iter().find(|it| it.0 == name).unwrap();
-        // Tests do not run in the repository's root, and snapshots must not say where that is.
-        let rooted =
-            |word: &str| if word.contains('/') { root.clone() + word } else { word.into() };
-        let record = |stage: &str, text: &str| {
-            snapshot(name, &format!("{program}.{stage}"), &text.replace(&root, ""));
-        };
+        // Tests run in `snapshots/`. A path from the root would put its length into the IR.
+        let rooted = |word: &str| format!("{}{word}", if word.contains('/') { "../" } else { "" });
+        let record = |stage: &str, text: &str| snapshot(name, &format!("{program}.{stage}"), text);
         let words = words.split(' ').chain(["--emit", "html"]).map(|it| rooted(it).into());
-        let exploration = explore_command(&chapter(), words.collect()).unwrap();
+        let mut exploration = explore_command(&chapter(), words.collect()).unwrap();
+        exploration.title = exploration.title.replace("../", "");
 
         record("explorer", &json(&exploration));
         record("source", &exploration.source);
