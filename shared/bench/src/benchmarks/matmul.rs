@@ -17,7 +17,7 @@ pub const BENCHMARK: Benchmark =
     Benchmark { name: "matmul", about: "matrix products of many kinds, against OpenBLAS", run };
 
 /// How long each side of a race runs.
-const SECONDS: f64 = 0.25;
+const SECONDS: f64 = 1.0;
 
 /// `[m, k, n]`: an m×k matrix times a k×n one.
 type Shape = [usize; 3];

@@ -20,7 +20,7 @@ pub const BENCHMARK: Benchmark =
     Benchmark { name: "models", about: "ONNX models, against ONNX Runtime", run };
 
 /// How long each side of a race runs.
-const SECONDS: f64 = 0.75;
+const SECONDS: f64 = 2.0;
 const TOKENS: usize = 128;
 
 struct Model {
