@@ -22,6 +22,7 @@ readonly DEBIAN_PACKAGES=(
   libmlir-22-dev mlir-22-tools llvm-22-dev libpolly-22-dev libclang-22-dev libclang-common-22-dev
   libomp-22-dev libzstd-dev zlib1g-dev libxml2-dev g++
 )
+readonly SECURITY_LIST=/etc/apt/sources.list.d/debian-security.list
 readonly CARGO_INSTA_VERSION=1.49 MDBOOK_VERSION=0.5
 
 say() { printf '\n==> %s\n' "$*" >&2; }
@@ -53,11 +54,23 @@ apt_install() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
+# Debian 12 has LLVM 22 only in its security suite, which a system made by debootstrap does not list.
+add_security_suite() {
+  local sources mirror suite
+  # shellcheck disable=SC2016 # apt expands these.
+  sources=$(apt-get indextargets --format '$(REPO_URI) $(CODENAME)' 'Origin: Debian' 2>/dev/null)
+  [[ -n $sources && $sources != *-security* ]] || return 1
+  read -r mirror suite <<<"$sources"
+  say "Adding Debian's security updates to apt, in $SECURITY_LIST"
+  echo "deb ${mirror%/}-security ${suite%-*}-security main" | as_root tee "$SECURITY_LIST" >/dev/null
+}
+
 # cargo_install CRATE VERSION: installs a tool, unless that minor version or a later one is there.
 cargo_install() {
   local found
   found=$("$1" --version 2>/dev/null | grep -oE '[0-9]+\.[0-9]+' | head -n 1) || true
   if [[ -z $found || $(printf '%s\n' "$2" "$found" | sort -V | head -n 1) != "$2" ]]; then
+    have cc || apt_install g++ || die "Rust needs a C compiler to link with, and there is no cc"
     say "Installing with cargo: $1 $2"
     # Unoptimized, these tools are quick enough, and build in far less time.
     CARGO_PROFILE_DEV_DEBUG=false cargo install --debug --locked --version "~$2" "$1"
@@ -108,7 +121,8 @@ set_up_mlir() {
   prefix=$(find_mlir) || true
   # Debian splits LLVM into many packages, and its static libraries need others.
   if [[ $prefix == /usr/lib/llvm-22 || -z $prefix${MLIR_SYS_220_PREFIX:-} ]]; then
-    apt_install "${DEBIAN_PACKAGES[@]}" || true
+    apt_install "${DEBIAN_PACKAGES[@]}" ||
+      { add_security_suite && apt_install "${DEBIAN_PACKAGES[@]}"; } || true
   fi
   prefix=$(find_mlir) || explain_missing_mlir
   if [[ $(readlink .llvm) != "$prefix" ]]; then
