@@ -9,11 +9,14 @@ use mountain_goat_driver::{Chapter, Stage};
 use mountain_goat_passes::OutlineLoops;
 
 // ANCHOR: chapter
-/// The stages that this chapter adds. `outline-loops` changes only very large programs.
-pub const STAGES: &[Stage] = &[
-    Stage::new("scf", "structured loops with computed bounds", "lower-affine"),
-    Stage::new("cf", "blocks and branches", "outline-loops, convert-scf-to-cf"),
-];
+/// The stages that this chapter adds.
+pub const STAGES: &[Stage] = &[SCF, CF];
+
+/// Affine maps become arithmetic.
+pub const SCF: Stage = Stage::new("scf", "structured loops with computed bounds", "lower-affine");
+
+/// Loops become branches. `outline-loops` changes only very large programs.
+pub const CF: Stage = Stage::new("cf", "blocks and branches", "outline-loops, convert-scf-to-cf");
 
 /// Chapter 2's, and `--outline-loops`.
 pub fn registry() -> Registry {

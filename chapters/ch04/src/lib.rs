@@ -13,22 +13,25 @@ pub use runnable::{check_calls, check_main};
 
 // ANCHOR: stages
 /// The stages that this chapter adds.
-pub const STAGES: &[Stage] = &[
-    Stage::new(
-        "llvm",
-        "the LLVM dialect",
-        "add-checks,
-         lower-checks,
-         finalize-memref-to-llvm,
-         convert-math-to-llvm,
-         convert-arith-to-llvm,
-         convert-func-to-llvm,
-         convert-cf-to-llvm,
-         convert-ub-to-llvm,
-         reconcile-unrealized-casts",
-    ),
-    Stage::llvm_ir("llvm-ir", "LLVM IR, before LLVM optimizes it"),
-];
+pub const STAGES: &[Stage] = &[LLVM, LLVM_IR];
+
+/// Each dialect has its own conversion.
+pub const LLVM: Stage = Stage::new(
+    "llvm",
+    "the LLVM dialect",
+    "add-checks,
+     lower-checks,
+     finalize-memref-to-llvm,
+     convert-math-to-llvm,
+     convert-arith-to-llvm,
+     convert-func-to-llvm,
+     convert-cf-to-llvm,
+     convert-ub-to-llvm,
+     reconcile-unrealized-casts",
+);
+
+/// This one runs no pass, but translates the module out of MLIR.
+pub const LLVM_IR: Stage = Stage::llvm_ir("llvm-ir", "LLVM IR, before LLVM optimizes it");
 // ANCHOR_END: stages
 
 // ANCHOR: run

@@ -16,19 +16,23 @@ pub use free::FreeBuffers;
 pub use model::MgModel;
 
 // ANCHOR: chapter
-/// The stages that take the place of chapter 2's. `limit-uses` changes only very large programs.
-pub const STAGES: &[Stage] = &[
-    Stage::new(
-        "bufferized",
-        "buffers chosen by One-Shot Bufferize",
-        "limit-uses,
-         one-shot-bufferize{
-             bufferize-function-boundaries
-             function-boundary-type-conversion=identity-layout-map},
-         check-casts",
-    ),
-    Stage::new("deallocated", "each buffer freed after its last use", "free-buffers"),
-];
+/// The stages that take the place of chapter 2's.
+pub const STAGES: &[Stage] = &[BUFFERIZED, DEALLOCATED];
+
+/// Tensors become buffers. `limit-uses` changes only very large programs.
+pub const BUFFERIZED: Stage = Stage::new(
+    "bufferized",
+    "buffers chosen by One-Shot Bufferize",
+    "limit-uses,
+     one-shot-bufferize{
+         bufferize-function-boundaries
+         function-boundary-type-conversion=identity-layout-map},
+     check-casts",
+);
+
+/// One-Shot Bufferize allocates, but frees nothing.
+pub const DEALLOCATED: Stage =
+    Stage::new("deallocated", "each buffer freed after its last use", "free-buffers");
 
 /// Chapter 4's, and what One-Shot Bufferize needs to know of `mg`.
 pub fn registry() -> Registry {

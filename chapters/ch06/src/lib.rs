@@ -59,7 +59,7 @@ pub fn registry() -> Registry {
 /// The compiler so far.
 pub fn chapter() -> Chapter {
     let about = "Call a function of an mg program, or compile it to a library";
-    let buffers = [ch05::STAGES[0], EXPORTED, ch05::STAGES[1]];
+    let buffers = [ch05::BUFFERIZED, EXPORTED, ch05::DEALLOCATED];
     let pipeline = [ch01::STAGES, &buffers, ch03::STAGES, ch04::STAGES].concat();
     Chapter::new("ch06", about, registry(), pipeline).calling(choose_entry)
 }

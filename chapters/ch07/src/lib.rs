@@ -52,8 +52,7 @@ pub fn registry() -> Registry {
 /// The compiler so far.
 pub fn chapter() -> Chapter {
     let about = "Compile an mg program through linalg, with fusion, and run it";
-    let deallocated = ch05::STAGES[1];
-    let stages = [LINALG, FUSED, BUFFERIZED, ch06::EXPORTED, deallocated, AFFINE];
+    let stages = [LINALG, FUSED, BUFFERIZED, ch06::EXPORTED, ch05::DEALLOCATED, AFFINE];
     let pipeline = [ch01::STAGES, &stages, ch03::STAGES, ch04::STAGES].concat();
     Chapter::new("ch07", about, registry(), pipeline).calling(ch06::choose_entry)
 }

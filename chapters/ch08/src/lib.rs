@@ -13,8 +13,8 @@ use mountain_goat_optimizer as optimizer;
 pub const BUFFERIZED: Stage = Stage::new(
     "bufferized",
     "with no tensor left",
-    "eliminate-empty-tensors,
-     limit-uses,
+    "limit-uses,
+     eliminate-empty-tensors,
      one-shot-bufferize{
          bufferize-function-boundaries
          function-boundary-type-conversion=identity-layout-map},
@@ -29,12 +29,12 @@ pub const STAGES: &[Stage] = &[
     optimizer::KERNELS,
     BUFFERIZED,
     ch06::EXPORTED,
-    ch05::STAGES[1],
+    ch05::DEALLOCATED,
     optimizer::PLANNED,
     optimizer::SCF,
-    ch03::STAGES[1],
+    ch03::CF,
     optimizer::LLVM,
-    ch04::STAGES[1],
+    ch04::LLVM_IR,
 ];
 
 /// Chapter 7's, and the optimizer's passes.

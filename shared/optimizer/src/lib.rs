@@ -45,7 +45,6 @@ mod view;
 
 use mountain_goat_bridge::Registry;
 use mountain_goat_driver::Stage;
-use mountain_goat_passes::LimitUses;
 
 pub use arena::PlanBuffers;
 pub use fuse::FuseNests;
@@ -64,12 +63,9 @@ pub const FUSED: Stage = Stage::new(
     "linalg-generalize-named-ops, fuse-nests",
 );
 
-/// The step that makes the code fast. `cse` may leave thousands of ops with one `tensor.empty`.
-pub const KERNELS: Stage = Stage::new(
-    "kernels",
-    "calls to tiled and vectorized functions",
-    "generate-kernels, cse, limit-uses",
-);
+/// The step that makes the code fast.
+pub const KERNELS: Stage =
+    Stage::new("kernels", "calls to tiled and vectorized functions", "generate-kernels, cse");
 
 /// It comes after deallocation, which says how long each buffer lives.
 pub const PLANNED: Stage =
@@ -111,7 +107,6 @@ pub fn register(registry: Registry) -> Registry {
     registry
         .pass::<FuseNests>()
         .pass::<GenerateKernels>()
-        .pass::<LimitUses>()
         .pass::<PlanBuffers>()
         .pass::<ApproximateMath>()
 }

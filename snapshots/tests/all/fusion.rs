@@ -58,7 +58,7 @@ fn a_fused_layer_allocates_four_buffers_fewer_for_the_same_numbers() {
             }}"
         );
     let expected = matrix(2, 3, |i, j| f64::max(x[i][j] * scale[j] + shift[j], 0.0));
-    let unfused = [ch05::STAGES[0].passes];
+    let unfused = [ch05::BUFFERIZED.passes];
     assert_eq!(run(&program, &unfused), (vec![expected.clone()], 5));
     assert_eq!(run(&program, &through_linalg(ch07::FUSED.passes)), (vec![expected], 1));
 }
