@@ -1,4 +1,4 @@
-//! Drives headless Chromium through `chromedriver`, for tests and screenshots.
+//! Drives headless Chromium through `chromedriver`, for tests.
 //!
 //! The pointer, the finger and the keys are the browser's own input events, not a script's.
 //! Elements are named by CSS selectors. Every method panics on failure, as an assertion does.
@@ -6,9 +6,7 @@
 mod webdriver;
 
 use std::cell::Cell;
-use std::path::Path;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use webdriver::Session;
@@ -140,14 +138,6 @@ impl Browser {
         let log = self.session.post("se/log", json!({ "type": "browser" }));
         let entries = log.as_array().into_iter().flatten();
         entries.map(|entry| entry["message"].to_string()).collect()
-    }
-
-    /// Saves a picture of the viewport as a PNG file.
-    pub fn screenshot(&self, path: impl AsRef<Path>) {
-        let body = json!({ "cmd": "Page.captureScreenshot", "params": {} });
-        let reply = self.session.post("goog/cdp/execute", body);
-        let png = BASE64_STANDARD.decode(reply["data"].as_str().expect("no picture came back"));
-        std::fs::write(path, png.expect("the picture is not base64")).expect("cannot save it");
     }
 
     fn pointer(&self, device: &str, element: &Element, then: &[&str]) {
