@@ -12,6 +12,7 @@ mod explorer;
 mod fusion;
 mod growth;
 mod input;
+mod invariants;
 mod libraries;
 mod onnx;
 mod optimizer;

@@ -1,0 +1,5 @@
+//! Those invariants of the book's architecture page that a program can check.
+
+mod dependencies;
+mod pages;
+mod sources;

@@ -1,0 +1,34 @@
+//! What each chapter of the book must have, and the commands of the README.
+
+use std::fs::read_to_string;
+
+use crate::support::{Shell, assert_contains, root};
+
+#[test]
+fn every_chapter_has_its_explorer_diagram_errors_and_exercises() {
+    let page = |name: &str| read_to_string(root().join(format!("book/src/{name}.md"))).unwrap();
+    for (name, _) in snapshots::CHAPTERS {
+        let explorer = format!("{{{{#explorer {name}/");
+        for part in [&explorer, "{{#diagram ", "## Errors you may meet"] {
+            assert!(page(name).contains(part), "{name}.md lacks `{part}`");
+        }
+        assert_contains(&page("SUMMARY"), &format!("(exercises/{name}.md)"));
+    }
+}
+
+#[test]
+fn the_commands_of_the_readme_run() {
+    let readme = read_to_string(root().join("README.md")).unwrap();
+    // What is under `target` has to be downloaded first.
+    let is_runnable =
+        |line: &&str| line.starts_with("cargo run -p ch") && !line.contains("target/");
+    let commands: Vec<_> = readme.lines().filter(is_runnable).collect();
+    assert!(!commands.is_empty());
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    for command in commands {
+        let printed = Shell::new().stdout(command);
+        if let Some((_, promised)) = command.split_once("# prints") {
+            assert_contains(&squeezed(&printed), &squeezed(promised));
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What may be written where.
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::{assert_contains, root};
+
+/// The folders of the code that runs when a program is compiled.
+const COMPILER: &[&str] = &[
+    "chapters",
+    "shared/bridge",
+    "shared/dialect",
+    "shared/driver",
+    "shared/optimizer",
+    "shared/passes",
+    "shared/runtime",
+];
+
+/// A path from the root, and the file's lines other than comments.
+type Source = (String, String);
+
+fn sources(folders: &[&str], extensions: &[&str]) -> Vec<Source> {
+    let mut found = Vec::new();
+    let mut ahead: Vec<_> = folders.iter().map(|it| root().join(it)).collect();
+    while let Some(path) = ahead.pop() {
+        if path.is_dir() {
+            ahead.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if extensions.iter().any(|it| path.extension() == Some(it.as_ref())) {
+            found.push((path.strip_prefix(root()).unwrap().display().to_string(), code(&path)));
+        }
+    }
+    assert!(!found.is_empty(), "no {extensions:?} in {folders:?}");
+    found.sort();
+    found
+}
+
+fn code(path: &Path) -> String {
+    let text = fs::read_to_string(path).unwrap();
+    text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect()
+}
+
+/// The Rust files in some folders that have any of some texts.
+fn files_with(folders: &[&str], texts: &[&str]) -> Vec<String> {
+    let has_one =
+        |(path, code): &Source| path != file!() && texts.iter().any(|it| code.contains(it));
+    sources(folders, &["rs"]).into_iter().filter(has_one).map(|(path, _)| path).collect()
+}
+
+#[test]
+fn unsafe_has_two_homes() {
+    let files = files_with(&["book", "chapters", "shared", "snapshots"], &["unsafe "]);
+    let mut homes: Vec<_> = files.iter().map(|it| it.split("/src/").next().unwrap()).collect();
+    homes.dedup();
+    assert_eq!(homes, ["shared/bridge", "shared/runtime"]);
+}
+
+#[test]
+fn a_chapter_is_a_safe_library_and_a_main_of_a_few_lines() {
+    for (name, _) in snapshots::CHAPTERS {
+        let [library, main] =
+            ["lib", "main"].map(|it| code(&root().join(format!("chapters/{name}/src/{it}.rs"))));
+        assert_contains(&library, "#![forbid(unsafe_code)]");
+        assert_contains(&main, "#![forbid(unsafe_code)]");
+        assert!(main.lines().count() < 10, "{name} has more in main.rs:\n{main}");
+    }
+}
+
+#[test]
+fn the_cpp_is_short_and_knows_no_op() {
+    let mut cpp = sources(&["book", "chapters", "shared", "snapshots"], &["cc", "cpp", "hpp"]);
+    cpp.extend(sources(&["shared/bridge"], &["h"]));
+    let length =
+        |(path, _): &Source| fs::read_to_string(root().join(path)).unwrap().lines().count();
+    let lines: usize = cpp.iter().map(length).sum();
+    assert!(lines <= 500, "there are {lines} lines of C++");
+    for (path, code) in &cpp {
+        assert!(path.starts_with("shared/bridge/"), "{path} is C++ outside the bridge");
+        let words = code.split(|it: char| !it.is_alphanumeric());
+        let classes = words.filter(|it| it.starts_with(char::is_uppercase) && it.ends_with("Op"));
+        let named: Vec<_> = classes.filter(|it| !["Op", "ModuleOp"].contains(it)).collect();
+        assert!(named.is_empty(), "{path} names {named:?}");
+    }
+}
+
+#[test]
+fn only_the_linker_is_started_as_a_program() {
+    let starts = ["process::Command", "process::{Command"];
+    assert_eq!(files_with(COMPILER, &starts), ["shared/runtime/src/aot/link.rs"]);
+}
+
+/// Each of these makes one type or attribute that the C API has no function for.
+#[test]
+fn ir_is_built_and_not_parsed() {
+    let parses = ["Attribute::parse", "Module::parse", "Operation::parse", "Type::parse"];
+    let excused = [
+        "chapters/ch10/src/tosa/emit.rs",
+        "shared/bridge/src/builder/linalg.rs",
+        "shared/runtime/src/jit.rs",
+    ];
+    assert_eq!(files_with(COMPILER, &parses), excused);
+}
