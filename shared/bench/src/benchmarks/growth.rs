@@ -33,7 +33,7 @@ fn run(bench: &Workbench) -> Result<String> {
     let binaries = bench.chapters(ROUTES)?;
     let on = |file: &Path| [0, 1].map(|i| Contender::new(ROUTES[i], &binaries[i]).on(file));
 
-    let figures = ["300 ops", "3,000 ops", "ratio", "300 ops", "3,000 ops", "ratio"];
+    let figures = ["time, 300 ops", "3,000 ops", "ratio", "memory, 300 ops", "3,000 ops", "ratio"];
     let mut tenfold = Table::new(&["program", "route"], &figures);
     for (name, program) in SHAPES {
         // Both sizes are in one race, or a change in the machine's speed would go into the ratio.
