@@ -27,20 +27,34 @@ struct Conversion {
   bool leaveCasts;
 };
 
+// A failed attempt is rolled back, which erases the symbols that it defined
+// without telling their table. So a second attempt on an op needs a new one.
+struct Symbols {
+  SymbolTableCollection *forAttemptOn(Operation *op) {
+    if (!attempted.insert(op).second)
+      tables = std::make_unique<SymbolTableCollection>();
+    return tables.get();
+  }
+
+  DenseSet<Operation *> attempted;
+  std::unique_ptr<SymbolTableCollection> tables =
+      std::make_unique<SymbolTableCollection>();
+};
+
 struct RustPattern : ConversionPattern {
   RustPattern(const TypeConverter &types, MLIRContext *context,
-              const bridge::Pattern &pattern, SymbolTableCollection &tables)
+              const bridge::Pattern &pattern, Symbols &symbols)
       : ConversionPattern(types, unwrap(pattern.root), 1, context),
-        callback(pattern.callback), tables(tables) {}
+        callback(pattern.callback), symbols(symbols) {}
 
   LogicalResult
   matchAndRewrite(Operation *op, ArrayRef<Value> operands,
                   ConversionPatternRewriter &rewriter) const override {
-    return replace(callback, op, operands, rewriter, &tables);
+    return replace(callback, op, operands, rewriter, symbols.forAttemptOn(op));
   }
 
   Callback callback;
-  SymbolTableCollection &tables;
+  Symbols &symbols;
 };
 
 // Upstream converts a function's entry block and what branches pass, but not
@@ -76,10 +90,10 @@ extern "C" bool bridgeConvert(MlirOperation root, const Conversion *rust) {
                : std::optional(legality == Legality::Legal);
   });
 
-  SymbolTableCollection tables;
+  Symbols symbols;
   RewritePatternSet patterns(context);
   for (const Pattern &pattern : ArrayRef(rust->patterns, rust->patternCount))
-    patterns.add<RustPattern>(types, context, pattern, tables);
+    patterns.add<RustPattern>(types, context, pattern, symbols);
   if (rust->functions)
     populateAnyFunctionOpInterfaceTypeConversionPattern(patterns, types);
   if (rust->calls)

@@ -48,6 +48,10 @@ void bridgePrintWithLines(MlirOperation op, MlirStringCallback write,
     report(wrap(inner), position.first, lines);
 }
 
+bool bridgeHasPass(MlirStringRef name) {
+  return PassInfo::lookup(unwrap(name)) || PassPipelineInfo::lookup(unwrap(name));
+}
+
 void bridgeRegisterPass(MlirPass (*create)(const void *), const void *data) {
   registerPass([=] { return std::unique_ptr<Pass>(unwrap(create(data))); });
 }

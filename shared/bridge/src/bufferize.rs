@@ -68,7 +68,7 @@ pub(crate) unsafe fn register<M: Bufferizable>(registry: MlirDialectRegistry) {
 }
 
 /// Puts a question about an op that C++ lends. After a panic, which is reported as an error, the
-/// answer no longer matters.
+/// answer is no.
 fn ask<M: Bufferizable>(op: MlirOperation, question: impl FnOnce(M::Op<'_>) -> bool) -> bool {
     // SAFETY: the op outlives the call from C++, and the question cannot keep it.
     let op = unsafe { Op::from_raw(op) };

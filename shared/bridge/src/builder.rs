@@ -104,6 +104,7 @@ impl<'c> Builder<'c> {
     /// A builder that appends to the first block of one of an op's regions, and that block's
     /// arguments. Panics if there is no such block.
     pub fn enter(&self, op: Op<'c>, region: usize) -> (Self, Vec<Value<'c>>) {
+        self.assert_may_touch([op]);
         // SAFETY: the op is alive, and the indices are checked.
         unsafe {
             let regions = mlirOperationGetNumRegions(op.to_raw()) as usize;
@@ -120,6 +121,7 @@ impl<'c> Builder<'c> {
     /// Inserts a copy of an op and of all that is inside it. The copy uses `map(value)` wherever
     /// the original uses `value`.
     pub fn copy_op(&self, op: Op<'c>, mut map: impl FnMut(Value<'c>) -> Value<'c>) -> Op<'c> {
+        self.assert_may_touch([op]);
         // SAFETY: the op is alive, and nothing else owns its clone.
         let copy = unsafe { self.insert(mlirOperationClone(op.to_raw())) };
         for op in [copy].into_iter().chain(copy.descendants()) {
@@ -170,6 +172,19 @@ impl<'c> Builder<'c> {
                 false => mlirRewriterBaseGetOperationAfterInsertion(rewriter),
             };
             Self { rewriter, symbols, block, next, location }
+        }
+    }
+
+    /// The op that holds its block.
+    fn holder(&self) -> Option<Op<'c>> {
+        // SAFETY: the block, unless it is null, lasts for `'c`.
+        unsafe { Op::around(self.block) }
+    }
+
+    /// Panics if any of the ops is in another module than the builder.
+    fn assert_may_touch(&self, ops: impl IntoIterator<Item = Op<'c>>) {
+        if let Some(holder) = self.holder() {
+            holder.assert_same_module(ops);
         }
     }
 

@@ -15,6 +15,33 @@ use crate::{Builder, Dialect, Error, Function, Op, Result, Type, Value, View, ff
 /// An op is illegal if it belongs to an [`illegal`](Self::illegal) dialect, or has an operand, a
 /// result or a signature that the type converter would change. [`legality`](Self::legality)
 /// overrides both. The conversion fails if an illegal op is left.
+///
+/// ```
+/// use mountain_goat_bridge::*;
+///
+/// op_view!(Negate = "arith.negf");
+///
+/// /// `tensor<1xf32>` becomes `f32`.
+/// fn to_scalar(old: Type) -> Type {
+///     let tensor = ShapedType::of(old).filter(|it| it.element_count() == Some(1));
+///     tensor.map_or(old, ShapedType::element)
+/// }
+///
+/// let conversion = Conversion::new(to_scalar)
+///     .pattern::<Negate>(|b, _, operands| Ok(vec![b.unary("arith.negf", operands[0])]))
+///     .function_signatures()
+///     .returns();
+///
+/// let context = Registry::new().context();
+/// let text = "func.func @f(%x: tensor<1xf32>) -> tensor<1xf32> {
+///     %y = arith.negf %x : tensor<1xf32>
+///     return %y : tensor<1xf32>
+/// }";
+/// let mut module = parse(&context, "f.mlir", text)?;
+/// Editor::new(&mut module).convert(&conversion)?;
+/// assert!(print(&module).contains("arith.negf %arg0 : f32"));
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Conversion {
     convert_type: for<'c> fn(Type<'c>) -> Type<'c>,
     illegal: Vec<Dialect>,

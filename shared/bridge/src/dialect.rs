@@ -55,8 +55,6 @@ pub mod upstream {
         SCF = mlirGetDialectHandle__scf__, "Structured loops and conditionals.";
         TENSOR = mlirGetDialectHandle__tensor__, "Tensors' sizes, casts and slices.";
         TOSA = mlirGetDialectHandle__tosa__, "A standard set of ops for neural networks.";
-        TRANSFORM = mlirGetDialectHandle__transform__, "Transformations, written as IR.";
-        UB = mlirGetDialectHandle__ub__, "Poison values.";
         VECTOR = mlirGetDialectHandle__vector__, "Vectors.";
     }
 }

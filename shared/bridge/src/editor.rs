@@ -1,6 +1,8 @@
 //! Changing a module.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::ffi::c_void;
 
 use melior::ir::{BlockLike, ValueLike};
 use mlir_sys::*;
@@ -13,12 +15,13 @@ use crate::{
 /// Sole access to a module, as a [`Pass`](crate::Pass) has it.
 ///
 /// Adding ops and changing them in place takes `&self`. Whatever erases ops takes `&mut self`, so
-/// the borrow checker ends every handle first.
+/// the borrow checker ends every handle first. A handle into another module is a panic.
 pub struct Editor<'m> {
     root: Op<'m>,
     rewriter: MlirRewriterBase,
-    /// Made again after anything that may remove or rename a symbol.
-    symbols: MlirSymbolTable,
+    /// For the root and each module inside it, by its address. They are made when a builder needs
+    /// them, and dropped after anything that may remove or rename a symbol.
+    tables: RefCell<HashMap<*mut c_void, MlirSymbolTable>>,
 }
 
 impl<'m> Editor<'m> {
@@ -32,14 +35,9 @@ impl<'m> Editor<'m> {
     ///
     /// `root` must be a `builtin.module` that nothing else uses during `'m`.
     pub(crate) unsafe fn from_root(root: Op<'m>) -> Self {
-        // SAFETY: a module is a symbol table. `drop` frees both.
-        unsafe {
-            Self {
-                root,
-                rewriter: mlirIRRewriterCreate(root.context().to_raw()),
-                symbols: mlirSymbolTableCreate(root.to_raw()),
-            }
-        }
+        // SAFETY: the context is alive, and `drop` frees the rewriter.
+        let rewriter = unsafe { mlirIRRewriterCreate(root.context().to_raw()) };
+        Self { root, rewriter, tables: RefCell::default() }
     }
 
     /// The module.
@@ -50,8 +48,10 @@ impl<'m> Editor<'m> {
     /// A builder that inserts just before an op, with that op's location.
     pub fn before<'e>(&'e self, op: Op<'e>) -> Builder<'e> {
         assert!(op != self.root, "nothing can stand beside the module");
+        self.assert_holds(Some(op));
+        let module = op.parent().and_then(Op::nearest_module).expect("the root is a module");
         // SAFETY: the op is in a block, and the editor outlives the builder.
-        unsafe { Builder::before(op, self.rewriter, self.symbols) }
+        unsafe { Builder::before(op, self.rewriter, self.symbols(module)) }
     }
 
     /// A builder that inserts just after an op, with that op's location.
@@ -62,23 +62,27 @@ impl<'m> Editor<'m> {
     /// A builder that appends to the module.
     pub fn append(&self) -> Builder<'_> {
         // SAFETY: a module has one block, and the editor outlives the builder.
-        unsafe { Builder::inside(self.root, self.rewriter, self.symbols) }
+        unsafe { Builder::inside(self.root, self.rewriter, self.symbols(self.root)) }
     }
 
     /// Sets an attribute of an op.
     pub fn set_attribute<'e>(&'e self, op: Op<'e>, name: &str, value: impl AttributeValue<'e>) {
+        self.assert_holds(Some(op));
         op.set_attribute(name, value);
     }
 
     /// Makes an op use another value. Panics if it has too few operands.
     pub fn set_operand<'e>(&'e self, op: Op<'e>, index: usize, value: Value<'e>) {
+        self.assert_holds(Some(op));
         op.set_operand(index, value);
     }
 
     /// Gives an op other operands. With several groups, it records their sizes.
     pub fn set_operand_groups<'e>(&'e self, op: Op<'e>, groups: &[Vec<Value<'e>>]) {
+        self.assert_holds(Some(op));
+        op.assert_may_use(&groups.concat());
         let all: Vec<_> = groups.iter().flatten().map(|it| it.to_raw()).collect();
-        // SAFETY: the op and the values are alive, and no handle points into an op's operands.
+        // SAFETY: the op and the values are alive, and each reader of an operand checks its index.
         unsafe { mlirOperationSetOperands(op.to_raw(), all.len() as isize, all.as_ptr()) };
         if groups.len() > 1 {
             op.set_attribute(
@@ -90,53 +94,65 @@ impl<'m> Editor<'m> {
 
     /// Gives a block one more argument.
     pub fn add_argument<'e>(&'e self, block: Block<'e>, r#type: Type<'e>) -> Value<'e> {
+        self.assert_holds(block.holder());
         BlockLike::add_argument(&block.0, r#type, self.root.location())
     }
 
     /// Makes every op that uses one value use another.
     pub fn replace_uses<'e>(&'e self, old: Value<'e>, new: Value<'e>) {
+        self.assert_holds(Op::owning(old));
+        self.assert_holds(Op::owning(new));
         // SAFETY: both values are alive, and no op is erased.
         unsafe { mlirValueReplaceAllUsesOfWith(old.to_raw(), new.to_raw()) }
     }
 
     /// Applies a dialect conversion.
     pub fn convert(&mut self, conversion: &Conversion) -> Result {
+        self.drop_tables();
         // SAFETY: `&mut self` has ended every handle.
-        let result = unsafe { conversion.apply(self.root) };
-        self.refresh_symbols();
-        result
+        unsafe { conversion.apply(self.root) }
     }
 
     /// Visits the ops that `V` views, inner ones before the op that holds them. Where `replace`
     /// returns values, they replace the op's results and the op is erased. New ops are not visited.
+    ///
+    /// ```
+    /// use mountain_goat_bridge::*;
+    ///
+    /// op_view!(Add = "arith.addf");
+    ///
+    /// let context = Registry::new().context();
+    /// let text = "func.func @f(%x: f32) -> f32 { %y = arith.addf %x, %x : f32  return %y : f32 }";
+    /// let mut module = parse(&context, "f.mlir", text)?;
+    /// Editor::new(&mut module).rewrite::<Add>(|b, add| {
+    ///     let (x, y) = (add.operand(0), add.operand(1));
+    ///     Ok((x == y).then(|| vec![b.mulf(x, b.float(b.element_type(x), 2.0))]))
+    /// })?;
+    /// assert!(print(&module).contains("arith.mulf %arg0, %cst"));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn rewrite<V: View<'static>>(
         &mut self,
         mut replace: impl for<'c> FnMut(&Builder<'c>, V::For<'c>) -> Result<Option<Vec<Value<'c>>>>,
     ) -> Result {
         let mut ops = Vec::new();
         post_order(self.root, &mut ops);
+        // `move_body` can put ops that have not had their turn inside the one that is erased.
+        let mut erased = HashSet::new();
         for op in ops {
+            if erased.contains(&op) {
+                continue;
+            }
             let Some(view) = op.view() else { continue };
             let replacement = replace(&self.before(op), view).and_then(|values| {
                 values.map(|values| rewrite::check_replacement(op, values)).transpose()
             });
             let Some(values) = replacement.map_err(|error| error.blame(op))? else { continue };
-            let values: Vec<_> = values.iter().map(|value| value.to_raw()).collect();
-            let is_symbol = op.attribute::<String>("sym_name").is_some();
-            // SAFETY: there is a value for each result. The ops inside this one have had their
-            // turn, and the callback could not keep a handle.
-            unsafe {
-                let count = values.len() as isize;
-                mlirRewriterBaseReplaceOpWithValues(
-                    self.rewriter,
-                    op.to_raw(),
-                    count,
-                    values.as_ptr(),
-                );
-            }
-            if is_symbol {
-                self.refresh_symbols();
-            }
+            op.results().zip(values).for_each(|(old, new)| self.replace_uses(old, new));
+            erased.extend(op.descendants());
+            // SAFETY: `check_replacement` has found no other use of what goes with the op, and the
+            // callback could not keep a handle.
+            unsafe { self.erase(op) };
         }
         Ok(())
     }
@@ -147,8 +163,8 @@ impl<'m> Editor<'m> {
         users_first(self.root, &mut ops);
         for op in ops {
             if op.results().len() > 0 && op.results().all(|it| it.is_unused()) && is_pure(op) {
-                // SAFETY: nothing uses the op, and `&mut self` has ended every handle.
-                unsafe { mlirRewriterBaseEraseOp(self.rewriter, op.to_raw()) };
+                // SAFETY: nothing uses the op, and the ops inside it have had their turn.
+                unsafe { self.erase(op) };
             }
         }
     }
@@ -172,25 +188,47 @@ impl<'m> Editor<'m> {
                 }
             }
         }
-        self.refresh_symbols();
+        self.drop_tables();
     }
 
-    fn refresh_symbols(&mut self) {
-        // SAFETY: `&mut self` has ended every builder that shared the table.
-        unsafe {
-            mlirSymbolTableDestroy(self.symbols);
-            self.symbols = mlirSymbolTableCreate(self.root.to_raw());
+    fn assert_holds(&self, op: Option<Op>) {
+        assert!(
+            op.is_some_and(|op| self.root().holds(op)),
+            "an editor changes only its own module"
+        );
+    }
+
+    /// # Safety
+    ///
+    /// Neither the op nor anything inside it may be used afterwards, by IR or through a handle.
+    unsafe fn erase(&mut self, op: Op) {
+        let is_symbol = op.attribute::<String>("sym_name").is_some();
+        if is_symbol || op.is_module() || op.descendants().into_iter().any(Op::is_module) {
+            self.drop_tables();
+        }
+        // SAFETY: the caller vouches for it, and no table holds it.
+        unsafe { mlirRewriterBaseEraseOp(self.rewriter, op.to_raw()) };
+    }
+
+    fn symbols(&self, module: Op) -> MlirSymbolTable {
+        // SAFETY: a module is a symbol table, and `drop_tables` frees this one.
+        let create = || unsafe { mlirSymbolTableCreate(module.to_raw()) };
+        *self.tables.borrow_mut().entry(module.to_raw().ptr).or_insert_with(create)
+    }
+
+    fn drop_tables(&mut self) {
+        for (_, table) in self.tables.get_mut().drain() {
+            // SAFETY: `&mut self` has ended every builder that shared the table.
+            unsafe { mlirSymbolTableDestroy(table) };
         }
     }
 }
 
 impl Drop for Editor<'_> {
     fn drop(&mut self) {
-        // SAFETY: the editor owns both, and its builders are gone.
-        unsafe {
-            mlirSymbolTableDestroy(self.symbols);
-            mlirIRRewriterDestroy(self.rewriter);
-        }
+        self.drop_tables();
+        // SAFETY: the editor owns the rewriter, and its builders are gone.
+        unsafe { mlirIRRewriterDestroy(self.rewriter) };
     }
 }
 

@@ -85,6 +85,7 @@ unsafe extern "C" {
         report: unsafe extern "C" fn(MlirOperation, usize, *mut c_void),
         lines: *mut c_void,
     );
+    pub fn bridgeHasPass(name: MlirStringRef) -> bool;
     pub fn bridgeRegisterPass(
         create: unsafe extern "C" fn(*const c_void) -> MlirPass,
         data: *const c_void,

@@ -1,12 +1,13 @@
 //! The methods that ODS declares and leaves to the dialect's author.
 
+use std::cell::Cell;
 use std::{ptr, slice};
 
 use melior::ir::{AttributeLike, ValueLike};
 use mlir_sys::*;
 
 use crate::error::{shield, shield_op};
-use crate::{Attribute, Builder, Location, Op, Result, Type, Value, View, ffi, rewrite};
+use crate::{Attribute, Builder, Location, Op, Result, Type, Value, View, ensure, ffi, rewrite};
 
 /// The verifier of an op with `let hasVerifier = 1`.
 #[diagnostic::on_unimplemented(note = "its ODS says `let hasVerifier = 1`")]
@@ -49,32 +50,33 @@ pub trait MaterializeConstant {
 }
 
 /// Exports a hook under the symbol that the generated C++ calls. Each function passes on what C++
-/// gave it, which is what its namesake below requires.
+/// gave it, which is what its namesake below requires. It is generic over the lifetime, so that a
+/// hook cannot be written for `'static` alone and keep its op.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __hook {
     (verify, $view:ident, $symbol:ident) => {
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $symbol(op: $crate::__private::sys::MlirOperation) -> bool {
-            unsafe { $crate::__private::verify::<$view>(op) }
+        unsafe extern "C" fn $symbol<'c>(op: $crate::__private::sys::MlirOperation) -> bool {
+            unsafe { $crate::__private::verify::<$view<'c>>(op) }
         }
     };
     (fold, $view:ident, $symbol:ident) => {
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $symbol(
+        unsafe extern "C" fn $symbol<'c>(
             op: $crate::__private::sys::MlirOperation,
             constants: *const $crate::__private::sys::MlirAttribute,
         ) -> $crate::__private::Folded {
-            unsafe { $crate::__private::fold::<$view>(op, constants) }
+            unsafe { $crate::__private::fold::<$view<'c>>(op, constants) }
         }
     };
     (canonicalize, $view:ident, $symbol:ident) => {
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $symbol(
+        unsafe extern "C" fn $symbol<'c>(
             _: *const ::std::ffi::c_void,
             request: &$crate::__private::Rewrite,
         ) -> bool {
-            unsafe { $crate::__private::canonicalize::<$view>(request) }
+            unsafe { $crate::__private::canonicalize::<$view<'c>>(request) }
         }
     };
     (materialize, $dialect:ident, $symbol:ident) => {
@@ -98,7 +100,17 @@ macro_rules! __hook {
 pub unsafe fn verify<'c, V: View<'c> + Verify>(op: MlirOperation) -> bool {
     // SAFETY: the caller vouches for the op.
     let op = unsafe { Op::from_raw(op) };
-    shield_op(op, || op.view::<V>().map_or(Ok(()), V::verify)).is_some()
+    let outer = VERIFYING.replace(true);
+    let outcome = shield_op(op, || op.view::<V>().map_or(Ok(()), V::verify));
+    VERIFYING.set(outer);
+    outcome.is_some()
+}
+
+thread_local!(static VERIFYING: Cell<bool> = const { Cell::new(false) });
+
+/// Whether this thread is inside a [`Verify`].
+pub(crate) fn is_verifying() -> bool {
+    VERIFYING.get()
 }
 
 /// Calls an op's [`Fold`].
@@ -120,7 +132,15 @@ pub unsafe fn fold<'c, V: View<'c> + Fold<'c>>(
         constant: MlirAttribute { ptr: ptr::null() },
         value: MlirValue { ptr: ptr::null() },
     };
-    match shield_op(op, || Ok(op.view::<V>().and_then(|op| op.fold(&constants)))).flatten() {
+    let found = shield_op(op, || {
+        let found = op.view::<V>().and_then(|op| op.fold(&constants));
+        // MLIR takes the op's own result to mean that the op has changed, and folds it again.
+        if let Some(Folded::Value(value)) = found {
+            rewrite::check_replacement(op, vec![value])?;
+        }
+        Ok(found)
+    });
+    match found.flatten() {
         Some(Folded::Constant(constant)) => folded.constant = constant.to_raw(),
         Some(Folded::Value(value)) => folded.value = value.to_raw(),
         None => {}
@@ -154,6 +174,14 @@ pub unsafe fn materialize<D: MaterializeConstant>(
         let b = Builder::at_insertion_point(rewriter, Location::from_raw(location));
         (b, Attribute::from_raw(value), Type::from_raw(r#type))
     };
-    let op = shield(b.context(), || Ok(D::materialize(&b, value, r#type))).flatten();
-    op.map_or(MlirOperation { ptr: ptr::null_mut() }, Op::to_raw)
+    let op = shield(b.context(), || {
+        let Some(op) = D::materialize(&b, value, r#type) else { return Ok(None) };
+        ensure!(
+            op.results().len() == 1,
+            "'{}' cannot hold a constant: that takes one result",
+            op.name()
+        );
+        Ok(Some(op))
+    });
+    op.flatten().map_or(MlirOperation { ptr: ptr::null_mut() }, Op::to_raw)
 }

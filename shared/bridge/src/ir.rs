@@ -4,6 +4,7 @@
 mod attribute;
 mod function;
 mod indexing;
+mod nesting;
 mod op;
 mod shaped;
 mod value;

@@ -30,6 +30,11 @@
 //! lifetime that ends with the call, and cannot erase ops itself: it returns the values that
 //! replace an op, and the bridge erases the op afterwards. So no handle outlives its op.
 //!
+//! The types cannot tell one module from another, so a handle that strays into another is a panic.
+//! They cannot tell contexts apart either, and that is not checked: as in melior, a type, an
+//! attribute or a location must stay in the context that made it. Nor may a callback erase or move
+//! ops through melior's own types.
+//!
 //! MLIR may run callbacks on several threads. One that panics becomes an error at its op.
 
 mod bufferize;

@@ -7,6 +7,19 @@ use mlir_sys::{MlirOperation, mlirModuleFromOperation, mlirOperationClone, mlirO
 use crate::{Context, Module, Op, Result, capture, ffi};
 
 /// Parses and verifies MLIR text or bytecode. `name` is the file name in locations and errors.
+///
+/// ```
+/// use mountain_goat_bridge::{Op, Registry, parse};
+///
+/// let context = Registry::new().context();
+/// let module = parse(&context, "f.mlir", "func.func @f() { return }")?;
+/// let names: Vec<_> = Op::root(&module).descendants().into_iter().map(Op::name).collect();
+/// assert_eq!(names, ["func.func", "func.return"]);
+///
+/// let error = parse(&context, "g.mlir", "func.func @g() -> i32 {\n  return\n}").unwrap_err();
+/// assert!(error.to_string().starts_with("g.mlir:2:3: 'func.return' op has 0 operands"));
+/// # Ok::<(), mountain_goat_bridge::Error>(())
+/// ```
 pub fn parse<'c>(
     context: &'c Context,
     name: &str,

@@ -87,12 +87,17 @@ pub(crate) fn registered() -> MutexGuard<'static, Vec<&'static Registration>> {
     REGISTERED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Adds a pass to the table, unless one of that name is there.
+/// Adds a pass to the table, unless a Rust pass of that name is there.
 pub(crate) fn register<P: Pass>() {
     let mut table = registered();
     if table.iter().any(|pass| pass.name == P::NAME) {
         return;
     }
+    // MLIR would end the process in either case.
+    assert!(!P::NAME.is_empty(), "a pass needs a name");
+    // SAFETY: the table is locked, and the name outlives the call.
+    let is_taken = unsafe { ffi::bridgeHasPass(ffi::string_ref(P::NAME)) };
+    assert!(!is_taken, "MLIR has a pass named `{}` already", P::NAME);
     let pass: &Registration = Box::leak(Box::new(Registration {
         name: P::NAME,
         description: P::DESCRIPTION,

@@ -7,6 +7,15 @@ use mlir_sys::{MlirDialectRegistry, mlirDialectHandleInsertDialect};
 use crate::{Bufferizable, Context, Dialect, Pass, bufferize, ffi, pass};
 
 /// All of upstream's dialects and passes, and whatever is added to them.
+///
+/// ```
+/// use mountain_goat_bridge::{Registry, parse};
+///
+/// let context = Registry::new().context();
+/// assert!(parse(&context, "known.mlir", "%one = arith.constant 1 : i32").is_ok());
+/// // A dialect of your own needs `Registry::new().dialect(DIALECT)`.
+/// assert!(parse(&context, "unknown.mlir", "%one = tiny.number 1").is_err());
+/// ```
 pub struct Registry(DialectRegistry);
 
 impl Registry {
@@ -34,7 +43,7 @@ impl Registry {
     }
 
     /// Adds a pass. MLIR has one table of passes for the whole process, so other registries see
-    /// it too, and the first pass to take a name keeps it.
+    /// it too, and the first pass to take a name keeps it. Panics if upstream has the name.
     pub fn pass<P: Pass>(self) -> Self {
         pass::register::<P>();
         self

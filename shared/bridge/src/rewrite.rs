@@ -5,7 +5,7 @@ use std::slice;
 use melior::ir::ValueLike;
 
 use crate::error::shield_op;
-use crate::{Builder, Op, Result, Value, View, ensure, ffi};
+use crate::{Builder, Op, Result, Value, ValueExt, View, bail, ensure, ffi};
 
 /// Asks `replace` for the values that replace an op, and passes them to C++. Returns whether
 /// there were any: `None` means that the pattern does not apply.
@@ -45,5 +45,15 @@ pub fn check_replacement<'c>(op: Op<'c>, values: Vec<Value<'c>>) -> Result<Vec<V
         !op.results().any(|result| values.contains(&result)),
         "cannot be replaced by its own result"
     );
+    op.assert_may_use(&values);
+    ensure!(
+        !values.iter().copied().filter_map(Op::owning).any(|owner| op.holds(owner)),
+        "cannot be replaced by a value from inside it, which is erased with it"
+    );
+    let inner_values = |inner: Op<'c>| inner.results().chain(inner.block_arguments());
+    let inside = op.descendants().into_iter().flat_map(inner_values).chain(op.block_arguments());
+    if let Some(user) = inside.flat_map(Value::users).find(|&user| !op.holds(user)) {
+        bail!("cannot be erased, since '{}' uses a value from inside it", user.name());
+    }
     Ok(values)
 }

@@ -2,13 +2,15 @@
 
 use mlir_sys::*;
 
-use crate::{Error, Module, Op, Result, capture, op_view};
+use crate::{Error, Module, Op, Result, capture, ensure, op_view};
 
 op_view!(NamedSequence = "transform.named_sequence");
 
 /// Applies the `transform.named_sequence @__transform_main` of a schedule to a module, and verifies
 /// what comes of it.
 pub fn apply_schedule(module: &mut Module, schedule: &Module) -> Result {
+    let shares_context = Op::root(module).context() == Op::root(schedule).context();
+    ensure!(shares_context, "a schedule must be parsed in the context of its program");
     let is_main = |it: &NamedSequence| {
         it.attribute::<String>("sym_name").is_some_and(|name| name == "__transform_main")
             && it.block_arguments().len() == 1

@@ -1,5 +1,7 @@
 //! The parts of the bridge that no chapter's own tests reach.
 
+mod misuse;
+
 use std::thread;
 
 use indoc::indoc;

@@ -1,5 +1,8 @@
 //! A dialect made of `Tiny.td` and this file, with no C++ of its own.
 
+use std::sync::Barrier;
+use std::thread;
+
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::ARITH;
 use mountain_goat_bridge::*;
@@ -28,6 +31,7 @@ impl MaterializeConstant for TinyDialect {
 impl Verify for MixOp<'_> {
     fn verify(self) -> Result {
         assert_ne!(self.r#type().as_deref(), Some("explosive"), "bang");
+        ensure!(self.r#type().as_deref() != Some("talkative"), "is {}", *self);
         ensure!(!self.terms().is_empty(), "needs a term");
         Ok(())
     }
@@ -35,6 +39,9 @@ impl Verify for MixOp<'_> {
 
 impl<'c> Fold<'c> for MixOp<'c> {
     fn fold(self, constants: &[Option<Attribute<'c>>]) -> Option<Folded<'c>> {
+        if self.r#type().as_deref() == Some("circular") {
+            return Some(Folded::Value(self.result()));
+        }
         let numbers: Option<Vec<_>> =
             constants.iter().map(|&it| i64::from_attribute(it?)).collect();
         let [first, terms @ .., last] = &numbers?[..] else { return None };
@@ -107,6 +114,18 @@ fn a_panic_in_a_hook_is_an_error_at_its_op() {
 }
 
 #[test]
+fn a_verifier_may_print_its_op() {
+    let error = transform(r#"%r = tiny.mix %x (%x) %x {type = "talkative"}"#, "cse").unwrap_err();
+    assert_contains(&error.message, r#"op is %0 = "tiny.mix"(%arg0, %arg0, %arg0)"#);
+}
+
+#[test]
+fn a_fold_to_the_ops_own_result_is_an_error() {
+    let error = transform(r#"%r = tiny.mix %x (%x) %x {type = "circular"}"#, "canonicalize");
+    assert_contains(&error.unwrap_err().message, "cannot be replaced by its own result");
+}
+
+#[test]
 fn it_folds_and_materializes() {
     let text = transform(
         "%a = tiny.number 2 %b = tiny.number 5 %r = tiny.mix %a (%b, %b) %a",
@@ -145,4 +164,51 @@ fn it_lowers_and_runs() {
     let mut module = parse(&context, "tiny.mlir", text).unwrap();
     run_passes(&mut module, "lower-tiny, convert-to-llvm").unwrap();
     assert_eq!(Jit::new(&module, OptLevel::O0).unwrap().run_main().unwrap().result, Some(859));
+}
+
+/// Each thread has a context, and each context has threads that share its modules between them.
+#[test]
+fn every_kind_of_callback_runs_on_many_threads_at_once() {
+    const THREADS: usize = 6;
+    const MODULES: usize = 100;
+    let module = |n: usize| {
+        format!(
+            "module {{
+               func.func @folds() -> i64 {{
+                 %n = tiny.number {n}  %k = tiny.number 1000
+                 %r = tiny.mix %k (%k, %n) %n
+                 return %r : i64
+               }}
+               func.func @simplifies(%x: i64) -> i64 {{
+                 %zero = tiny.number 0
+                 %r = tiny.mix %x (%zero, %x) %x
+                 return %r : i64
+               }}
+               func.func @bufferizes(%x: tensor<2xf64>) {{
+                 %y = mg.neg %x : tensor<2xf64> -> tensor<2xf64>
+                 mg.print %y : tensor<2xf64>
+                 return
+               }}
+             }}"
+        )
+    };
+    let (text, start): (String, _) = ((0..MODULES).map(module).collect(), Barrier::new(THREADS));
+    let compile = || {
+        start.wait();
+        let context = ch05::registry().dialect(DIALECT).pass::<LowerTiny>().context();
+        context.enable_multi_threading(true);
+        let mut program = parse(&context, "many.mlir", &text).unwrap();
+        let passes = "builtin.module(func.func(canonicalize), lower-tiny, one-shot-bufferize)";
+        run_passes(&mut program, passes).unwrap();
+
+        let modules = Op::root(&program).children();
+        assert_eq!(modules.len(), MODULES);
+        for (n, module) in modules.iter().map(Op::to_string).enumerate() {
+            assert_contains(&module, &format!("arith.constant {} : i64", 1000 * (1000 + n) - n));
+            assert_contains(&module, "arith.muli %arg0, %arg0");
+            assert_contains(&module, "arith.negf");
+            assert_eq!(module.matches("@printMemrefF64(").count(), 2, "a declaration and a call");
+        }
+    };
+    thread::scope(|scope| (0..THREADS).for_each(|_| _ = scope.spawn(compile)));
 }

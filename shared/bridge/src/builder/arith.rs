@@ -25,13 +25,15 @@ impl<'c> Builder<'c> {
         IntegerType::new(self.context(), bits).into()
     }
 
-    /// An attribute such as `1 : i32`.
+    /// An attribute such as `1 : i32`. Panics unless the type is an integer type or `index`.
     pub fn integer_attribute(&self, r#type: Type<'c>, number: i64) -> Attribute<'c> {
+        assert!(r#type.is_integer() || r#type.is_index(), "{type} is not an integer type");
         IntegerAttribute::new(r#type, number).into()
     }
 
-    /// `arith.constant 1.5 : f64`, rounded to the type.
+    /// `arith.constant 1.5 : f64`, rounded to the type. Panics unless that is a float type.
     pub fn float(&self, r#type: Type<'c>, number: f64) -> Value<'c> {
+        assert!(r#type.is_float(), "{type} is not a float type");
         let value: Attribute = FloatAttribute::new(self.context(), r#type, number).into();
         self.op("arith.constant").attribute("value", value).value(r#type)
     }

@@ -26,6 +26,12 @@ impl<'c> Block<'c> {
         let arguments = (0..self.0.argument_count()).flat_map(|i| BlockLike::argument(&self.0, i));
         arguments.map(Value::from).collect()
     }
+
+    /// The op whose region it is in.
+    pub(crate) fn holder(self) -> Option<Op<'c>> {
+        // SAFETY: the block lives for `'c`.
+        unsafe { Op::around(self.0.to_raw()) }
+    }
 }
 
 impl PartialEq for Block<'_> {
@@ -53,6 +59,8 @@ impl<'c> Builder<'c> {
     /// Moves the blocks of one op's only region to another's. Panics unless that is empty.
     pub fn move_body(&self, from: Op<'c>, to: Op<'c>) {
         assert!(to.raw_blocks().is_empty(), "`{}` has a body already", to.name());
+        assert!(!from.holds(to) && !from.is_module(), "`{}` must keep its body", from.name());
+        self.assert_may_touch([from, to]);
         // SAFETY: both ops are alive, the count is checked, and no block is destroyed.
         unsafe {
             let [from, to] = [from, to].map(|op| {
@@ -79,6 +87,7 @@ impl<'c> Builder<'c> {
 
     /// A builder that appends to a block.
     pub fn at_end(&self, block: Block<'c>) -> Self {
+        self.assert_may_touch(block.holder());
         Self { block: BlockLike::to_raw(&block.0), next: END, ..*self }
     }
 

@@ -93,6 +93,7 @@ impl<'c> NewOp<'_, 'c> {
 
     /// Adds a block to which the op may branch.
     pub fn successor(mut self, block: Block<'c>) -> Self {
+        self.builder.assert_may_touch(block.holder());
         self.successors.push(block);
         self
     }
@@ -104,6 +105,7 @@ impl<'c> NewOp<'_, 'c> {
             builder.context().is_registered_operation(name),
             "`{name}` is not known; is its dialect listed in `CREATES`?"
         );
+        builder.assert_may_touch(self.operands.iter().copied().filter_map(Op::owning));
         let successors: Vec<_> = self.successors.iter().map(|block| &*block.0).collect();
         let op = OperationBuilder::new(name, builder.location)
             .add_operands(&self.operands)

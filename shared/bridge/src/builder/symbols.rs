@@ -21,18 +21,12 @@ impl<'c> Builder<'c> {
     /// number added if that is taken.
     pub fn define_symbol(&self, name: &str, make: impl FnOnce(&Self) -> Op<'c>) -> Symbol {
         let table = self.symbol_table();
-        // SAFETY: a builder with a table stands in a block, inside the table's module.
-        let start = unsafe {
-            let mut module = Op::from_raw(mlirBlockGetParentOperation(self.block));
-            while module.name() != "builtin.module" {
-                module = module.parent().expect("the builder is inside a module");
-            }
-            let block = module.raw_blocks()[0];
-            Self { block, next: mlirBlockGetFirstOperation(block), ..*self }
-        };
-        let op = make(&start);
+        let module = self.holder().and_then(Op::nearest_module);
+        let module = module.expect("a builder with a table stands inside a module");
+        let op = make(&self.enter(module, 0).0.at_start());
+        assert!(op.parent() == Some(module), "`{}` is not directly in the module", op.name());
         op.set_attribute("sym_name", name.to_owned());
-        // SAFETY: the op has a name, and is in the table's module.
+        // SAFETY: the op has a name, and whoever erases such an op drops the table.
         unsafe { mlirSymbolTableInsert(table, op.to_raw()) };
         Symbol(op.attribute("sym_name").unwrap_or_default())
     }

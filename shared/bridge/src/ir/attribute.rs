@@ -141,12 +141,9 @@ impl<'c> Dense<'c> {
 
     /// A tensor from the bytes of its elements, or of one element for all. An `i1` takes a byte.
     ///
-    /// Panics if the type is not a static tensor type, or the bytes do not fit it.
+    /// Panics if the type is not a static tensor of numbers, or the bytes do not fit it.
     pub fn from_bytes(r#type: ShapedType<'c>, bytes: &[u8]) -> Self {
-        assert!(
-            r#type.is_ranked_tensor() && r#type.static_sizes().is_some(),
-            "{type} is not static"
-        );
+        assert!(holds_numbers(r#type), "{type} is not a static tensor of numbers");
         if is_boolean(r#type.element()) {
             let flags: Vec<_> = bytes.iter().map(|&it| i32::from(it != 0)).collect();
             assert!(
@@ -178,9 +175,8 @@ impl<'c> Dense<'c> {
     /// A tensor that holds one element throughout. Panics unless the type is static and of such
     /// elements.
     pub fn from_splat(r#type: ShapedType<'c>, element: Attribute<'c>) -> Self {
-        let fits = r#type.is_ranked_tensor()
-            && r#type.static_sizes().is_some()
-            && r#type.element() == element.r#type();
+        let is_number = element.is_integer() || element.is_float();
+        let fits = holds_numbers(r#type) && is_number && r#type.element() == element.r#type();
         assert!(fits, "{type} cannot hold {element}");
         // SAFETY: the type fits the element.
         Self(unsafe {
@@ -217,7 +213,7 @@ impl<'c> Dense<'c> {
     /// Its elements as they lie in memory, unless it is a splat or they are not whole bytes.
     pub fn bytes(self) -> Option<&'c [u8]> {
         let shape = self.shape();
-        let length = shape.element_count()? * shape.element_size()?;
+        let length = shape.element_count()?.checked_mul(shape.element_size()?)?;
         // SAFETY: the context keeps that many bytes for as long as it lives.
         (length > 0 && !self.elements().is_splat()).then(|| unsafe {
             slice::from_raw_parts(mlirDenseElementsAttrGetRawData(self.0.to_raw()).cast(), length)
@@ -267,6 +263,13 @@ impl<'c> Dense<'c> {
     fn elements(self) -> DenseElementsAttribute<'c> {
         self.0.try_into().expect("`of` has checked the kind")
     }
+}
+
+/// Whether it is a static tensor type of integers or floats. MLIR reads a width from its element.
+fn holds_numbers(r#type: ShapedType) -> bool {
+    let element = r#type.element();
+    let is_number = element.is_integer() || element.is_index() || element.is_float();
+    is_number && r#type.is_ranked_tensor() && r#type.static_sizes().is_some()
 }
 
 fn is_boolean(r#type: Type) -> bool {

@@ -6,7 +6,9 @@ use std::marker::PhantomData;
 use melior::ir::{AttributeLike, ValueLike};
 use mlir_sys::*;
 
-use crate::{Attribute, AttributeValue, Block, Context, Error, Location, Module, Value, View, ffi};
+use crate::{
+    Attribute, AttributeValue, Block, Context, Error, Location, Module, Value, View, ffi, hooks,
+};
 
 /// An operation of any dialect.
 #[derive(Clone, Copy)]
@@ -28,7 +30,7 @@ impl<'c> Op<'c> {
     /// # Safety
     ///
     /// The op must live for `'c`.
-    pub unsafe fn from_raw(raw: MlirOperation) -> Self {
+    pub(crate) unsafe fn from_raw(raw: MlirOperation) -> Self {
         Self { raw, _ir: PhantomData }
     }
 
@@ -73,26 +75,27 @@ impl<'c> Op<'c> {
 
     /// Its operands.
     pub fn operands(self) -> impl DoubleEndedIterator<Item = Value<'c>> + ExactSizeIterator {
-        // SAFETY: see `raw`.
-        unsafe {
-            (0..mlirOperationGetNumOperands(self.raw))
-                .map(move |i| Value::from_raw(mlirOperationGetOperand(self.raw, i)))
-        }
+        // An editor may take operands away meanwhile, so each index is checked again.
+        (0..self.operand_count()).map(move |index| self.operand(index))
     }
 
     /// Its results.
     pub fn results(self) -> impl DoubleEndedIterator<Item = Value<'c>> + ExactSizeIterator {
-        // SAFETY: see `raw`.
-        unsafe {
-            (0..mlirOperationGetNumResults(self.raw))
-                .map(move |i| Value::from_raw(mlirOperationGetResult(self.raw, i)))
-        }
+        (0..self.result_count()).map(move |index| self.result(index))
     }
 
     /// One operand. Panics if there are too few.
     pub fn operand(self, index: usize) -> Value<'c> {
-        let operand = self.operands().nth(index);
-        operand.unwrap_or_else(|| panic!("`{}` has no operand {index}", self.name()))
+        assert!(index < self.operand_count(), "`{}` has no operand {index}", self.name());
+        // SAFETY: see `raw`.
+        unsafe { Value::from_raw(mlirOperationGetOperand(self.raw, index as isize)) }
+    }
+
+    /// One result. Panics if there are too few.
+    pub fn result(self, index: usize) -> Value<'c> {
+        assert!(index < self.result_count(), "`{}` has no result {index}", self.name());
+        // SAFETY: see `raw`.
+        unsafe { Value::from_raw(mlirOperationGetResult(self.raw, index as isize)) }
     }
 
     /// One group of its operands, for an op that records their sizes. Panics if it has no such group.
@@ -117,12 +120,6 @@ impl<'c> Op<'c> {
     pub fn block_list(self) -> Vec<Block<'c>> {
         // SAFETY: the blocks belong to this op.
         self.raw_blocks().into_iter().map(|it| unsafe { Block::from_raw(it) }).collect()
-    }
-
-    /// One result. Panics if there are too few.
-    pub fn result(self, index: usize) -> Value<'c> {
-        let result = self.results().nth(index);
-        result.unwrap_or_else(|| panic!("`{}` has no result {index}", self.name()))
     }
 
     /// An attribute, if the op has one of that name and type.
@@ -224,10 +221,21 @@ impl<'c> Op<'c> {
         unsafe { mlirOperationSetAttributeByName(self.raw, ffi::string_ref(name), value) }
     }
 
-    pub(crate) fn set_operand(self, index: usize, value: Value) {
-        assert!(index < self.operands().len(), "`{}` has no operand {index}", self.name());
+    pub(crate) fn set_operand(self, index: usize, value: Value<'c>) {
+        assert!(index < self.operand_count(), "`{}` has no operand {index}", self.name());
+        self.assert_may_use(&[value]);
         // SAFETY: see `raw`.
         unsafe { mlirOperationSetOperand(self.raw, index as isize, value.to_raw()) }
+    }
+
+    fn operand_count(self) -> usize {
+        // SAFETY: see `raw`.
+        unsafe { mlirOperationGetNumOperands(self.raw) as usize }
+    }
+
+    fn result_count(self) -> usize {
+        // SAFETY: see `raw`.
+        unsafe { mlirOperationGetNumResults(self.raw) as usize }
     }
 
     /// Wraps an op that lives as long as this one, unless it is null.
@@ -252,8 +260,20 @@ impl Hash for Op<'_> {
 
 impl Display for Op<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        // SAFETY: see `raw`.
-        let print = |write, text| unsafe { mlirOperationPrint(self.raw, write, text) };
+        // SAFETY: see `raw`. The flags are freed once.
+        let print = |write, text| unsafe {
+            let flags = mlirOpPrintingFlagsCreate();
+            // MLIR would read the module's other functions, which other threads may be changing.
+            if self.parent().is_some() {
+                mlirOpPrintingFlagsUseLocalScope(flags);
+            }
+            // MLIR verifies what it prints in any other form, so a verifier would call itself.
+            if hooks::is_verifying() {
+                mlirOpPrintingFlagsPrintGenericOpForm(flags);
+            }
+            mlirOperationPrintWithFlags(self.raw, flags, write, text);
+            mlirOpPrintingFlagsDestroy(flags);
+        };
         f.write_str(&ffi::collect_text(print))
     }
 }
