@@ -2,13 +2,36 @@
 //!
 //! Each function takes a module as [`Function::jit`](crate::Function::jit) does, and returns the
 //! contents of a file.
+//!
+//! ```
+//! # use mountain_goat_bridge::{Registry, parse, run_passes};
+//! use mountain_goat_runtime::{Entry, Function, Target, Tensor, aot};
+//!
+//! # let context = Registry::new().context();
+//! # let body = "(%x: i32) -> i32 attributes {llvm.emit_c_interface} {
+//! #     %y = arith.muli %x, %x : i32
+//! #     return %y : i32
+//! # }";
+//! # let text = format!("func.func @square{body} func.func @mg.into.square{body}");
+//! # let mut module = parse(&context, "square.mlir", text)?;
+//! let entry = Entry::find(&module, "square")?;
+//! run_passes(&mut module, "convert-to-llvm")?;
+//! assert!(aot::header(&entry)?.contains("int32_t _mlir_ciface_square(int32_t argument0);"));
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("libsquare.so");
+//! std::fs::write(&path, aot::shared_library(&module, &entry, &Target::default())?)?;
+//! let square = Function::load(&path, "square")?;
+//! assert_eq!(square.call(&[Tensor::scalar(7).view()])?, [Tensor::scalar(49)]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod header;
 pub(crate) mod link;
 
 use std::env::consts::ARCH;
 
-use mountain_goat_bridge::{Editor, Module, Result, ensure};
+use mountain_goat_bridge::{Editor, Module, Result, Symbol, ensure};
 
 use crate::harness::uses_threads;
 use crate::jit::openmp_library;
@@ -45,9 +68,9 @@ pub fn executable(module: &Module, entry: &Entry, target: &Target) -> Result<Vec
     {
         let editor = Editor::new(&mut module);
         let int = editor.append().integer_type(32);
-        exports::export(&editor.append(), "main", &[], Some(int), |b, _| {
+        editor.append().define_llvm_function("main", &[], Some(int), |b, _| {
             let [call, signature] = ["entry_packed", "entry_signature"]
-                .map(|name| b.address_of(mountain_goat_bridge::Symbol(name.to_owned())));
+                .map(|name| b.address_of(Symbol(name.to_owned())));
             b.llvm_call("mg_main", &[call, signature], Some(int))
         });
     }

@@ -91,7 +91,7 @@ impl Cpu {
     }
 
     /// Its architecture, as Rust and LLVM spell it.
-    pub fn architecture(&self) -> &'static str {
+    pub(crate) fn architecture(&self) -> &'static str {
         match self {
             Self::Named(Model { vectors: Vectors::Neon, .. }) => "aarch64",
             Self::Named(_) => "x86_64",

@@ -10,9 +10,8 @@
 //! The first four pack what they get and hand a *body* to `mg_call`, which catches a failure. A body
 //! checks the descriptors and calls MLIR's own C wrapper of the entry.
 
-use mountain_goat_bridge::melior::dialect::llvm::attributes::{Linkage, linkage};
 use mountain_goat_bridge::melior::dialect::llvm::r#type::{array, r#struct};
-use mountain_goat_bridge::{Builder, Editor, Module, Op, Result, Symbol, Type, Value, ensure};
+use mountain_goat_bridge::{Builder, Editor, Module, Result, Symbol, Type, Value, ensure};
 
 use crate::harness::{self, own_name};
 use crate::{Entry, Parameter, Signature};
@@ -34,17 +33,19 @@ pub fn attach<'c>(module: &Module<'c>, entry: &Entry, prefix: &str) -> Result<Mo
 
     let allocating = body(b, entry, Results::Allocated)?;
     let into = body(b, entry, Results::InCallersBuffers)?;
+    harness::hide_all_but(&editor, None);
     for (suffix, body) in [("packed", &allocating), ("packed_into", &into)] {
-        export(b, &format!("{prefix}_{suffix}"), &[pointer], Some(pointer), |b, arguments| {
+        let name = format!("{prefix}_{suffix}");
+        b.define_llvm_function(&name, &[pointer], Some(pointer), |b, arguments| {
             Some(guarded_call(b, body, arguments[0]))
         });
     }
     c_interface(b, &format!("_mlir_ciface_{prefix}"), signature, &allocating, Results::Allocated);
     c_interface(b, &format!("{prefix}_into"), signature, &into, Results::InCallersBuffers);
-    export(b, &format!("{prefix}_last_error"), &[], Some(pointer), |b, _| {
+    b.define_llvm_function(&format!("{prefix}_last_error"), &[], Some(pointer), |b, _| {
         b.llvm_call("mg_error_text", &[], Some(pointer))
     });
-    export(b, &format!("{prefix}_signature"), &[], Some(pointer), |b, _| {
+    b.define_llvm_function(&format!("{prefix}_signature"), &[], Some(pointer), |b, _| {
         Some(b.c_string(&signature.to_string()))
     });
     drop(editor);
@@ -71,7 +72,7 @@ fn body(b: &Builder, entry: &Entry, mode: Results) -> Result<Symbol> {
     );
 
     let pointer = b.pointer_type();
-    Ok(define(b, "mg.body", Linkage::Internal, &[pointer], None, |b, parameters| {
+    Ok(b.define_llvm_function("mg.body", &[pointer], None, |b, parameters| {
         let pointers = array(pointer, (arguments.len() + results.len()) as u32);
         let place = |index: usize| {
             b.llvm_load(b.field_address(parameters[0], pointers, index as i32), pointer)
@@ -153,7 +154,7 @@ fn c_interface(b: &Builder, name: &str, signature: &Signature, body: &Symbol, mo
         Results::Allocated => direct.then(|| llvm_type(b, &results[0])),
         Results::InCallersBuffers => Some(b.integer_type(32)),
     };
-    export(b, name, &types, returned, |b, parameters| {
+    b.define_llvm_function(name, &types, returned, |b, parameters| {
         let (room, values) = if takes_results {
             (parameters[0], &parameters[1..])
         } else {
@@ -199,37 +200,6 @@ fn guarded_call<'c>(b: &Builder<'c>, body: &Symbol, pointers: Value<'c>) -> Valu
     let no_counts = b.op("llvm.mlir.zero").value(b.pointer_type());
     let arguments = [b.address_of(body.clone()), pointers, no_counts];
     b.llvm_call("mg_call", &arguments, Some(b.pointer_type())).expect("the call has a result")
-}
-
-/// Adds a function that other code can link to.
-pub fn export<'c>(
-    b: &Builder<'c>,
-    name: &str,
-    arguments: &[Type<'c>],
-    result: Option<Type<'c>>,
-    body: impl FnOnce(&Builder<'c>, &[Value<'c>]) -> Option<Value<'c>>,
-) {
-    define(b, name, Linkage::External, arguments, result, body);
-}
-
-fn define<'c>(
-    b: &Builder<'c>,
-    name: &str,
-    kind: Linkage,
-    arguments: &[Type<'c>],
-    result: Option<Type<'c>>,
-    body: impl FnOnce(&Builder<'c>, &[Value<'c>]) -> Option<Value<'c>>,
-) -> Symbol {
-    b.define_symbol(name, |module| -> Op<'c> {
-        let function = module
-            .llvm_function(arguments, result)
-            .attribute("linkage", linkage(b.context(), kind));
-        let function = function.region(arguments).insert();
-        let (b, arguments) = module.enter(function, 0);
-        let result = body(&b, &arguments);
-        b.op("llvm.return").operands(result).insert();
-        function
-    })
 }
 
 /// A struct with a field for each result. For one result it has the layout of that result.

@@ -12,6 +12,27 @@ use crate::jit::Engine;
 use crate::{Entry, Parameter, Signature, Target, Tensor, TensorView, TensorViewMut, exports};
 
 /// A compiled function. It can be called any number of times, from any threads at once.
+///
+/// ```
+/// use mountain_goat_bridge::{Registry, parse, run_passes};
+/// use mountain_goat_runtime::{Entry, Function, Target, Tensor};
+///
+/// // Chapter 6 adds the attribute and the `into` variant. With scalar results, that is a copy.
+/// let body = "(%x: i32) -> i32 attributes {llvm.emit_c_interface} {
+///     %y = arith.muli %x, %x : i32
+///     return %y : i32
+/// }";
+/// let text = format!("func.func @square{body} func.func @mg.into.square{body}");
+/// let context = Registry::new().context();
+/// let mut module = parse(&context, "square.mlir", text)?;
+/// let entry = Entry::find(&module, "square")?;
+/// run_passes(&mut module, "convert-to-llvm")?;
+///
+/// let square = Function::jit(&module, &entry, &Target::default())?;
+/// assert_eq!(square.call(&[Tensor::scalar(7).view()])?, [Tensor::scalar(49)]);
+/// assert!(square.call(&[Tensor::scalar(7.0).view()]).is_err());
+/// # Ok::<(), mountain_goat_bridge::Error>(())
+/// ```
 pub struct Function {
     name: String,
     signature: Signature,
@@ -32,7 +53,8 @@ impl Function {
     }
 
     /// Loads an entry from a library that [`aot::shared_library`](crate::aot::shared_library) made.
-    /// Loading runs the library's code, so it must be one that you trust.
+    /// Loading runs the library's code, so it must be one that you trust. While a path is
+    /// loaded, the system gives the same code for it, even if the file has been replaced.
     pub fn load(library: impl AsRef<Path>, entry: &str) -> Result<Self> {
         let path = library.as_ref();
         let cannot = |cause: &dyn std::error::Error| {

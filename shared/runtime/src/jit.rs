@@ -13,9 +13,26 @@ use mountain_goat_bridge::{Attribute, Editor, Module, Op, Result, Type, bail, ca
 
 use crate::harness::{self, LlvmFunction, uses_threads};
 use crate::support::{self, Packed};
-use crate::{Cpu, Target, print};
+use crate::{Cpu, Target, llvm, print};
 
 /// A program compiled to memory, ready to run its `@main`.
+///
+/// ```
+/// use mountain_goat_bridge::{Registry, parse, run_passes};
+/// use mountain_goat_runtime::{Jit, OptLevel};
+///
+/// let context = Registry::new().context();
+/// let text = "func.func @main() {
+///     %buffer = memref.alloc() : memref<4xf32>
+///     memref.dealloc %buffer : memref<4xf32>
+///     return
+/// }";
+/// let mut module = parse(&context, "buffer.mlir", text)?;
+/// run_passes(&mut module, "convert-to-llvm")?;
+/// let run = Jit::new(&module, OptLevel::O0)?.run_main()?;
+/// assert_eq!((run.result, run.allocations, run.frees), (None, 1, 1));
+/// # Ok::<(), mountain_goat_bridge::Error>(())
+/// ```
 pub struct Jit {
     _engine: Engine,
     main: Packed,
@@ -103,6 +120,7 @@ impl Engine {
         let libraries: Vec<_> =
             libraries.iter().map(|path| StringRef::new(path).to_raw()).collect();
 
+        llvm::register_back_ends();
         let engine = capture(root.context(), || {
             let (count, paths) = (libraries.len() as i32, libraries.as_ptr());
             // SAFETY: the module and the paths outlive the call, and each path ends in a zero byte.

@@ -20,6 +20,7 @@
 //!
 //! Compiled code does whatever its IR says, and this crate cannot tell whether that is safe. Each
 //! chapter's first stage admits only programs that lower to code which stays inside its buffers.
+//! An [`Entry`] is trusted too: it must have been found in the module that it is compiled with.
 
 pub mod aot;
 mod cpu;

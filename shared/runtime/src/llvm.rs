@@ -8,8 +8,8 @@ use mlir_sys::{LLVMContextRef, LLVMModuleRef, mlirTranslateModuleToLLVMIR};
 use mountain_goat_bridge::{Module, Op, Result, capture};
 
 use crate::Target;
-pub use machine::FileType;
 use machine::Machine;
+pub use machine::{FileType, register_back_ends};
 
 // LLVM's C API is linked in already, but mlir-sys does not bind it.
 unsafe extern "C" {

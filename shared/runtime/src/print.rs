@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ffi::c_void;
 use std::mem::transmute;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::OnceLock;
 use std::{io, ptr, slice};
 
@@ -27,8 +28,9 @@ thread_local! {
 /// them to standard output.
 pub fn capture_prints<T>(action: impl FnOnce() -> T) -> (T, Vec<Printed>) {
     let outer = CAPTURED.replace(Some(Vec::new()));
-    let outcome = action();
-    (outcome, CAPTURED.replace(outer).unwrap_or_default())
+    let outcome = catch_unwind(AssertUnwindSafe(action));
+    let printed = CAPTURED.replace(outer).unwrap_or_default();
+    (outcome.unwrap_or_else(|panic| resume_unwind(panic)), printed)
 }
 
 /// `memref<*xT>`, as compiled code passes it.

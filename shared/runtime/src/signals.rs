@@ -2,6 +2,7 @@
 //! not install them.
 
 use std::ffi::{CString, c_char, c_int};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::{mem, ptr};
 
@@ -34,15 +35,18 @@ pub fn explain_crash<T>(message: &str, action: impl FnOnce() -> T) -> T {
     }
 
     let message = CString::new(format!("{message}\n")).unwrap_or_default();
-    MESSAGE.store(message.into_raw(), Ordering::Release);
+    let outer = MESSAGE.swap(message.into_raw(), Ordering::AcqRel);
     let crashes =
         [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP];
     let previous = crashes.map(|signal| (signal, install(signal, &handled_by(explain))));
-    let outcome = action();
+    let outcome = catch_unwind(AssertUnwindSafe(action));
     for (signal, action) in previous {
         install(signal, &action);
     }
-    outcome
+    if !outer.is_null() {
+        MESSAGE.store(outer, Ordering::Release);
+    }
+    outcome.unwrap_or_else(|panic| resume_unwind(panic))
 }
 
 fn handled_by(handler: extern "C" fn(c_int)) -> libc::sigaction {

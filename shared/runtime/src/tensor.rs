@@ -252,8 +252,8 @@ impl<'a> TensorView<'a> {
 
     #[inline]
     pub(crate) fn len(self) -> usize {
-        // `count` has accepted the shape, so this cannot overflow.
-        self.shape.iter().product()
+        // The elements fit in memory, so this wraps only on its way to a size of 0.
+        self.shape.iter().fold(1, |count, &size| count.wrapping_mul(size))
     }
 }
 

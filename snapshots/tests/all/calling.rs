@@ -1,13 +1,13 @@
 //! Calling compiled functions from Rust.
 
-use std::thread;
+use std::{panic, thread};
 
 use indoc::indoc;
 use mountain_goat_bridge::Result;
 use mountain_goat_driver::{Compilation, Source};
 use mountain_goat_runtime::ndarray::{Array2, ArrayD, array, s};
 use mountain_goat_runtime::{
-    ElementType, Function, Target, Tensor, TensorView, TensorViewMut, with_element,
+    ElementType, Function, Target, Tensor, TensorView, TensorViewMut, capture_prints, with_element,
 };
 
 use crate::support::{Example, Shell, assert_contains};
@@ -251,6 +251,19 @@ fn a_library_that_cannot_serve_is_an_error() {
     assert_contains(&error("example.mlir", "main"), "cannot load");
 }
 
+#[test]
+fn a_panic_ends_the_capture_of_prints() {
+    let program = "func.func @f(%x: tensor<1xf64>) { mg.print %x : tensor<1xf64>  return }";
+    let f = ch06::compile(program, "f").unwrap();
+    let print = |number: f64| f.call(&[Tensor::from(vec![number]).view()]).unwrap();
+    let (_, printed) = capture_prints(|| {
+        print(1.0);
+        assert!(panic::catch_unwind(|| capture_prints(|| panic!("oops"))).is_err());
+        print(2.0);
+    });
+    assert_eq!(printed.iter().map(|it| it.values[0]).collect::<Vec<_>>(), [1.0, 2.0]);
+}
+
 /// Runs again in a process of its own, where no other test allocates.
 #[test]
 #[cfg(target_os = "linux")]
@@ -261,14 +274,11 @@ fn a_million_calls_leave_memory_flat() {
         let stdout = Shell::new().stdout(&format!("ALONE=1 '{}' --exact {NAME}", this.display()));
         return assert_contains(&stdout, "1 passed");
     }
-    let resident_pages = || -> usize {
-        std::fs::read_to_string("/proc/self/statm")
-            .unwrap()
-            .split(' ')
-            .nth(1)
-            .unwrap()
-            .parse()
-            .unwrap()
+    // Without those of files: how many of these a fault maps depends on the page cache.
+    let resident_pages = || {
+        let text = std::fs::read_to_string("/proc/self/statm").unwrap();
+        let [resident, of_files] = [1, 2].map(|i| text.split(' ').nth(i).unwrap().parse::<usize>());
+        resident.unwrap() - of_files.unwrap()
     };
     // The failure comes while a temporary is live.
     let program = add().replace(

@@ -6,7 +6,7 @@ use std::sync::Once;
 use std::{ptr, slice};
 
 use mlir_sys::LLVMModuleRef;
-use mountain_goat_bridge::{Result, bail};
+use mountain_goat_bridge::{Result, bail, ensure};
 
 use super::{LlvmModule, take_message};
 use crate::{Cpu, OptLevel, Target};
@@ -69,8 +69,9 @@ unsafe extern "C" {
     fn LLVMDisposeMemoryBuffer(buffer: Handle);
 }
 
-/// Registers the back ends. Each is four functions, which take nothing and may be called again.
-fn initialize() {
+/// Fills LLVM's list of back ends, which has no lock. The JIT would add the host's by itself, so it
+/// calls this first, or two threads could add the same one at once.
+pub fn register_back_ends() {
     macro_rules! call {
         ($($function:ident)*) => {$({
             unsafe extern "C" {
@@ -94,7 +95,7 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(target: &Target) -> Result<Self> {
-        initialize();
+        register_back_ends();
         let c_string = |text: String| CString::new(text).unwrap_or_default();
         // SAFETY: LLVM allocates the messages for us, and copies the strings that it is given.
         unsafe {
@@ -123,6 +124,7 @@ impl Machine {
                 POSITION_INDEPENDENT,
                 DEFAULT_CODE_MODEL,
             );
+            ensure!(!raw.is_null(), "LLVM cannot make code for {}", triple.to_string_lossy());
             Ok(Self { raw, triple, level: target.level })
         }
     }
