@@ -1,25 +1,33 @@
 //! What the driver needs in order to take Bril where it would take MLIR.
 
 use clap::{Arg, ArgAction, Command};
-use mountain_goat_bridge::{Context, Editor, Result};
+use mountain_goat_bridge::{Context, Editor, Result, ensure};
 use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source};
 
 use crate::lower::UNCHECKED;
 use crate::{import, syntax};
 
-pub const FRONT_END: FrontEnd = FrontEnd {
-    flags,
-    read: |request| Ok(Box::new(Bril(Source::read(request.file())?))),
-    tensor_format: None,
-};
+pub const FRONT_END: FrontEnd = FrontEnd { flags, read, tensor_format: None };
 
 struct Bril(Source);
 
 fn flags(command: Command) -> Command {
     let unchecked = Arg::new("unchecked").long("unchecked").action(ArgAction::SetTrue);
-    command.arg(unchecked.help("Leave out the checks of memory")).mut_arg("file", |it| {
-        it.help("Bril as text or JSON, or MLIR of bril ops; `-` is standard input")
-    })
+    let profile = Arg::new("profile").short('p').action(ArgAction::SetTrue).hide(true);
+    command
+        .arg(unchecked.help("Leave out the checks of memory"))
+        .arg(profile)
+        .mut_arg("file", |it| {
+            it.help("Bril as text or JSON, or MLIR of bril ops; `-` is standard input")
+        })
+}
+
+fn read(request: &Request) -> Result<Box<dyn Program>> {
+    ensure!(
+        !request.matches().get_flag("profile"),
+        "`-p` is not supported: compiled code does not count its instructions as `brili` does"
+    );
+    Ok(Box::new(Bril(Source::read(request.file())?)))
 }
 
 impl Program for Bril {

@@ -22,6 +22,7 @@ pub fn import<'c>(context: &'c Context, program: &Program) -> Result<Module<'c>>
         Importer {
             file: &program.file,
             function,
+            is_result_ignored: function.name == "main" && !program.calls("main"),
             ssa: &ssa,
             types,
             may_be_unassigned,
@@ -37,6 +38,7 @@ pub fn import<'c>(context: &'c Context, program: &Program) -> Result<Module<'c>>
 struct Importer<'a, 'c> {
     file: &'a str,
     function: &'a Function,
+    is_result_ignored: bool,
     ssa: &'a Ssa<'a>,
     /// These three by value.
     types: Vec<Option<&'a syntax::Type>>,
@@ -139,16 +141,15 @@ impl<'c> Importer<'_, 'c> {
     }
     // ANCHOR_END: terminator
 
-    /// Nothing looks at the result of `@main`, so it may fall off its end though it has a type.
+    /// A `@main` that nothing calls may fall off its end though it has a type.
     fn ignored_result(&self, b: &Builder<'c>) -> Option<Value<'c>> {
-        let literal =
-            match self.function.r#type.as_ref().filter(|_| self.function.name == "main")? {
-                syntax::Type::Int => Literal::Int(0),
-                syntax::Type::Bool => Literal::Bool(false),
-                syntax::Type::Float => Literal::Float(0.0),
-                syntax::Type::Char => Literal::Char('\0'),
-                syntax::Type::Ptr(_) => return None,
-            };
+        let literal = match self.function.r#type.as_ref().filter(|_| self.is_result_ignored)? {
+            syntax::Type::Int => Literal::Int(0),
+            syntax::Type::Bool => Literal::Bool(false),
+            syntax::Type::Float => Literal::Float(0.0),
+            syntax::Type::Char => Literal::Char('\0'),
+            syntax::Type::Ptr(_) => return None,
+        };
         let value = to_attribute(b, literal);
         Some(b.op("bril.const").attribute("value", value).value(value.r#type()))
     }

@@ -90,6 +90,14 @@ impl Program {
         rules::check(&mut program)?;
         Ok(program)
     }
+
+    /// Whether any instruction calls a function.
+    pub(crate) fn calls(&self, name: &str) -> bool {
+        self.functions.iter().flat_map(|it| &it.code).any(|code| match code {
+            Code::Instruction(it) => it.funcs.iter().any(|callee| callee == name),
+            Code::Label(..) => false,
+        })
+    }
 }
 
 impl Position {

@@ -107,13 +107,25 @@ void bril_print_int(int64_t value) {
 
 void bril_print_bool(int64_t value) { fputs(value ? "true" : "false", stdout); }
 
+// printf rounds a tie to an even digit, and the reference interpreter away from
+// zero. A tie ends in 25 or 75, so the two differ only where printf gives a 2.
+static void print_finite(double value) {
+  char text[32];
+  snprintf(text, sizeof text, value != 0 && fabs(log10(fabs(value))) >= 10 ? "%.17e" : "%.17f", value);
+  char *end = text + strcspn(text, "e");
+  int decimals = 17 - (*end ? atoi(end + 1) : 0);
+  if (end[-1] == '2' && fmod(ldexp(fabs(value), decimals + 1), 2) == 1)
+    end[-1] = '3';
+  fputs(text, stdout);
+}
+
 void bril_print_float(double value) {
   if (isnan(value))
     fputs("NaN", stdout);
   else if (isinf(value))
     fputs(value < 0 ? "-Infinity" : "Infinity", stdout);
   else
-    printf(value != 0 && fabs(log10(fabs(value))) >= 10 ? "%.17e" : "%.17f", value);
+    print_finite(value);
 }
 
 // In UTF-8.
@@ -135,22 +147,28 @@ static _Noreturn void bad_argument(int64_t index, const char *type) {
   _exit(2);
 }
 
+static double number_argument(int64_t index, const char *type) {
+  char *end;
+  double value = strtod(words[index], &end);
+  if (*end || end == words[index] || isnan(value))
+    bad_argument(index, type);
+  return value;
+}
+
+// As in the reference interpreter, `1e6` and `2.0` are integers too.
 int64_t bril_int_argument(int64_t index) {
   char *end;
   errno = 0;
   int64_t value = strtoll(words[index], &end, 10);
-  if (errno || *end || end == words[index])
+  if (!errno && !*end && end != words[index])
+    return value;
+  double number = number_argument(index, "an int");
+  if (!(fabs(number) < 0x1p63) || number != (int64_t)number)
     bad_argument(index, "an int");
-  return value;
+  return number;
 }
 
-double bril_float_argument(int64_t index) {
-  char *end;
-  double value = strtod(words[index], &end);
-  if (*end || end == words[index])
-    bad_argument(index, "a float");
-  return value;
-}
+double bril_float_argument(int64_t index) { return number_argument(index, "a float"); }
 
 int64_t bril_bool_argument(int64_t index) {
   if (strcmp(words[index], "true") && strcmp(words[index], "false"))

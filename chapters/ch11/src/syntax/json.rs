@@ -3,7 +3,7 @@
 //! Positions are those that `bril2json -p` has recorded, or else those in the JSON itself.
 
 use mountain_goat_bridge::{Error, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -13,17 +13,17 @@ use super::{Code, Function, Instruction, Literal, MAX_POINTER_DEPTH, Position, P
 struct Top<'a> {
     #[serde(borrow)]
     functions: Vec<&'a RawValue>,
-    #[serde(default, borrow)]
+    #[serde(default, borrow, deserialize_with = "list")]
     imports: Vec<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
 struct JsonFunction<'a> {
     name: String,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "list")]
     args: Vec<Argument>,
     r#type: Option<Value>,
-    #[serde(default, borrow)]
+    #[serde(default, borrow, deserialize_with = "list")]
     instrs: Vec<&'a RawValue>,
     pos: Option<Pos>,
 }
@@ -41,8 +41,11 @@ struct JsonCode {
     op: Option<String>,
     dest: Option<String>,
     r#type: Option<Value>,
+    #[serde(deserialize_with = "list")]
     args: Vec<String>,
+    #[serde(deserialize_with = "list")]
     funcs: Vec<String>,
+    #[serde(deserialize_with = "list")]
     labels: Vec<String>,
     value: Option<Value>,
     pos: Option<Pos>,
@@ -52,6 +55,11 @@ struct JsonCode {
 struct Pos {
     row: u32,
     col: u32,
+}
+
+/// Some tools write `null` for an empty list.
+fn list<'a, D: Deserializer<'a>, T: Deserialize<'a>>(json: D) -> Result<Vec<T>, D::Error> {
+    Option::deserialize(json).map(Option::unwrap_or_default)
 }
 
 pub fn parse(file: &str, text: &str) -> Result<Program> {

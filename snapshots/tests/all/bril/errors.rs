@@ -49,6 +49,15 @@ fn a_leak_is_an_error_unless_unchecked() {
 }
 
 #[test]
+fn a_call_of_main_needs_its_value() {
+    let shell = shell_with(
+        "@main(go: bool): int { br go .again .end;
+        .again: no: bool = const false; x: int = call @main no; print x; ret x; .end: }",
+    );
+    fails(&shell, "ch11 p.bril true", "without returning a value");
+}
+
+#[test]
 fn endless_recursion_is_no_signal() {
     let shell = shell_with("@f { call @f; print; } @main { call @f; }");
     fails(&shell, "ch11 p.bril -O0", "stack has overflowed");
@@ -62,6 +71,9 @@ fn arguments_must_fit_main() {
         ("1", "takes 4 arguments, but was given 1"),
         ("1.5 true 1 a", "argument 1 of @main must be an int"),
         ("99999999999999999999 true 1 a", "must be an int"),
+        ("-9223372036854775809 true 1 a", "must be an int"),
+        ("1 true nan a", "must be a float"),
+        ("-p 1 true 1 a", "`-p` is not supported"),
         ("1 yes 1 a", "must be true or false"),
         ("1 true one a", "must be a float"),
         ("1 true 1 ab", "must be one character"),

@@ -44,6 +44,29 @@ fn floats_print_as_the_reference_does() {
     check(program, "-1.5", expected);
 }
 
+/// The answers are those of JavaScript's `toFixed` and `toExponential`, which `brili` calls.
+#[test]
+fn a_tie_rounds_away_from_zero() {
+    check(
+        "@main(a: float, b: float, c: float, d: float) { print a b c d; }",
+        "0.000003814697265625 -0.000019073486328125 0.000011444091796875 10000000000.00390625",
+        "0.00000381469726563 -0.00001907348632813 0.00001144409179688 1.00000000000039063e+10\n",
+    );
+}
+
+#[test]
+fn an_integer_argument_may_be_any_whole_number() {
+    check("@main(a: int, b: int, c: int) { print a b c; }", "1e6 -2.0 0x10", "1000000 -2 16\n");
+}
+
+#[test]
+fn a_list_in_json_may_be_null() {
+    let program = r#"{"imports": null, "functions": [{"name": "f", "instrs": null},
+        {"name": "main", "args": null, "type": null, "instrs": [
+            {"op": "print", "dest": null, "args": null, "funcs": null, "labels": null}]}]}"#;
+    check(program, "", "\n");
+}
+
 #[test]
 fn characters_are_unicode() {
     let program = r"@main(c: char, yes: bool) {
