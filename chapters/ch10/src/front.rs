@@ -1,4 +1,6 @@
-//! `--example`, which takes the place of a file.
+//! What the command compiles: a file, or an `--example` in its place.
+
+mod file;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, Command};
@@ -7,6 +9,7 @@ use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source};
 use mountain_goat_runtime::Tensor;
 
 use crate::examples;
+use file::File;
 
 pub const FRONT_END: FrontEnd = FrontEnd { flags, read, ..FrontEnd::MLIR };
 
@@ -31,7 +34,7 @@ fn read(request: &Request) -> Result<Box<dyn Program>> {
             name: name.clone(),
             rust: Source::new(examples::SOURCE.0, examples::SOURCE.1)?,
         })),
-        None => (FrontEnd::MLIR.read)(request),
+        None => Ok(Box::new(File::read(request.file())?)),
     }
 }
 

@@ -14,7 +14,7 @@ pub const STAGES: &[Stage] = &[
         "checked",
         "with every check of a size before any work",
         "inline{default-pipeline=},
-         func.func(tosa-convert-integer-type-to-signless),
+         func.func(tosa-convert-integer-type-to-signless, tosa-infer-shapes),
          add-tosa-checks",
     ),
     Stage::new(
@@ -22,11 +22,11 @@ pub const STAGES: &[Stage] = &[
         "structured ops on tensors",
         "func.func(
              tosa-optional-decompositions,
+             tosa-to-scf,
              tosa-to-linalg-named,
              tosa-to-linalg,
              tosa-to-arith{include-apply-rescale},
-             tosa-to-tensor,
-             tosa-to-scf),
+             tosa-to-tensor),
          mend-tosa-lowering,
          resolve-shaped-type-result-dims,
          canonicalize",

@@ -4,6 +4,8 @@ mod checks;
 mod emit;
 mod mend;
 mod program;
+mod ranges;
+mod rules;
 
 pub use checks::AddTosaChecks;
 pub use emit::emit;

@@ -10,9 +10,12 @@ use mountain_goat_bridge::melior::ir::attribute::DictionaryAttribute;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, BUFFERIZATION, CF, LINALG, TENSOR};
 use mountain_goat_bridge::{
-    Attribute, AttributeValue, Builder, Dense, Dialect, Editor, Function, Index, IndexingMap, Op,
-    Pass, Result, Shaped, Size, Value, bail, ensure,
+    Attribute, AttributeValue, Builder, Dialect, Editor, Function, Index, Op, Pass, Result, Shaped,
+    Size, Value, bail, ensure,
 };
+
+use super::ranges;
+use super::rules::constant_shape;
 
 /// Ops whose first so many operands broadcast to the result's shape.
 #[rustfmt::skip]
@@ -35,7 +38,7 @@ pub struct AddTosaChecks;
 impl Pass for AddTosaChecks {
     const NAME: &str = "add-tosa-checks";
     const DESCRIPTION: &str =
-        "Assert that the dynamic sizes and the indices of TOSA ops are in order";
+        "Assert that the dynamic sizes, indices and shifts of TOSA ops are in order";
     const CREATES: &[Dialect] = &[ARITH, BUFFERIZATION, CF, LINALG, TENSOR];
 
     // ANCHOR: run
@@ -47,7 +50,7 @@ impl Pass for AddTosaChecks {
             let mut sizes = Sizes::of_arguments(module.before(first), function);
             for op in ops {
                 sizes.check(op).map_err(|error| op.error(error.message))?;
-                check_indices(&module.before(op), op);
+                ranges::check(&module.before(op), op);
             }
         }
         Ok(())
@@ -243,37 +246,6 @@ fn slice<'c>(old: &[Index<'c>], starts: &[i64], sizes: &[i64]) -> Result<Vec<Ind
         _ => bail!("must stay inside a static axis, and take all of a dynamic one"),
     };
     old.iter().zip(starts).zip(sizes).map(cut).collect()
-}
-
-fn constant_shape(shape: Value) -> Result<Vec<i64>> {
-    let Some(values) = shape.defining_op().and_then(|op| op.attribute::<Dense>("values")) else {
-        bail!("needs a `tosa.const_shape`");
-    };
-    Ok(values.to_bytes().as_chunks().0.iter().map(|&it| i64::from_ne_bytes(it)).collect())
-}
-
-/// `tosa.gather` and `tosa.scatter` pick rows along axis 1. Their sizes are static.
-fn check_indices<'c>(b: &Builder<'c>, op: Op<'c>) {
-    if !["tosa.gather", "tosa.scatter"].contains(&op.name()) {
-        return;
-    }
-    let (rows, indices) = (b.sizes(Shaped::new(op.operand(0)))[1], Shaped::new(op.operand(1)));
-    let integer = b.integer_type(64);
-    let start = (b.fill(b.zero(integer), b.empty(&[], integer)), IndexingMap::select(2, 0..0));
-    let largest = b.generic(&[(indices, IndexingMap::identity(2))], &[start], |b, it| {
-        let index = if it[0].r#type() == integer {
-            it[0]
-        } else {
-            b.op("arith.extsi").operand(it[0]).value(integer)
-        };
-        vec![b.binary("arith.maxui", it[1], index)]
-    });
-    let largest = b.op("tensor.extract").operands(largest).value(integer);
-    let rows = b.op("arith.index_cast").operand(b.index(rows)).value(integer);
-    b.assert(
-        b.cmpi("ult", largest, rows),
-        format!("'{}' op has an index that is out of range", op.name()),
-    );
 }
 
 /// One-Shot Bufferize would otherwise let `tosa.scatter` work in its caller's buffer.

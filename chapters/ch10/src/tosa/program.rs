@@ -6,6 +6,8 @@ use mountain_goat_bridge::{
 };
 use mountain_goat_passes::program::{check_attributes, check_name, refuse_cycles};
 
+use super::rules;
+
 /// Control flow, state and the ops that upstream does not lower.
 const REFUSED: &[&str] = &[
     "tosa.cast_from_block_scaled",
@@ -57,7 +59,8 @@ fn check_op(op: Op) -> Result {
     ensure!(!REFUSED.contains(&op.name()), "is not supported");
     op.results()
         .filter(|_| op.name() != "tosa.const_shape")
-        .try_for_each(|it| check_type(it.r#type()))
+        .try_for_each(|it| check_type(it.r#type()))?;
+    rules::check(op)
 }
 
 fn check_type(r#type: Type) -> Result {

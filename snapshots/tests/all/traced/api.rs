@@ -137,6 +137,19 @@ fn tosa_has_no_convolution_of_f64() {
 }
 
 #[test]
+fn floats_divide_by_way_of_a_reciprocal() {
+    let (infinity, tiny) = (f32::INFINITY, f32::from_bits(2));
+    let x = Tensor::from([1.0, 0.0, 1.0, infinity, tiny, tiny]);
+    let y = Tensor::from([-0.0, 0.0, infinity, infinity, 2.0, tiny]);
+    let divide = |x: &Tensor, y: &Tensor| x / y;
+    let compiled = both(divide, [x.spec(), y.spec()]).map(|it| it.call([&x, &y]));
+    for quotients in compiled.iter().chain([&divide(&x, &y)]) {
+        // These are IEEE's quotients but for the last, where the reciprocal overflows.
+        assert_eq!(format!("{:?}", elements(quotients)), "[-inf, NaN, 0.0, NaN, 1e-45, inf]");
+    }
+}
+
+#[test]
 fn weights_are_arguments_or_captured() {
     let all = [counting([2, 3]), counting([3, 4]), counting([4]), counting([4, 2]), counting([2])];
     let [x, w1, b1, w2, b2] = &all;

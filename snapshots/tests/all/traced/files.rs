@@ -121,6 +121,119 @@ fn a_constant_in_a_resource() {
     check(program, &[(&["10,20"], Ok("[11,22]"))]);
 }
 
+/// A `@main` of one op. Its operands are the arguments and then some constants, each a value and a type.
+fn one_op(op: &str, arguments: &[&str], constants: &[(&str, &str)], result: &str) -> String {
+    let (name, attributes) = op.split_once(' ').unwrap_or((op, ""));
+    let mut types: Vec<_> = arguments.iter().map(|it| format!("tensor<{it}>")).collect();
+    let head: Vec<_> = types.iter().enumerate().map(|(i, it)| format!("%v{i}: {it}")).collect();
+    let mut text = format!("func.func @main({}) -> tensor<{result}> {{\n", head.join(", "));
+    for (value, r#type) in constants {
+        let (op, made) = match r#type.strip_suffix("xindex") {
+            Some(rank) => ("const_shape", format!("!tosa.shape<{rank}>")),
+            None => ("const", format!("tensor<{type}>")),
+        };
+        let values = format!("values = dense<{value}> : tensor<{type}>");
+        text += &format!("%v{} = \"tosa.{op}\"() {{{values}}} : () -> {made}\n", types.len());
+        types.push(made);
+    }
+    let operands: Vec<_> = (0..types.len()).map(|i| format!("%v{i}")).collect();
+    let (operands, types) = (operands.join(", "), types.join(", "));
+    text += &format!(
+        "%r = \"tosa.{name}\"({operands}) {{{attributes}}} : ({types}) -> tensor<{result}>\n"
+    );
+    text + &format!("return %r : tensor<{result}>\n}}")
+}
+
+/// A `tosa.rescale` that only subtracts one zero point and adds another.
+fn rescale(from: &str, to: &str, [input, output]: [bool; 2], zeros: [&str; 2]) -> String {
+    let op = format!(
+        "rescale scale32 = true, rounding_mode = #tosa.rounding_mode<SINGLE_ROUND>, per_channel = false, \
+         input_unsigned = {input}, output_unsigned = {output}"
+    );
+    let constants = [("1073741824", "1xi32"), ("30", "1xi8"), (zeros[0], from), (zeros[1], to)];
+    one_op(&op, &[from], &constants, to)
+}
+
+#[test]
+fn scatter() {
+    let program = one_op("scatter", &["1x3x1xf32", "1x2xi32", "1x2x1xf32"], &[], "1x3x1xf32");
+    check(
+        &program,
+        &[
+            (&["1,2,3", "2,0", "8,9"], Ok("[[[9],[2],[8]]]")),
+            (&["1,2,3", "3,0", "8,9"], Err("an index that is out of range")),
+        ],
+    );
+}
+
+#[test]
+fn shifts_are_checked() {
+    let cause = Err("a shift that is out of range");
+    let cases: &[(&[_], _)] =
+        &[(&["1,3", "30,1"], Ok("[1073741824,6]")), (&["1", "32"], cause), (&["1", "0,-1"], cause)];
+    check(&one_op("logical_left_shift", &["?xi32"; 2], &[], "?xi32"), cases);
+    let product = one_op("mul", &["1xi32", "1xi32", "1xi8"], &[], "1xi32");
+    check(&product, &[(&["8", "3", "2"], Ok("[6]")), (&["8", "3", "64"], cause)]);
+}
+
+#[test]
+fn a_result_may_be_declared_less_exactly_than_it_is_known() {
+    let product = one_op("reduce_product axis = 0 : i32", &["?xf32"], &[], "?xf32");
+    check(&product, &[(&["2,3"], Ok("[6]"))]);
+    check(&one_op("reverse axis = 0 : i32", &["2xf32"], &[], "?xf32"), &[(&["1,2"], Ok("[2,1]"))]);
+    let tile = one_op("tile", &["2xf32"], &[("2", "1xindex")], "?xf32");
+    check(&tile, &[(&["1,2"], Ok("[1,2,1,2]"))]);
+}
+
+#[test]
+fn i8_is_signed() {
+    let program = one_op("minimum", &["2xi8", "2xi8"], &[], "2xi8");
+    check(
+        &program,
+        &[(&["-128,5", "3,127"], Ok("[-128,5]")), (&["1,2", "200,1"], Err("cannot hold 200"))],
+    );
+    let shell = Shell::new();
+    shell.write("f.mlir", program).write("x.bin", [0xff, 7]);
+    let command = "ch10 f.mlir --input x.bin --input 0,9 --output out";
+    shell.fails(command, "--output-format bin");
+    shell.stdout(&format!("{command} --output-format bin"));
+    assert_eq!(std::fs::read(shell.path("out/output_0.bin")).unwrap(), [0xff, 7]);
+}
+
+#[test]
+fn only_a_rescale_computes_with_unsigned_numbers() {
+    for unsigned in ["1xui8", "1xi8"] {
+        check(&rescale(unsigned, "1xi8", [true, false], ["0", "-128"]), &[(&["200"], Ok("[72]"))]);
+        check(&rescale("1xi8", unsigned, [false, true], ["-128", "0"]), &[(&["72"], Ok("[200]"))]);
+    }
+    let unsaid = rescale("1xui8", "1xi8", [false; 2], ["0"; 2]);
+    check(&unsaid, &[(&["200"], Err("needs `input_unsigned = true`"))]);
+    check(&one_op("cast", &["1xui8"], &[], "1xf32"), &[(&["200"], Err("cannot compute with"))]);
+    check(
+        &one_op("reverse axis = 0 : i32", &["2xui8"], &[], "2xui8"),
+        &[(&["200,1"], Ok("[1,200]"))],
+    );
+}
+
+#[test]
+fn what_would_read_out_of_bounds_is_refused() {
+    let table = one_op("table", &["1xi8"], &[("[1, 2, 3]", "3xi8")], "1xi8");
+    check(&table, &[(&["100"], Err("needs 256 entries"))]);
+    let tile = one_op("tile", &["2xf32"], &[("-1", "1xindex")], "8xf32");
+    check(&tile, &[(&["1,2"], Err("multiples of at least 1"))]);
+    let steps = [("[2, 1, 2, 1]", "4xindex"), ("0", "2xindex"), ("0", "2xindex")];
+    for result in ["3x3x3x1xf32", "1x3x3x4xf32"] {
+        let resize =
+            one_op("resize mode = #tosa.resize_mode<BILINEAR>", &["1x2x2x1xf32"], &steps, result);
+        check(&resize, &[(&["1,2,3,4"], Err("must keep the batch and the channels"))]);
+    }
+    let op = "depthwise_conv2d acc_type = f32, pad = array<i64: 0, 0, 0, 0>, \
+              stride = array<i64: 1, 1>, dilation = array<i64: 1, 1>";
+    let arguments = ["1x1x1x2xf32", "1x1x3x1xf32", "1xf32"];
+    let depthwise = one_op(op, &arguments, &[("0.0", "1xf32"); 2], "1x1x1x3xf32");
+    check(&depthwise, &[(&["1,2", "1,2,3", "0"], Err("as many channels"))]);
+}
+
 #[test]
 fn control_flow_is_refused_by_name() {
     check(&program("branch"), &[(&["1", "2"], Err("'tosa.cond_if' op is not supported"))]);
