@@ -133,9 +133,4 @@ impl Compiled {
         }
     }
     // ANCHOR_END: call
-
-    /// The function as chapter 6 knows it, which can also write into buffers that you supply.
-    pub fn function(&self) -> &Function {
-        &self.0
-    }
 }

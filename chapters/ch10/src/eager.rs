@@ -23,7 +23,8 @@ pub fn run(op: &Op, inputs: &[&Tensor], result: &Spec) -> Result<Tensor> {
 /// Whether one scalar is at most another. Those of different types are left to the op to refuse.
 pub fn is_ordered(low: &Tensor, high: &Tensor) -> bool {
     fn is_reversed<T: Number>(low: &Tensor, high: &Tensor) -> bool {
-        matches!((low.as_slice::<T>(), high.as_slice::<T>()), (Ok(x), Ok(y)) if x.partial_cmp(y).is_none_or(|it| it.is_gt()))
+        let (Ok(low), Ok(high)) = (low.as_slice::<T>(), high.as_slice()) else { return false };
+        low.partial_cmp(high).is_none_or(|it| it.is_gt())
     }
     ![is_reversed::<f32>, is_reversed::<f64>, is_reversed::<i32>, is_reversed::<i64>]
         .iter()

@@ -144,8 +144,8 @@ fn conv(x: &Spec, filters: &Spec, bias: &Spec, window: &Window) -> Result<Vec<Si
             Ok([&slide(x, [height, width], window)?[..3], &[outputs]].concat())
         }
         _ => bail!(
-            "needs an image [batch, height, width, channels], fixed filters [outputs, height, width, channels] \
-             and a bias [outputs], but has {x}, {filters} and {bias}"
+            "needs an image [batch, height, width, channels], fixed filters \
+             [outputs, height, width, channels] and a bias [outputs], but has {x}, {filters} and {bias}"
         ),
     }
 }

@@ -94,7 +94,8 @@ macro_rules! integers {
             }
 
             fn average(all: &mut dyn Iterator<Item = Self>) -> Self {
-                let (sum, count) = all.fold((0, 0), |(sum, count): (Self, u32), it| (sum.plus(it), count + 1));
+                let (sum, count) =
+                    all.fold((0, 0), |(sum, count): (Self, u32), it| (sum.plus(it), count + 1));
                 divide_rounding(sum.into(), count) as Self
             }
         }

@@ -20,11 +20,12 @@ use super::rules::constant_shape;
 /// Ops whose first so many operands broadcast to the result's shape.
 #[rustfmt::skip]
 const ELEMENTWISE: &[(usize, &[&str])] = &[
-    (1, &["abs", "bitwise_not", "cast", "ceil", "clamp", "clz", "cos", "erf", "exp", "floor", "identity", "log",
-          "logical_not", "negate", "reciprocal", "rescale", "reverse", "rsqrt", "sigmoid", "sin", "table", "tanh"]),
-    (2, &["add", "arithmetic_right_shift", "bitwise_and", "bitwise_or", "bitwise_xor", "equal", "greater",
-          "greater_equal", "intdiv", "logical_and", "logical_left_shift", "logical_or", "logical_right_shift",
-          "logical_xor", "maximum", "minimum", "mul", "pow", "sub"]),
+    (1, &["abs", "bitwise_not", "cast", "ceil", "clamp", "clz", "cos", "erf", "exp", "floor",
+          "identity", "log", "logical_not", "negate", "reciprocal", "rescale", "reverse", "rsqrt",
+          "sigmoid", "sin", "table", "tanh"]),
+    (2, &["add", "arithmetic_right_shift", "bitwise_and", "bitwise_or", "bitwise_xor", "equal",
+          "greater", "greater_equal", "intdiv", "logical_and", "logical_left_shift", "logical_or",
+          "logical_right_shift", "logical_xor", "maximum", "minimum", "mul", "pow", "sub"]),
     (3, &["select"]),
 ];
 

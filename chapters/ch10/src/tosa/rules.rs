@@ -8,8 +8,8 @@ use mountain_goat_bridge::{Dense, Op, Result, Shaped, Size, Value, bail, ensure}
 /// The ops that only move elements about, and so need not know their sign.
 #[rustfmt::skip]
 const MOVES: &[&str] = &[
-    "const", "concat", "gather", "identity", "pad", "reshape", "reverse", "scatter", "select", "slice", "tile",
-    "transpose",
+    "const", "concat", "gather", "identity", "pad", "reshape", "reverse", "scatter", "select", "slice",
+    "tile", "transpose",
 ];
 
 pub fn check(op: Op) -> Result {

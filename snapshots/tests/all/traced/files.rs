@@ -74,11 +74,14 @@ fn the_indices_of_a_gather_are_checked() {
 #[test]
 fn depthwise_convolution() {
     let program = indoc! {r#"
-        func.func @main(%x: tensor<1x1x3x2xf32>, %w: tensor<1x2x2x1xf32>, %b: tensor<2xf32>) -> tensor<1x1x2x2xf32> {
+        func.func @main(%x: tensor<1x1x3x2xf32>, %w: tensor<1x2x2x1xf32>, %b: tensor<2xf32>)
+            -> tensor<1x1x2x2xf32> {
           %z = "tosa.const"() {values = dense<0.0> : tensor<1xf32>} : () -> tensor<1xf32>
           %r = tosa.depthwise_conv2d %x, %w, %b, %z, %z
-              {acc_type = f32, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>, dilation = array<i64: 1, 1>}
-              : (tensor<1x1x3x2xf32>, tensor<1x2x2x1xf32>, tensor<2xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x1x2x2xf32>
+              {acc_type = f32, pad = array<i64: 0, 0, 0, 0>,
+               stride = array<i64: 1, 1>, dilation = array<i64: 1, 1>}
+              : (tensor<1x1x3x2xf32>, tensor<1x2x2x1xf32>, tensor<2xf32>, tensor<1xf32>, tensor<1xf32>)
+              -> tensor<1x1x2x2xf32>
           return %r : tensor<1x1x2x2xf32>
         }"#};
     check(program, &[(&["1,2,3,4,5,6", "1,2,3,4", "100,200"], Ok("[[[[110,220],[118,232]]]]"))]);
