@@ -40,7 +40,6 @@ def Nn_IotaOp : Nn_Op<"iota", (ins)> {
   let assemblyFormat = "attr-dict `:` type($result)";
 }
 
-// ANCHOR: map
 def Nn_MapOp : Nn_Op<"map", (ins Variadic<Nn_Tensor>:$inputs, StrAttr:$function)> {
   let summary = "a function of the elements at each position";
   let description = [{
@@ -56,7 +55,6 @@ def Nn_MapOp : Nn_Op<"map", (ins Variadic<Nn_Tensor>:$inputs, StrAttr:$function)
   let assemblyFormat = "$function $inputs attr-dict `:` functional-type($inputs, results)";
   let hasCanonicalizeMethod = 1;
 }
-// ANCHOR_END: map
 
 def Nn_BroadcastOp : Nn_Op<"broadcast", (ins Nn_Tensor:$input)> {
   let summary = "repeat a tensor along axes that it lacks or has size 1 in";
@@ -106,7 +104,6 @@ def Nn_GatherOp : Nn_Op<"gather", (ins Nn_Tensor:$input, Nn_Tensor:$indices, I64
   }];
 }
 
-// ANCHOR: windows
 def Nn_WindowsOp : Nn_Op<"windows", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$strides,
                                          DenseI64ArrayAttr:$dilations)> {
   let summary = "each position of a sliding window";
@@ -115,7 +112,6 @@ def Nn_WindowsOp : Nn_Op<"windows", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$st
     over as many last axes as there are strides. Pooling is a reduction of this.
   }];
 }
-// ANCHOR_END: windows
 
 def Nn_ReduceOp : Nn_Op<"reduce", (ins Nn_Tensor:$input,
                                        Bridge_OneOf<["add", "max", "min"]>:$function,

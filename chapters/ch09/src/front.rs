@@ -1,10 +1,15 @@
 //! What the driver needs in order to take an ONNX file where it would take MLIR.
 
+mod random;
+
+use std::ffi::OsString;
+use std::fs;
 use std::path::Path;
 
 use clap::builder::Resettable;
 use clap::{Arg, ArgAction, Command};
-use mountain_goat_bridge::{Context, Error, Result, bail};
+use mountain_goat_bridge::{Context, Error, Result, Size, bail};
+use mountain_goat_driver::tensors::npy;
 use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source, read_bytes};
 
 use crate::import::{Dimensions, Import};
@@ -19,6 +24,9 @@ struct Onnx {
     model: Model,
     text: Source,
 }
+
+/// A model as `nn` ops.
+struct Mlir(Source);
 
 fn flags(command: Command) -> Command {
     let dim = Arg::new("dim")
@@ -49,7 +57,7 @@ fn dimension(word: &str) -> Result<(String, usize)> {
 fn read(request: &Request) -> Result<Box<dyn Program>> {
     let path = request.file();
     if path.extension().is_some_and(|it| it == "mlir" || it == "mlirbc") {
-        return Ok(Box::new(Source::read(path)?));
+        return Ok(Box::new(Mlir(Source::read(path)?)));
     }
     let (name, bytes) = read_bytes(path, MAX_MODEL_SIZE)?;
     let model = Model::decode(bytes, folder_of(path))
@@ -77,8 +85,38 @@ impl Program for Onnx {
             inputs: None,
         };
         import.check_operators()?;
-        let inputs = request.given_inputs(import.parameters()?)?;
-        let module = Import { inputs: inputs.as_deref(), ..import }.module(context)?;
-        Ok(Imported { module, inputs })
+        let words: Vec<&OsString> =
+            request.matches().get_many("input").into_iter().flatten().collect();
+        let any_sizes =
+            |index: usize| Some(vec![Size::Dynamic; rank(Path::new(words.get(index)?))]);
+        let given = request.given_inputs(import.parameters(any_sizes)?)?;
+        let module = Import { inputs: given.as_deref(), ..import }.module(context)?;
+        Ok(Imported { inputs: given.or(random::inputs(&module, request)?), module })
+    }
+}
+
+impl Program for Mlir {
+    fn source(&self) -> &Source {
+        &self.0
+    }
+
+    fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>> {
+        let module = self.0.import(context, request)?.module;
+        Ok(Imported { inputs: random::inputs(&module, request)?, module })
+    }
+}
+
+/// The rank of what an `--input` gives. Whatever is wrong with that shows when the driver reads it.
+fn rank(word: &Path) -> usize {
+    // A pipe could not be read again.
+    if let Some(Ok(bytes)) = word.is_file().then(|| fs::read(word)) {
+        let read =
+            if word.extension().is_some_and(|it| it == "pb") { read_tensor } else { npy::read };
+        return read(&bytes).map_or(1, |it| it.shape().len());
+    }
+    let text = word.to_string_lossy();
+    match text.chars().take_while(|it| "[ ".contains(*it)).filter(|&it| it == '[').count() {
+        0 => text.trim().contains([',', ' ']).into(),
+        brackets => brackets,
     }
 }

@@ -24,7 +24,7 @@ use call::Call;
 use known::Known;
 
 pub use signature::Dimensions;
-pub use table::{NEWEST_OPSET, reference};
+pub use table::reference;
 
 /// A model, and what is known of the calls that it will get.
 pub struct Import<'a> {

@@ -23,7 +23,7 @@ use mountain_goat_bridge::{Error, Registry, Result};
 use mountain_goat_driver::{Chapter, Stage};
 use mountain_goat_runtime::{Function, Target, Tensor};
 
-pub use import::{Dimensions, Import, NEWEST_OPSET, reference as operator_reference};
+pub use import::{Dimensions, Import, reference as operator_reference};
 pub use lower::ConvertNnToLinalg;
 
 // ANCHOR: chapter

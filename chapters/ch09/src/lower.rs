@@ -246,11 +246,7 @@ impl<'c> Lowering<'c> {
 
     fn filled(&self, sizes: &[usize], number: Number) -> Shaped<'c> {
         let destination = self.empty(sizes);
-        let scalar = match number.to(self.element()) {
-            Number::Float(number) => self.b.float(destination.shape().element(), number),
-            Number::Integer(number) => self.b.integer(destination.shape().element(), number),
-        };
-        self.b.fill(scalar, destination)
+        self.b.fill(number.constant(&self.b, self.element()), destination)
     }
 
     fn empty(&self, sizes: &[usize]) -> Shaped<'c> {

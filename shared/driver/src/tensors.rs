@@ -5,6 +5,7 @@ mod literal;
 pub mod npy;
 
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
 use mountain_goat_bridge::{Error, Result, Size, bail, ensure};
@@ -22,7 +23,7 @@ const RANDOM_SIZE: usize = 8;
 pub(crate) fn inputs(flags: &CallFlags, entry: &Entry) -> Result<Vec<Tensor>> {
     let Entry { name, signature } = entry;
     if flags.random_inputs {
-        return random_inputs(&signature.arguments, flags.seed.unwrap_or(0));
+        return random_inputs(&signature.arguments, flags.seed.unwrap_or(0), |_| 0..10);
     }
     let (count, given) = (signature.arguments.len(), flags.input.len());
     let types: Vec<_> = signature.arguments.iter().map(Parameter::to_string).collect();
@@ -110,25 +111,31 @@ fn shape_for(parameter: &Parameter, count: usize) -> Result<Vec<usize>> {
     Ok(parameter.sizes.iter().map(|size| size.known().unwrap_or(open)).collect())
 }
 
-/// Floats are uniform in [-1, 1), and integers in [0, 10).
-fn random_inputs(parameters: &[Parameter], seed: u64) -> Result<Vec<Tensor>> {
+/// What `--random-inputs` makes. Floats are uniform in [-1, 1), and integers in the range that
+/// `integers` gives for the index of their parameter.
+pub fn random_inputs(
+    parameters: &[Parameter],
+    seed: u64,
+    integers: impl Fn(usize) -> Range<i64>,
+) -> Result<Vec<Tensor>> {
     if parameters.iter().any(|it| it.sizes.contains(&Size::Dynamic)) {
         output::note(&format!("each ? of the random inputs is {RANDOM_SIZE}"));
     }
     let mut random = fastrand::Rng::with_seed(seed);
-    let tensor = |parameter: &Parameter| {
+    let tensor = |(index, parameter): (usize, &Parameter)| {
+        let range = integers(index);
         let shape: Vec<_> =
             parameter.sizes.iter().map(|size| size.known().unwrap_or(RANDOM_SIZE)).collect();
         match parameter.element {
             ElementType::F32 => Tensor::from_fn(&shape, |_| 2.0 * random.f32() - 1.0),
             ElementType::F64 => Tensor::from_fn(&shape, |_| 2.0 * random.f64() - 1.0),
-            ElementType::I32 => Tensor::from_fn(&shape, |_| random.i32(0..10)),
-            ElementType::I64 => Tensor::from_fn(&shape, |_| random.i64(0..10)),
-            ElementType::U8 => Tensor::from_fn(&shape, |_| random.u8(0..10)),
+            ElementType::I32 => Tensor::from_fn(&shape, |_| random.i64(range.clone()) as i32),
+            ElementType::I64 => Tensor::from_fn(&shape, |_| random.i64(range.clone())),
+            ElementType::U8 => Tensor::from_fn(&shape, |_| random.i64(range.clone()) as u8),
             ElementType::Bool => Tensor::from_fn(&shape, |_| random.bool()),
         }
     };
-    parameters.iter().map(tensor).collect()
+    parameters.iter().enumerate().map(tensor).collect()
 }
 
 /// Writes results to the folder that `--output` names, or else prints them.

@@ -3,6 +3,7 @@
 mod command_line;
 mod conformance;
 mod dialect;
+mod edges;
 mod errors;
 mod files;
 mod fusion;

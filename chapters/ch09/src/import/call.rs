@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 
 use mountain_goat_bridge::{Result, bail, ensure};
+use mountain_goat_runtime::ElementType;
 
 use super::known::Known;
 use super::table;
 use crate::nn::{Net, Number, Term};
-use crate::onnx::{Attribute, Data, Node};
+use crate::onnx::{Attribute, Data, DataType, Node};
 
 /// It notes which inputs and attributes are asked for, so that none can be ignored.
 pub struct Call<'a, 'c> {
@@ -137,6 +138,11 @@ impl<'a, 'c> Call<'a, 'c> {
             words.iter().copied().find(|word| matches!(it, Attribute::Text(text) if text == word))
         };
         Ok(self.typed(name, &format!("one of {}", words.join(", ")), find)?.unwrap_or(words[0]))
+    }
+
+    pub fn element_type(&self, name: &str) -> Result<Option<ElementType>> {
+        let supported = |number: i64| DataType(number.try_into().unwrap_or(-1)).supported();
+        self.integer(name)?.map(supported).transpose()
     }
 
     /// The attribute `axis`, as an axis of a tensor.

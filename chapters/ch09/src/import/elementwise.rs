@@ -8,7 +8,7 @@ use mountain_goat_runtime::ElementType::{Bool, F32, F64, I64};
 use super::call::{self, Call, required};
 use crate::nn::Number::{Float, Integer};
 use crate::nn::{Array, Operand, Term};
-use crate::onnx::{Attribute, DataType};
+use crate::onnx::Attribute;
 
 pub fn constant<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let names = ["value", "sparse_value", "value_float", "value_floats", "value_int", "value_ints"];
@@ -47,6 +47,7 @@ pub fn range<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let (element, [start, limit, delta]) =
         (call.input(0)?.element(), [scalar(0)?, scalar(1)?, scalar(2)?]);
     ensure!(delta.as_f64() != 0.0, "has a step of zero");
+    ensure!([start, limit, delta].iter().all(|it| it.as_f64().is_finite()), "needs finite numbers");
     let count = match (start, limit, delta) {
         (Integer(start), Integer(limit), Integer(delta)) => {
             let distance = (i128::from(limit) - i128::from(start)) * i128::from(delta.signum());
@@ -66,11 +67,9 @@ pub fn cast<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     if call.opset >= 24 {
         call.word("round_mode", &["up", "down", "nearest"])?;
     }
-    let to = i32::try_from(required(call.integer("to")?, "to")?).unwrap_or(-1);
-    call.input(0)?.cast(DataType(to).supported()?)
+    call.input(0)?.cast(required(call.element_type("to")?, "to")?)
 }
 
-// ANCHOR: clip
 /// The bounds were attributes until opset 11.
 pub fn clip<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let x = call.input(0)?;
@@ -80,7 +79,6 @@ pub fn clip<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let x = call.optional(1).map_or(Ok(x), |lowest| x.max(lowest.reshape(&[])?))?;
     call.optional(2).map_or(Ok(x), |highest| x.min(highest.reshape(&[])?))
 }
-// ANCHOR_END: clip
 
 /// At inference nothing is dropped, whatever the ratio and the seed.
 pub fn dropout<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
@@ -122,7 +120,8 @@ pub fn gelu<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     x.mul(0.5)?.mul(step.add(1.0)?)
 }
 
-pub fn hard_sigmoid(x: Term, slope: f64, offset: f64) -> Result<Term> {
+/// A line, cut off at 0 and at 1.
+pub fn ramp(x: Term, slope: f64, offset: f64) -> Result<Term> {
     x.mul(slope)?.add(offset)?.min(1.0)?.max(0.0)
 }
 

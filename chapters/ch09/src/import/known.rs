@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Result, Shaped, Value, bail, ensure};
+use mountain_goat_bridge::{Error, Op, Result, Shaped, Value, bail, ensure};
 
 use super::Import;
-use crate::nn::{Array, Net, Term, evaluate};
+use crate::nn::{Array, Net, NnOp, Term, evaluate};
 
 /// Shapes are made from a few numbers. This only bounds the work on a model where they are not.
 const MAX_ELEMENTS: usize = 1 << 20;
@@ -45,12 +45,7 @@ impl<'a, 'c> Known<'a, 'c> {
                 let operands = op
                     .operands()
                     .map(|it| self.find(Term { value: Shaped::new(it), ..term }, steps - 1));
-                match evaluate(op, &operands.collect::<Result<Vec<_>>>()?) {
-                    Some(array) => array,
-                    None => {
-                        bail!("needs a value at compile time, but `{}` cannot give it", op.name())
-                    }
-                }
+                evaluate(op, &operands.collect::<Result<Vec<_>>>()?).ok_or_else(|| no_value(op))?
             }
         };
         self.arrays.borrow_mut().insert(term.value.id(), array.clone());
@@ -73,4 +68,14 @@ impl<'a, 'c> Known<'a, 'c> {
         Ok(array)
     }
     // ANCHOR_END: known
+}
+
+/// Why an op that was run gave nothing.
+fn no_value(op: Op) -> Error {
+    let why = match op.view() {
+        Some(NnOp::Gather(_)) => "an index is out of range",
+        Some(NnOp::Map(op)) if op.function() == "div" => "a division is by zero, or overflows",
+        _ => &format!("`{}` cannot give it", op.name()),
+    };
+    Error::new(format!("needs a value at compile time, but {why}"))
 }

@@ -1,13 +1,12 @@
 //! Matrix products and normalizations.
 
 use mountain_goat_bridge::{Result, bail, ensure};
-use mountain_goat_runtime::ElementType::F64;
+use mountain_goat_runtime::ElementType::{F32, F64};
 
 use super::call::Call;
 use super::elementwise::reciprocal;
 use super::reductions::mean;
 use crate::nn::{Term, shapes};
-use crate::onnx::DataType;
 
 /// numpy's `matmul`: a vector is a matrix for the moment, and the batch axes broadcast.
 pub fn matmul<'c>(x: Term<'c>, y: Term<'c>) -> Result<Term<'c>> {
@@ -120,7 +119,8 @@ impl<'c> Statistics<'c> {
 pub fn layer_normalization<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     let input = call.floats()?;
     let axes: Vec<_> = (call.axis(input, -1)?..input.rank()).collect();
-    let stash = DataType(call.integer("stash_type")?.unwrap_or(1) as i32).supported()?;
+    let stash = call.element_type("stash_type")?.unwrap_or(F32);
+    ensure!(stash.is_float(), "needs a type of floats as its `stash_type`, but has {stash}");
     // The statistics are never computed with fewer digits than the input has.
     let x = if stash == F64 { input.cast(F64)? } else { input };
 

@@ -6,7 +6,6 @@ use mountain_goat_runtime::ElementType::{I32, I64};
 use super::call::{self, Call, required};
 use crate::nn::{Operand, Term, shapes};
 
-// ANCHOR: shape
 /// Every size is static, so a shape is a constant.
 pub fn shape<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let sizes = call.input(0)?.sizes();
@@ -18,7 +17,6 @@ pub fn shape<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let (start, end) = (bound("start", 0)?, bound("end", rank)?);
     call.net.integers(sizes[start..end.max(start)].iter().map(|&size| size as i64))
 }
-// ANCHOR_END: shape
 
 /// A 0 keeps the input's size, unless `allowzero` is set, and one -1 takes what is left.
 pub fn reshape<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
@@ -56,7 +54,8 @@ pub fn flatten<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 
 pub fn squeeze<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let (x, old) = (call.input(0)?, call.input(0)?.sizes());
-    let axes = match call.moved("axes", 13, 1)? {
+    // An empty attribute is as good as none, but an empty input names no axis.
+    let axes = match call.moved("axes", 13, 1)?.filter(|it| call.opset >= 13 || !it.is_empty()) {
         Some(given) => call::axes(&given, old.len())?,
         None => (0..old.len()).filter(|&axis| old[axis] == 1).collect(),
     };

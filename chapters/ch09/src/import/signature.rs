@@ -12,31 +12,40 @@ use crate::onnx::{Dimension, Port};
 pub type Dimensions = BTreeMap<String, usize>;
 
 impl Import<'_> {
-    /// What the model takes. A symbolic dimension whose size is not known is a `?`.
-    pub fn parameters(&self) -> Result<Vec<Parameter>> {
+    /// What the model takes. A symbolic dimension whose size is not known is a `?`. `undeclared`
+    /// may give sizes for the index of an input that declares none.
+    pub(crate) fn parameters(
+        &self,
+        undeclared: impl Fn(usize) -> Option<Vec<Size>>,
+    ) -> Result<Vec<Parameter>> {
         let sizes = self.known_dimensions()?;
-        let parameter = |port: &Port| {
-            let Some(dimensions) = &port.dimensions else {
-                bail!("is not a tensor with a declared shape")
-            };
+        let parameter = |index, port: &Port| {
+            ensure!(port.element.0 != 0, "is not a tensor");
+            let element = port.element.supported()?;
             let size = |dimension: &Dimension| match dimension {
                 Dimension::Fixed(size) => Size::Static(*size),
                 Dimension::Symbolic(name) => {
                     sizes.get(name).map_or(Size::Dynamic, |&it| Size::Static(it))
                 }
             };
-            let sizes = dimensions.iter().map(size).collect();
-            Ok(Parameter { element: port.element.supported()?, sizes, is_scalar: false })
+            let declared = port.dimensions.as_ref().map(|all| all.iter().map(size).collect());
+            match declared.or_else(|| undeclared(index)) {
+                Some(sizes) => Ok(Parameter { element, sizes, is_scalar: false }),
+                None => bail!("has no declared shape; give it with --input"),
+            }
         };
         let inputs = self.model.inputs.iter().enumerate();
         inputs
-            .map(|(index, port)| parameter(port).map_err(|error| self.about_input(index, error)))
+            .map(|(index, port)| {
+                parameter(index, port).map_err(|error| self.about_input(index, error))
+            })
             .collect()
     }
 
     /// [`parameters`](Self::parameters), which must have no `?` and fit the inputs.
     pub(super) fn static_parameters(&self) -> Result<Vec<Parameter>> {
-        let (parameters, sizes) = (self.parameters()?, self.known_dimensions()?);
+        let as_given = |index: usize| Some(Parameter::of(self.inputs?.get(index)?.view()).sizes);
+        let (parameters, sizes) = (self.parameters(as_given)?, self.known_dimensions()?);
         if let Some((index, _, name)) = self.symbolic().find(|it| !sizes.contains_key(it.2)) {
             let complaint =
                 format!("has the symbolic dimension `{name}`; give --input, or --dim {name}=N");

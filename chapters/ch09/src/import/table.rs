@@ -10,7 +10,7 @@ use crate::nn::Term;
 use Importer::*;
 
 /// The last opset whose changes the table follows.
-pub const NEWEST_OPSET: i64 = 29;
+const NEWEST_OPSET: i64 = 29;
 
 const NAMES_IN_A_NOTE: usize = 8;
 
@@ -61,8 +61,8 @@ const OPERATORS: &[(&str, i64, Importer)] = &[
     ("GlobalMaxPool", 1, One(|it| reductions::global(it, "max"))),
     ("Greater", 7, One(|it| it.net.map("less", &[it.input(1)?, it.input(0)?]))),
     ("GreaterOrEqual", 12, One(|it| it.net.map("less_equal", &[it.input(1)?, it.input(0)?]))),
-    ("HardSigmoid", 6, One(|it| e::hard_sigmoid(it.floats()?, it.float("alpha", 0.2)?, it.float("beta", 0.5)?))),
-    ("HardSwish", 14, One(|it| it.floats()?.mul(e::hard_sigmoid(it.floats()?, 1.0 / 6.0, 0.5)?))),
+    ("HardSigmoid", 6, One(|it| e::ramp(it.floats()?, it.float("alpha", 0.2)?, it.float("beta", 0.5)?))),
+    ("HardSwish", 14, One(|it| it.floats()?.mul(e::ramp(it.floats()?, 1.0 / 6.0, 0.5)?))),
     ("Identity", 1, One(|it| it.input(0))),
     ("LayerNormalization", 17, Several(layers::layer_normalization)),
     ("LeakyRelu", 6, One(|it| e::leaky(it.floats()?, it.float("alpha", 0.01)?))),

@@ -39,13 +39,11 @@ pub fn conv<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     sums.add(bias.reshape(&[vec![shape[0]], vec![1; x.rank() - 2]].concat())?)
 }
 
-// ANCHOR: pool
 pub fn max_pool<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     let (x, window) = (call.input(0)?, Window::of_pool(call, 10)?);
     let lowest = call.net.filled(x.element(), &[], Number::range(x.element())[0])?;
     let taps = window.slide(x, lowest, lowest)?;
     let maximum = taps.reduce("max", &window.axes(taps), false)?;
-    // ANCHOR_END: pool
     let column_major = call.flag_since("storage_order", 8)?;
     if call.output_count() < 2 || call.opset < 8 {
         return Ok(vec![maximum]);
@@ -66,8 +64,8 @@ pub fn max_pool<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
 
 /// The divisor is the same sum over an image of ones.
 ///
-/// The standard does not say whether the overhang counts as padding. To PyTorch, whose windows are
-/// never dilated, it does not. In the standard's one test of it, whose window is dilated, it does.
+/// No one rule says whether the overhang counts as padding. To ONNX Runtime it does not, nor to
+/// PyTorch, whose windows are never dilated. In the standard's one test of it, which is dilated, it does.
 pub fn average_pool<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let (x, window) = (call.floats()?, Window::of_pool(call, 19)?);
     let sum = |image, padding: f64| {
@@ -134,18 +132,18 @@ impl Window {
             let (stride, span) =
                 (strides[axis] as usize, (sizes[axis] - 1) * dilations[axis] as usize + 1);
             let to_keep_size =
-                (length.saturating_sub(1) / stride * stride + span).saturating_sub(length);
+                (length.next_multiple_of(stride) + span).saturating_sub(length + stride);
             let [before, after] = match mode {
                 "SAME_UPPER" => [to_keep_size / 2, to_keep_size.div_ceil(2)],
                 "SAME_LOWER" => [to_keep_size.div_ceil(2), to_keep_size / 2],
                 _ => [given[axis], given[count + axis]],
             };
-            // A window that would start in the padding at the end is left out.
-            let padded = before + length + after;
-            let last_start = padded.saturating_sub(span).next_multiple_of(stride);
-            let hangs = round_up && mode == "NOTSET" && last_start < before + length;
+            let [after, over] = match round_up && mode == "NOTSET" {
+                true => rounded_up(before + length, after, span, stride),
+                false => [after, 0],
+            };
             pads.push([before, after]);
-            overhang.push([0, if hangs { last_start + span - padded } else { 0 }]);
+            overhang.push([0, over]);
         }
         Ok(Self { sizes, strides, dilations, pads, overhang })
     }
@@ -168,4 +166,13 @@ impl Window {
     fn axes(&self, taps: Term) -> Vec<usize> {
         (taps.rank() - self.sizes.len()..taps.rank()).collect()
     }
+}
+
+/// The padding and the overhang that `ceil_mode` gives an axis whose elements stop at `end`.
+/// A window hangs over by less than a stride, and does not start in the padding at the end.
+fn rounded_up(end: usize, padding: usize, span: usize, stride: usize) -> [usize; 2] {
+    let count = (end + padding + stride).saturating_sub(span).div_ceil(stride);
+    let Some(last) = count.min(end.div_ceil(stride)).checked_sub(1) else { return [0, 0] };
+    let beyond = (last * stride + span).saturating_sub(end);
+    [beyond.min(padding), beyond.saturating_sub(padding)]
 }

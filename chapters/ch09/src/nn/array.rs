@@ -1,6 +1,6 @@
 //! Small tensors whose values are known at compile time.
 
-use mountain_goat_bridge::{Context, Dense, ShapedType, Size};
+use mountain_goat_bridge::{Builder, Context, Dense, ShapedType, Size, Value};
 use mountain_goat_runtime::ElementType::{self, *};
 
 use Number::{Float, Integer};
@@ -44,11 +44,13 @@ impl Number {
         })
     }
 
-    /// The lowest and the highest float of one type that an integer type can hold.
-    pub fn float_range(float: ElementType, integer: ElementType) -> (f64, f64) {
-        let [lowest, highest] = Self::range(integer).map(Self::as_f64);
-        let beyond = highest + 1.0;
-        (lowest, if float == F32 { (beyond as f32).next_down().into() } else { beyond.next_down() })
+    /// An `arith.constant` of what a cast makes of it.
+    pub fn constant<'c>(self, b: &Builder<'c>, element: ElementType) -> Value<'c> {
+        let r#type = element.to_type(b.context());
+        match self.to(element) {
+            Float(x) => b.float(r#type, x),
+            Integer(x) => b.integer(r#type, x),
+        }
     }
 
     pub fn as_f64(self) -> f64 {

@@ -137,7 +137,9 @@ macro_rules! fold_by_evaluating {
     )*};
 }
 
-fold_by_evaluating!(BroadcastOp ConcatOp GatherOp IotaOp MapOp PadOp ReduceOp ReshapeOp SliceOp TransposeOp WindowsOp);
+fold_by_evaluating! {
+    BroadcastOp ConcatOp GatherOp IotaOp MapOp PadOp ReduceOp ReshapeOp SliceOp TransposeOp WindowsOp
+}
 
 impl<'c> Fold<'c> for ConstantOp<'c> {
     fn fold(self, _: &[Option<Attribute<'c>>]) -> Option<Folded<'c>> {

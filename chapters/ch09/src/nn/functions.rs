@@ -37,7 +37,7 @@ const FUNCTIONS: &[(&str, Kind)] = &[
     ("div", Binary(["arith.divf", "arith.divsi", "arith.divui"], |x, y| x / y, i64::checked_div)),
     ("pow", Binary(["math.powf", "", ""], f64::powf, |_, _| None)),
     ("max", Binary(["arith.maximumf", "arith.maxsi", "arith.maxui"], maximum, |x, y| Some(x.max(y)))),
-    ("min", Binary(["arith.minimumf", "arith.minsi", "arith.minui"], |x, y| -maximum(-x, -y), |x, y| Some(x.min(y)))),
+    ("min", Binary(["arith.minimumf", "arith.minsi", "arith.minui"], minimum, |x, y| Some(x.min(y)))),
     ("ceil", Unary("math.ceil", Some(f64::ceil))),
     ("cos", Unary("math.cos", Some(f64::cos))),
     ("erf", Unary("math.erf", None)),
@@ -88,6 +88,10 @@ impl Function {
         let exact = match (self.kind, inputs) {
             (Unary(_, function), &[Float(x)]) => Float(function?(x)),
             (Binary(_, function, _), &[Float(x), Float(y)]) => Float(function(x, y)),
+            // Like a division by zero, one that overflows is left for the check at run time.
+            (_, &[x, Integer(-1)]) if self.name == "div" && x == Number::range(to)[0] => {
+                return None;
+            }
             (Binary(_, _, function), &[Integer(x), Integer(y)]) => Integer(function(x, y)?),
             (Comparison(_, holds), [x, y]) => Integer(holds(x, y).into()),
             (Abs, &[Float(x)]) => Float(x.abs()),
@@ -133,6 +137,10 @@ fn maximum(x: f64, y: f64) -> f64 {
     if x.is_nan() || y.is_nan() { f64::NAN } else { std::cmp::max_by(x, y, f64::total_cmp) }
 }
 
+fn minimum(x: f64, y: f64) -> f64 {
+    -maximum(-x, -y)
+}
+
 fn cast<'c>(b: &Builder<'c>, x: Value<'c>, from: ElementType, to: ElementType) -> Value<'c> {
     let convert = |name, x, to: ElementType| b.op(name).operand(x).value(to.to_type(b.context()));
     match (from.is_float(), to.is_float()) {
@@ -146,12 +154,15 @@ fn cast<'c>(b: &Builder<'c>, x: Value<'c>, from: ElementType, to: ElementType) -
         (false, false) if to.size() < from.size() => convert("arith.trunci", x, to),
         (false, false) => convert(pick(["", "arith.extsi", "arith.extui"], from), x, to),
         // To LLVM a float that is out of range is poison, which would slip through an index check.
+        // So this saturates and takes NaN to 0, as `Number::to` does.
         (true, false) => {
-            let (lowest, highest) = Number::float_range(from, to);
-            let bound =
-                |name, x, limit| b.binary(name, x, b.float(from.to_type(b.context()), limit));
-            let x = bound("arith.minnumf", bound("arith.maxnumf", x, lowest), highest);
-            convert(pick(["", "arith.fptosi", "arith.fptoui"], to), x, to)
+            let converted = convert(pick(["", "arith.fptosi", "arith.fptoui"], to), x, to);
+            let [lowest, highest] = Number::range(to);
+            let cases = [("ole", lowest), ("oge", highest), ("uno", Integer(0))];
+            cases.into_iter().fold(converted, |result, (predicate, limit)| {
+                let applies = b.cmpf(predicate, x, limit.constant(b, from));
+                b.select(applies, limit.constant(b, to), result)
+            })
         }
     }
 }

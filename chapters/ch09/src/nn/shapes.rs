@@ -147,7 +147,6 @@ fn check_axis(shape: &[usize], axis: i64) -> Result<usize> {
     Ok(axis as usize)
 }
 
-// ANCHOR: source
 /// For an op that only moves elements: from a position in its result to one in its input.
 pub fn source_map(op: NnOp) -> Option<IndexingMap> {
     Some(match op {
@@ -180,7 +179,6 @@ pub fn source_map(op: NnOp) -> Option<IndexingMap> {
         _ => return None,
     })
 }
-// ANCHOR_END: source
 
 /// `position * stride + tap * dilation` for each axis, given the first loop of each kind.
 pub fn sliding(

@@ -7,7 +7,6 @@ use mountain_goat_runtime::ElementType;
 use super::functions::Function;
 use super::*;
 
-// ANCHOR: verify
 impl Verify for MapOp<'_> {
     fn verify(self) -> Result {
         let (function, inputs) = (Function::named(&self.function())?, self.inputs());
@@ -23,7 +22,6 @@ impl Verify for ConvOp<'_> {
         expect_number(*self, &shapes::conv(&input, &filters, &self.strides(), &self.dilations())?)
     }
 }
-// ANCHOR_END: verify
 
 impl Verify for IotaOp<'_> {
     fn verify(self) -> Result {

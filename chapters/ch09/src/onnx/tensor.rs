@@ -86,7 +86,8 @@ fn typed(tensor: &schema::Tensor, element: ElementType) -> Vec<u8> {
         ElementType::F64 => tensor.doubles.iter().flat_map(|it| it.to_le_bytes()).collect(),
         ElementType::I32 => tensor.int32s.iter().flat_map(|it| it.to_le_bytes()).collect(),
         ElementType::I64 => tensor.int64s.iter().flat_map(|it| it.to_le_bytes()).collect(),
-        ElementType::U8 | ElementType::Bool => tensor.int32s.iter().map(|&it| it as u8).collect(),
+        ElementType::U8 => tensor.int32s.iter().map(|&it| it as u8).collect(),
+        ElementType::Bool => tensor.int32s.iter().map(|&it| u8::from(it != 0)).collect(),
     }
 }
 

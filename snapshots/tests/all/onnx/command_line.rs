@@ -1,5 +1,6 @@
 //! How inputs, flags and a graph's signature meet.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use mountain_goat_driver::tensors::npy;
@@ -10,6 +11,8 @@ use crate::support::assert_contains;
 
 const ADD: &str = "(float[n, 2] x, float[n, 2] z) => (float[n, 2] y) { y = Add(x, z) }";
 const RESHAPE: &str = "(float[4] x, int64[2] shape) => (float[a, b] y) { y = Reshape(x, shape) }";
+/// A `TensorProto` of the shape [1, 2], whose raw data is the floats 1 and 2.
+const PAIR: [u8; 16] = [8, 1, 8, 2, 16, 1, 74, 8, 0, 0, 128, 63, 0, 0, 0, 64];
 
 #[test]
 fn a_symbolic_dimension_takes_its_size_from_an_input_or_a_flag() {
@@ -50,8 +53,7 @@ fn a_library_is_specialized_on_an_input_that_decides_a_shape() {
 #[test]
 fn the_flags_of_chapter_6_work() {
     let Some(shell) = shell_with(&[("m", ADD)]) else { return };
-    // A `TensorProto` of the shape [1, 2], whose raw data is the floats 1 and 2.
-    shell.write("x.pb", [8, 1, 8, 2, 16, 1, 74, 8, 0, 0, 128, 63, 0, 0, 0, 64]);
+    shell.write("x.pb", PAIR);
     shell.stdout("ch09 m.onnx --input x.pb --input [[10,20]] --output a");
     let sum = npy::read(&fs::read(shell.path("a/output_0.npy")).unwrap()).unwrap();
     assert_eq!(sum, Tensor::new(&[1, 2], vec![11.0_f32, 22.0]).unwrap());
@@ -86,22 +88,43 @@ fn any_value_can_be_an_output_and_nodes_can_come_in_any_order() {
 }
 
 #[test]
-fn a_power_of_integers_keeps_every_digit() {
-    let graph = "(int64[4] x, int32[4] e) => (int64[4] y) { y = Pow(x, e) }";
+fn an_input_without_a_declared_shape_takes_the_one_that_is_given() {
+    let graph = "(float[] x) => (int64[n] y, float[] x) { y = Shape(x) }";
     let Some(shell) = shell_with(&[("m", graph)]) else { return };
-    let powers = shell.stdout("ch09 m.onnx --input 3,0,-1,2 --input 39,0,101,-1");
-    assert_eq!(powers, "[4052555153018976267, 1, -1, 0]\n");
+    shell.write("x.npy", npy::write(Tensor::from_fn(&[2, 1, 3], |i| i as f64).unwrap().view()));
+    shell.write("x.pb", PAIR);
+    shell.write("x.bin", [0; 12]);
+    for (input, shape) in [
+        ("x.npy", "[2, 1, 3]"),
+        ("x.pb", "[1, 2]"),
+        ("x.bin", "[3]"),
+        ("'[ [1], [2] ]'", "[2, 1]"),
+        ("1,2,3", "[3]"),
+        ("7", "[]"),
+    ] {
+        let outcome = shell.run(&format!("ch09 m.onnx --input {input}"));
+        assert_eq!(outcome.stdout.lines().next(), Some(shape), "{outcome:?}");
+    }
+    shell.fails("ch09 m.onnx --input missing.npy", "cannot be read");
+    shell.fails("ch09 m.onnx --random-inputs", "`x` has no declared shape; give it with --input");
 }
 
 #[test]
-fn an_overhang_counts_as_padding_only_in_a_dilated_window() {
-    let pool = |dilation| {
-        format!(
-            "opset 19 (float[1, 1, n] x) => (float[1, 1, 2] y) {{ y = AveragePool<ceil_mode = 1,
-             count_include_pad = 1, kernel_shape = [2], strides = [2], dilations = [{dilation}]>(x) }}"
-        )
-    };
-    let Some(shell) = shell_with(&[("plain", &pool(1)), ("dilated", &pool(2))]) else { return };
-    assert_eq!(shell.stdout("ch09 plain.onnx --input [[[2,4,6]]]"), "[[[3, 6]]]\n");
-    assert_eq!(shell.stdout("ch09 dilated.onnx --input [[[2,4,6,8]]]"), "[[[4, 3]]]\n");
+fn random_integers_suit_their_uses() {
+    let graph = "(int32[200] word, int64[200] kind, int64[200] mask, int64[200] divisor)
+        => (int64[1, 200] words, int64[200] kinds, int64[200] masked, int64[200] quotient)
+        <int64[5] five = {0, 1, 2, 3, 4}, int64[1] one = {0}, int64 nine = {9}>
+        { row = Unsqueeze(word, one)  words = Gather(five, row)  kinds = Gather(one, kind)
+          masked = Mul(mask, nine)  quotient = Div(nine, divisor) }";
+    let Some(shell) = shell_with(&[("m", graph)]) else { return };
+    shell.stdout("ch09 m.onnx --emit nn -o m.mlir");
+    for file in ["m.onnx", "m.mlir"] {
+        shell.stdout(&format!("ch09 {file} --random-inputs --output out"));
+        let seen = [0, 1, 2, 3].map(|index| {
+            let bytes = fs::read(shell.path(&format!("out/output_{index}.npy"))).unwrap();
+            let all = npy::read(&bytes).unwrap().as_slice::<i64>().unwrap().to_vec();
+            Vec::from_iter(BTreeSet::from_iter(all))
+        });
+        assert_eq!(seen, [&[0, 1, 2, 3, 4][..], &[0], &[0, 9], &[1, 2, 3, 4, 9]], "{file}");
+    }
 }

@@ -37,6 +37,10 @@ fn a_wrong_node_is_named_with_its_fault() {
         ("y = Transpose<perm = [0, 0]>(x)", "needs an order of the axes"),
         ("y = Reshape(x, i)", "cannot give the shape [5]"),
         ("y = ConstantOfShape(huge)", "too large to allocate"),
+        ("s = Gather(pads, i) y = Reshape(x, s)", "at compile time, but an index is out of range"),
+        ("s = Div(i, pads) y = Reshape(x, s)", "at compile time, but a division is by zero"),
+        ("y = Range(odd, odd, odd)", "needs finite numbers"),
+        ("y = LayerNormalization<stash_type = 7>(x, x)", "floats as its `stash_type`"),
         ("y = Conv(x, x)", "cannot apply filters"),
         ("y = MaxPool<kernel_shape = [2]>(x)", "for each axis"),
         (r#"y = Dropout(x, "", yes)"#, "is in training mode"),
@@ -48,7 +52,7 @@ fn a_wrong_node_is_named_with_its_fault() {
         ("y = Shape(x)", "the output `y` is declared as float, but is i64"),
     ];
     let constants = "int64[1] i = {5}, int64[4] pads = {0, 0, 0, 0}, bool yes = {1},
-                     int64[2] huge = {4000000000, 4000000000}";
+                     int64[2] huge = {4000000000, 4000000000}, float odd = {nan}";
     check(&nodes.map(|(nodes, cause)| {
         (format!("(float[2, 3] x) => (float[2, 3] y) <{constants}> {{ {nodes} }}"), cause)
     }));
@@ -76,6 +80,7 @@ fn a_check_at_run_time_names_its_node() {
         ("gather", "(float[3] x, int64[n] i) => (float[n] y) { [pick] y = Gather(x, i) }"),
         ("known", "(float[3] x) => (float y) <int64 i = {3}> { y = Gather(x, i) }"),
         ("div", "(int32[2] x, int32[2] z) => (int32[2] y) { [share] y = Div(x, z) }"),
+        ("folded", "() => (int32 y) <int32 x = {-2147483648}, int32 z = {-1}> { y = Div(x, z) }"),
     ]) else {
         return;
     };
@@ -90,6 +95,7 @@ fn a_check_at_run_time_names_its_node() {
     let outcome = shell.fails("ch09 div.onnx --input 1,2 --input 1,0", "by zero");
     assert_contains(&outcome.stderr, "share");
     shell.fails("ch09 div.onnx --input [-2147483648,1] --input [-1,1]", "overflows");
+    shell.fails("ch09 folded.onnx", "overflows");
 }
 
 /// Each graph must fail with its cause.
