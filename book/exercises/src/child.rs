@@ -6,7 +6,7 @@ use std::process::{self, Command, ExitCode, Stdio};
 use std::time::Duration;
 use std::{env, thread};
 
-use crate::{Exercise, Verdict, all};
+use crate::{Exercise, Verdict, all, mistakes};
 
 /// Tells a copy of this program which check to run: `attempt NAME` or `solution NAME`.
 const REQUEST: &str = "MOUNTAIN_GOAT_CHECK";
@@ -46,8 +46,11 @@ pub fn serve() -> Option<ExitCode> {
         eprintln!("The check gave up after {PATIENCE:?}. Is there a loop that never ends?");
         process::exit(1)
     });
-    let check = if which == "solution" { exercise.solution } else { exercise.attempt };
-    let Err(complaint) = check() else { return Some(ExitCode::SUCCESS) };
+    let verdict = match which {
+        "solution" => (exercise.solution)().and_then(|()| mistakes::are_refused(name)),
+        _ => (exercise.attempt)(),
+    };
+    let Err(complaint) = verdict else { return Some(ExitCode::SUCCESS) };
     eprintln!("{complaint}");
     Some(ExitCode::FAILURE)
 }

@@ -10,7 +10,7 @@ use crate::{Exercise, Verdict, all, child, demos};
 const USAGE: &str = "\
 usage: cargo run -p exercises                      list the exercises and their state
        cargo run -p exercises -- NAME              check your attempt
-       cargo run -p exercises -- NAME --solution   check the solution
+       cargo run -p exercises -- NAME --solution   check the solution, and the check itself
        cargo run -p exercises -- demo lying-model  run chapter 5's demonstration
        cargo run -p exercises -- demo shape-error  run chapter 10's
        cargo run -p exercises -- demo blocks       run chapter 11's";

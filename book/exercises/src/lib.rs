@@ -6,8 +6,10 @@
 //! 2. In `checks/chNN.rs`, write a function that takes that item and says what is wrong with it,
 //!    and add a row to the file's `EXERCISES`. A new chapter's rows join [`all`].
 //! 3. Describe it in `book/src/exercises/chNN.md`.
+//! 4. If a wrong answer could pass for a right one, add it to `mistakes.rs`.
 //!
-//! The tests then require that the solution passes and, where `CI` is set, that the starter fails.
+//! The tests then require that the solution passes, that each mistake is refused and, where `CI` is
+//! set, that the starter fails.
 
 #![forbid(unsafe_code)]
 
@@ -16,6 +18,7 @@ mod child;
 mod command;
 mod demos;
 pub mod dialects;
+mod mistakes;
 mod pointer;
 mod program;
 mod solutions;

@@ -142,8 +142,14 @@ pub fn explain(what: &str, error: &Error, source: &Source) -> String {
 
 /// `[[1, 2], [3, 4]]`
 fn nested(sizes: &[usize], values: &[f64]) -> String {
-    let [size, inner @ ..] = sizes else { return values[0].to_string() };
+    let [size, inner @ ..] = sizes else { return number(values[0]) };
     let length: usize = inner.iter().product();
     let rows: Vec<_> = (0..*size).map(|row| nested(inner, &values[row * length..])).collect();
     format!("[{}]", rows.join(", "))
+}
+
+/// Memory that nothing has written often holds a number of hundreds of digits.
+fn number(value: f64) -> String {
+    let is_short = value == 0.0 || (1e-9..1e15).contains(&value.abs());
+    if is_short { value.to_string() } else { format!("{value:e}") }
 }

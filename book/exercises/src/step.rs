@@ -1,7 +1,7 @@
 //! A compiled function that notes how it is called.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 use mountain_goat_bridge::Result;
 use mountain_goat_runtime::{Function, Tensor, TensorView, TensorViewMut};
@@ -9,34 +9,62 @@ use mountain_goat_runtime::{Function, Tensor, TensorView, TensorViewMut};
 /// Has the two methods of a [`Function`].
 pub struct Step<'f> {
     function: &'f Function,
-    allocations: Cell<usize>,
-    buffers: RefCell<HashSet<*const u8>>,
+    usage: RefCell<Usage>,
+}
+
+/// What the calls so far have done.
+#[derive(Default)]
+pub struct Usage {
+    /// The number of calls.
+    pub calls: usize,
+    /// The number of those that allocated their result.
+    pub allocations: usize,
+    /// The number of different buffers that the others were given.
+    pub buffers: usize,
+    /// What was last seen at each address.
+    contents: HashMap<*const u8, Vec<u8>>,
 }
 
 impl<'f> Step<'f> {
     pub fn new(function: &'f Function) -> Self {
-        Self { function, allocations: Cell::new(0), buffers: RefCell::default() }
+        Self { function, usage: RefCell::default() }
     }
 
     #[allow(dead_code, reason = "the starter calls it only until it is solved")]
     pub fn call(&self, arguments: &[TensorView]) -> Result<Vec<Tensor>> {
-        self.allocations.set(self.allocations.get() + 1);
+        let mut usage = self.usage.borrow_mut();
+        usage.calls += 1;
+        usage.allocations += 1;
         self.function.call(arguments)
     }
 
     pub fn call_into(&self, arguments: &[TensorView], results: &mut [TensorViewMut]) -> Result {
-        let tensors = arguments.iter().copied().chain(results.iter().map(TensorViewMut::view));
-        self.buffers.borrow_mut().extend(tensors.map(|it| it.as_bytes().as_ptr()));
-        self.function.call_into(arguments, results)
+        let mut usage = self.usage.borrow_mut();
+        usage.calls += 1;
+        // A new buffer often has the address of one that was just freed, but not its contents.
+        usage.buffers += results.iter().filter(|it| usage.has_changed(it.view())).count();
+        self.function.call_into(arguments, results)?;
+        for tensor in arguments.iter().copied().chain(results.iter().map(TensorViewMut::view)) {
+            usage.note(tensor);
+        }
+        Ok(())
     }
 
-    /// The number of calls that allocated their result.
-    pub fn allocations(&self) -> usize {
-        self.allocations.get()
+    pub fn into_usage(self) -> Usage {
+        self.usage.into_inner()
+    }
+}
+
+impl Usage {
+    fn has_changed(&self, tensor: TensorView) -> bool {
+        let bytes = tensor.as_bytes();
+        self.contents.get(&bytes.as_ptr()).is_some_and(|old| old != bytes)
     }
 
-    /// The number of different buffers that the other calls were given.
-    pub fn buffers(&self) -> usize {
-        self.buffers.borrow().len()
+    fn note(&mut self, tensor: TensorView) {
+        let bytes = tensor.as_bytes();
+        if self.contents.insert(bytes.as_ptr(), bytes.to_vec()).is_none() {
+            self.buffers += 1;
+        }
     }
 }

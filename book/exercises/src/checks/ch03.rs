@@ -73,10 +73,14 @@ fn euclid(body: Body) -> Verdict {
         }
         let listing = gcd.to_string();
         program.stages(ch04::STAGES)?;
-        let result = program.run()?.0.result.expect("@main returns a number");
+        let built = format!("You have built:\n{listing}");
+        let (run, _) = program
+            .run()
+            .map_err(|error| format!("{}\nThe call is @gcd({x}, {y}). {built}", error.trim()))?;
+        let result = run.result.expect("@main returns a number");
         require!(
             result == *expected,
-            "@gcd({x}, {y}) should be {expected}, but is {result}. You have built:\n{listing}"
+            "@gcd({x}, {y}) should be {expected}, but is {result}. {built}"
         );
     }
     Ok(())

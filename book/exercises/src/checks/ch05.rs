@@ -24,7 +24,7 @@ pub const EXERCISES: &[Exercise] = &[
     },
 ];
 
-fn in_place<Model: Bufferizable>() -> Verdict {
+pub fn in_place<Model: Bufferizable>() -> Verdict {
     let context = context(ch05::registry().dialect(kid::DIALECT).bufferizable::<Model>());
     let run = |file| {
         let mut program = Program::parse(&context, file)?;
@@ -41,6 +41,8 @@ fn in_place<Model: Bufferizable>() -> Verdict {
         chain.0
     );
     run(program_file!("axpy-conflicts.mlir"))?;
+    // This one comes last, because a wrong model makes it crash, which says less.
+    run(program_file!("axpy-read-only.mlir"))?;
 
     // These programs come out right whatever the last answers are, but others would not.
     let program = Program::parse(&context, chain)?;

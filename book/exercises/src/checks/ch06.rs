@@ -10,7 +10,7 @@ use mountain_goat_runtime::{Target, Tensor, aot};
 
 use super::require;
 use crate::program::program_file;
-use crate::step::Step;
+use crate::step::{Step, Usage};
 use crate::{Exercise, Verdict, solutions, starters};
 
 pub const EXERCISES: &[Exercise] = &[
@@ -33,7 +33,7 @@ pub const EXERCISES: &[Exercise] = &[
 /// Numbers of steps from `[0, 1]`, and where they lead.
 const FIBONACCI: &[(usize, [f64; 2])] = &[(10, [55.0, 89.0]), (7, [13.0, 21.0]), (0, [0.0, 1.0])];
 
-fn two_buffers(iterate: fn(&Step, Tensor, usize) -> Result<Tensor>) -> Verdict {
+pub fn two_buffers(iterate: fn(&Step, Tensor, usize) -> Result<Tensor>) -> Verdict {
     let function = ch06::compile(program_file!("step.mlir").1, "step").map_err(text)?;
     let pair = |numbers: [f64; 2]| Tensor::new(&[1, 2], numbers.to_vec()).map_err(text);
     for &(times, expected) in FIBONACCI {
@@ -44,21 +44,22 @@ fn two_buffers(iterate: fn(&Step, Tensor, usize) -> Result<Tensor>) -> Verdict {
             state == expected,
             "After {times} steps the state is wrong.\n  expected  {expected}\n  but got   {state}"
         );
+        let Usage { calls, allocations, buffers, .. } = step.into_usage();
+        require!(calls == times, "For {times} steps, `iterate` calls `step` {calls} times.");
         require!(
-            step.allocations() == 0,
-            "The answer is right, but {} of the {times} steps allocate their result.",
-            step.allocations()
+            allocations == 0,
+            "The answer is right, but {allocations} of the {times} steps allocate their result."
         );
         require!(
-            step.buffers() <= 2,
-            "The answer is right, but {times} steps use {} buffers. Two are enough.",
-            step.buffers()
+            buffers <= 2,
+            "The answer is right, but {times} steps use {buffers} buffers. Two are enough.\n\
+             Make them before the loop, and do not clear them: a step writes its whole result."
         );
     }
     Ok(())
 }
 
-fn call_from_c(caller: &str) -> Verdict {
+pub fn call_from_c(caller: &str) -> Verdict {
     let (library, header) = score_library().map_err(text)?;
     let folder = tempfile::tempdir().map_err(text)?;
     let folder = folder.path();

@@ -1,7 +1,8 @@
 //! Chapter 7: indexing maps, and destinations.
 
 use mountain_goat_bridge::melior::ir::r#type::FunctionType;
-use mountain_goat_bridge::{Builder, Function, Shaped, Type};
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{Builder, Function, Op, Shaped, Type, Value};
 
 use super::require;
 use crate::program::{Program, context, program_file};
@@ -49,10 +50,14 @@ fn distances(body: Body) -> Verdict {
     Ok(())
 }
 
-fn one_buffer(function: &str) -> Verdict {
+/// How often `dense.mlir` calls the function.
+const CALLS: usize = 2;
+
+pub fn one_buffer(function: &str) -> Verdict {
     let context = context(ch07::registry());
     let text = format!("{function}\n{}", program_file!("dense.mlir").1);
-    let buffers = run(&mut Program::parse(&context, ("one_buffer.mlir", &text))?)?;
+    let mut program = Program::parse(&context, ("one_buffer.mlir", &text))?;
+    let buffers = run(&mut program)?.div_ceil(CALLS);
     require!(
         buffers == 1,
         "The numbers are right, but @dense allocates {buffers} buffers. It needs only the result's."
@@ -62,6 +67,19 @@ fn one_buffer(function: &str) -> Verdict {
 
 /// Runs a program without fusing it, checks its output, and counts its allocations.
 fn run(program: &mut Program) -> Verdict<usize> {
+    // Such a program may print the right numbers, by the luck of what its memory holds.
+    if let Some(op) = program.root().descendants().into_iter().find(|&op| reads_empty(op)) {
+        let name = op.name();
+        return Err(format!("A `{name}` reads a `tensor.empty`, whose elements may be anything."));
+    }
     program.stages(&[ch07::LINALG, ch07::BUFFERIZED, ch07::AFFINE])?;
     Ok(program.lower_and_check_output()?.allocations)
+}
+
+/// Whether a structured op uses an element of a `tensor.empty`. A named op has a body too.
+fn reads_empty(op: Op) -> bool {
+    let is_empty = |it: Value| it.defining_op().is_some_and(|it| it.name() == "tensor.empty");
+    let elements = op.block_list().into_iter().flat_map(|body| body.arguments());
+    let mut used = op.operands().zip(elements).filter(|(_, element)| !element.users().is_empty());
+    op.dialect() == "linalg" && used.any(|(operand, _)| is_empty(operand))
 }

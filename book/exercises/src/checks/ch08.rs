@@ -47,12 +47,15 @@ fn register_tile(schedule: &str) -> Verdict {
     })
 }
 
-fn fuse_tiles(schedule: &str) -> Verdict {
+pub fn fuse_tiles(schedule: &str) -> Verdict {
     check(("fuse_tiles.mlir", schedule), program_file!("product-relu.mlir"), |function| {
         let is_structured = |op: &Op| op.dialect() == "linalg" && op.results().len() == 1;
         for op in function.descendants().into_iter().filter(is_structured) {
             let (name, result) = (op.name(), result_type(&op));
             require!(result == "tensor<4x8xf32>", "`{name}` gives a {result}, not a 4x8 tile.");
+        }
+        if let Some(op) = function.children().iter().find(|op| op.dialect() == "vector") {
+            return Err(format!("A `{}` still works outside the loops.", op.name()));
         }
         let nests = function.children().into_iter().filter(is_loop).count();
         require!(nests == 1, "The function has {nests} loop nests, and should have one.");

@@ -71,16 +71,24 @@ static void crashed(int signal) {
   _exit(write(STDERR_FILENO, text, sizeof text - 1) ? 1 : 2);
 }
 
+static void expect(float expected, float *items, int rows, int columns, float *weights) {
+  given = 0;
+  float best = best_score(items, rows, columns, weights, columns);
+  REQUIRE(given, "best_score never calls the library.");
+  REQUIRE(best == expected, "The best score should be %g, but best_score returns %g.", expected,
+          best);
+  for (int i = 0; i < given; i++)
+    REQUIRE(!owned[i].start, "The answer is right, but %s is never freed.", owned[i].name);
+}
+
 int main(void) {
   alarm(10);
   float items[] = {1, 2, 3, 6, 5, 4}, weights[] = {100, 10, 1};
-  float best = best_score(items, 2, 3, weights, 3);
-  REQUIRE(best == 654, "The best score should be 654, but best_score returns %g.", best);
-  for (int i = 0; i < given; i++)
-    REQUIRE(!owned[i].start, "The answer is right, but %s is never freed.", owned[i].name);
+  expect(654, items, 2, 3, weights);
+  expect(321, (float[]){3, 21, 1, 2, 2, 50}, 3, 2, (float[]){100, 1});
 
   should_fail = 1;
   signal(SIGSEGV, crashed);
-  best = best_score(items, 2, 3, weights, 2);
+  float best = best_score(items, 2, 3, weights, 2);
   REQUIRE(isnan(best), "The call fails, but best_score returns %g and not NAN.", best);
 }

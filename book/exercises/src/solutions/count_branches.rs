@@ -13,7 +13,7 @@ pub fn instrument<'c>(module: &'c Editor, function: FuncOp<'c>) {
         let b = module.before(terminator);
         let int = b.integer_type(64);
         let count = if index == 0 { constant(&b, 0) } else { module.add_argument(block, int) };
-        let next = b.op("bril.add").operands([count, constant(&b, 1)]).value(int);
+        let next = b.binary("bril.add", count, constant(&b, 1));
         let and_next = |passed: Vec<_>| [passed, vec![next]].concat();
         let groups = match terminator.view() {
             Some(BrilOp::Jmp(it)) => vec![and_next(it.passed())],
