@@ -109,8 +109,23 @@ struct TargetFlags {
 #[derive(Args)]
 struct ProcessFlags {
     /// The arguments of the program's `main`
-    #[arg(index = 2, value_name = "ARG", allow_negative_numbers = true, conflicts_with = "emit")]
+    #[arg(index = 2, value_name = "ARG", conflicts_with = "emit")]
     arguments: Vec<OsString>,
+}
+
+impl ProcessFlags {
+    /// clap takes `-1e-3` and `-Infinity` for flags. So a negative number passes through it behind
+    /// a character that no word of a command line can hold.
+    const SHIELD: &str = "\0";
+
+    fn shield(word: OsString) -> OsString {
+        let number = word.to_str().filter(|it| it.starts_with('-') && it.parse::<f64>().is_ok());
+        number.map(|it| [Self::SHIELD, it].concat().into()).unwrap_or(word)
+    }
+
+    fn unshield(word: OsString) -> OsString {
+        word.to_str().and_then(|it| it.strip_prefix(Self::SHIELD)).map(Into::into).unwrap_or(word)
+    }
 }
 
 /// How `--output` writes a tensor.
@@ -145,7 +160,10 @@ impl CallFlags {
 
 impl Flags {
     /// Parses the words after the program's name.
-    pub fn parse(chapter: &Chapter, words: Vec<OsString>) -> Result<Self, clap::Error> {
+    pub fn parse(chapter: &Chapter, mut words: Vec<OsString>) -> Result<Self, clap::Error> {
+        if matches!(chapter.job, Job::StandAlone(_)) {
+            words = words.into_iter().map(ProcessFlags::shield).collect();
+        }
         let mut command = command(chapter);
         let matches = command.try_get_matches_from_mut(words)?;
         let mut flags = Self { matches: matches.clone(), ..Self::from_arg_matches(&matches)? };
@@ -158,7 +176,8 @@ impl Flags {
             flags.call.tensor_format = chapter.front_end.tensor_format;
         }
         if matches!(chapter.job, Job::StandAlone(_)) {
-            flags.arguments = ProcessFlags::from_arg_matches(&matches)?.arguments;
+            let ProcessFlags { arguments } = ProcessFlags::from_arg_matches(&matches)?;
+            flags.arguments = arguments.into_iter().map(ProcessFlags::unshield).collect();
         }
         if chapter.optimizes() {
             let TargetFlags { cpu, threads, schedule } = TargetFlags::from_arg_matches(&matches)?;

@@ -44,6 +44,13 @@ fn floats_print_as_the_reference_does() {
     check(program, "-1.5", expected);
 }
 
+#[test]
+fn a_negative_argument_is_not_a_flag() {
+    let program = "@main(a: float, b: float, c: float) { print a b c; }";
+    let expected = "-0.25000000000000000 -0.50000000000000000 -Infinity\n";
+    check(program, "-25e-2 -.5 -Infinity", expected);
+}
+
 /// The answers are those of JavaScript's `toFixed` and `toExponential`, which `brili` calls.
 #[test]
 fn a_tie_rounds_away_from_zero() {
