@@ -215,6 +215,8 @@ static void *run(void *unused) {
   program();
   if (live)
     fail("", "some memory has not been freed by the end of the program");
+  for (struct block *block; (block = spare); free(block))
+    spare = block->next_spare;
   if (fflush(stdout) || ferror(stdout))
     fail("", "cannot write to standard output");
   return unused;
