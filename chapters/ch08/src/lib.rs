@@ -18,8 +18,7 @@ pub const BUFFERIZED: Stage = Stage::new(
      one-shot-bufferize{
          bufferize-function-boundaries
          function-boundary-type-conversion=identity-layout-map},
-     canonicalize, cse, canonicalize,
-     lower-copies",
+     canonicalize, cse, canonicalize",
 );
 
 /// From `linalg` on tensors to LLVM IR. Later chapters put their own front ends before these.

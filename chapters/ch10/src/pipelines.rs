@@ -38,20 +38,22 @@ pub const PLAIN: &[Stage] = &[
     ch07::FUSED,
     ch08::BUFFERIZED,
     ch06::EXPORTED,
-    ch05::STAGES[1],
+    ch05::DEALLOCATED,
     Stage::new(
         "scf",
         "structured loops",
-        "convert-linalg-to-loops, expand-strided-metadata, lower-affine",
+        "convert-linalg-to-loops, expand-strided-metadata,
+         lower-copies, convert-linalg-to-loops,
+         lower-affine",
     ),
-    ch03::STAGES[1],
+    ch03::CF,
     Stage::new(
         "llvm",
         "the LLVM dialect",
         "add-checks, lower-checks, convert-math-to-llvm, convert-math-to-libm, convert-to-llvm,
          reconcile-unrealized-casts",
     ),
-    ch04::STAGES[1],
+    ch04::LLVM_IR,
 ];
 
 /// Chapter 8's, and the passes for TOSA.

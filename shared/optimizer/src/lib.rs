@@ -71,7 +71,8 @@ pub const KERNELS: Stage =
 pub const PLANNED: Stage =
     Stage::new("planned", "with temporaries in one allocation", "plan-buffers");
 
-/// Lowers what a schedule has made, and the ops that got no kernel.
+/// Lowers what a schedule has made, and the ops that got no kernel. Which copies are of strided
+/// buffers is known only once the views are expanded.
 pub const SCF: Stage = Stage::new(
     "scf",
     "loops, and vectors that fit the machine",
@@ -79,6 +80,7 @@ pub const SCF: Stage = Stage::new(
      func.func(lower-vector-multi-reduction, lower-vector-mask),
      convert-vector-to-scf{full-unroll},
      expand-strided-metadata,
+     lower-copies, convert-linalg-to-loops,
      lower-affine,
      approximate-math,
      cse",

@@ -53,6 +53,18 @@ fn a_reshape_is_checked() {
     check(program, &[(&["1,2,3,4"], Ok("[[1,2],[3,4]]")), (&["1,2,3"], Err(cause))]);
 }
 
+/// The result is a copy of a view of the argument, and has a layout until late in the pipeline.
+#[test]
+fn a_reshape_to_dynamic_sizes_can_be_returned() {
+    let program = indoc! {"
+        func.func @main(%x: tensor<?x3xf32>) -> tensor<?x?xf32> {
+          %s = tosa.const_shape {values = dense<[-1, 2]> : tensor<2xindex>} : () -> !tosa.shape<2>
+          %r = tosa.reshape %x, %s : (tensor<?x3xf32>, !tosa.shape<2>) -> tensor<?x?xf32>
+          return %r : tensor<?x?xf32>
+        }"};
+    check(program, &[(&["[[1,2,3],[4,5,6]]"], Ok("[[1,2],[3,4],[5,6]]"))]);
+}
+
 #[test]
 fn a_declared_result_is_checked() {
     let program = indoc! {"
