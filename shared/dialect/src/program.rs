@@ -5,10 +5,9 @@
 use mountain_goat_bridge::melior::ir::r#type::IntegerType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Attribute, Dense, Dialect, Editor, Function, Op, Pass, Result, ShapedType, Size, Type, bail,
-    ensure,
+    Attribute, Dense, Dialect, Editor, Op, Pass, Result, ShapedType, Size, Type, bail, ensure,
 };
-use mountain_goat_passes::program::{check_attributes, check_name, refuse_cycles};
+use mountain_goat_passes::program::check_functions;
 
 /// The highest rank of a tensor. Each axis becomes a loop inside the last.
 pub const MAX_RANK: usize = 32;
@@ -29,31 +28,8 @@ impl Pass for CheckProgram {
     const CREATES: &[Dialect] = &[];
 
     fn run(module: &mut Editor) -> Result {
-        check_attributes(module.root())?;
-        for op in module.root().children() {
-            let Some(function) = op.view() else {
-                return Err(op.error("cannot be lowered: a program holds only `func.func` ops"));
-            };
-            check_function(function).map_err(|error| op.error(error.message))?;
-            check_attributes(op)?;
-            for op in op.children() {
-                check_attributes(op)?;
-                check_op(op).map_err(|error| op.error(error.message))?;
-            }
-            if op.blocks().len() > 1 {
-                return Err(op.error("has more than one block, but mg has no branches"));
-            }
-        }
-        refuse_cycles(module.root())
+        check_functions(module.root(), check_type, check_op)
     }
-}
-
-fn check_function(function: Function) -> Result {
-    check_name(function)?;
-    [function.argument_types(), function.result_types()]
-        .concat()
-        .into_iter()
-        .try_for_each(check_type)
 }
 
 fn check_op(op: Op) -> Result {

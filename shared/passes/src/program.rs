@@ -2,9 +2,9 @@
 
 mod calls;
 
-use mountain_goat_bridge::{Function, Op, Result, ensure};
+use mountain_goat_bridge::{Function, Op, Result, Type, ensure};
 
-pub use calls::refuse_cycles;
+use calls::refuse_cycles;
 
 /// Names that lowering declares, and beginnings of such names.
 const RESERVED_NAMES: &[&str] =
@@ -14,8 +14,36 @@ const RESERVED_PREFIXES: &[&str] = &["_mlir_", "llvm.", "mg.", "omp_"];
 /// Attributes that would change how upstream's passes lower an op, and beginnings of such names.
 const STEERING_PREFIXES: &[&str] = &["bufferization.", "dlti.", "llvm.", "passthrough", "target."];
 
+/// A module must hold only functions without branches or recursion. The dialect says which types
+/// they may take and return, and which ops they may hold.
+pub fn check_functions(
+    module: Op,
+    check_type: fn(Type) -> Result,
+    check_op: fn(Op) -> Result,
+) -> Result {
+    check_attributes(module)?;
+    for op in module.children() {
+        let Some(function) = op.view::<Function>() else {
+            return Err(op.error("cannot be lowered: a program holds only `func.func` ops"));
+        };
+        let types = [function.argument_types(), function.result_types()].concat();
+        check_name(function)
+            .and_then(|()| types.into_iter().try_for_each(check_type))
+            .map_err(|error| op.error(error.message))?;
+        check_attributes(op)?;
+        for op in op.children() {
+            check_attributes(op)?;
+            check_op(op).map_err(|error| op.error(error.message))?;
+        }
+        if op.blocks().len() > 1 {
+            return Err(op.error("has more than one block, but a program has no branches"));
+        }
+    }
+    refuse_cycles(module)
+}
+
 /// A function must have a name that lowering can keep.
-pub fn check_name(function: Function) -> Result {
+fn check_name(function: Function) -> Result {
     let symbol = function.symbol();
     ensure!(
         !RESERVED_NAMES.contains(&&*symbol.0)

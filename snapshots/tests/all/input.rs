@@ -187,7 +187,7 @@ fn what_no_chapter_can_lower_is_named() {
         ),
         (in_main("%m = memref.alloc() : memref<2xf32>"), "'memref.alloc' op cannot be lowered"),
         (in_main("call @main() : () -> ()"), "@main -> @main"),
-        (in_main("return ^unreachable:"), "mg has no branches"),
+        (in_main("return ^unreachable:"), "a program has no branches"),
         ("module { module {} }".to_owned(), "holds only `func.func`"),
         ("func.func @free() { return }".to_owned(), "cannot be named @free"),
         ("func.func private @main()".to_owned(), "@main has no body"),

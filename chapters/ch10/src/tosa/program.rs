@@ -1,10 +1,8 @@
 //! What makes a module a TOSA program that can be compiled and safely run.
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{
-    Dialect, Editor, Function, Op, Pass, Result, ShapedType, Type, bail, ensure,
-};
-use mountain_goat_passes::program::{check_attributes, check_name, refuse_cycles};
+use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result, ShapedType, Type, bail, ensure};
+use mountain_goat_passes::program::check_functions;
 
 use super::rules;
 
@@ -30,22 +28,7 @@ impl Pass for CheckProgram {
     const CREATES: &[Dialect] = &[];
 
     fn run(module: &mut Editor) -> Result {
-        check_attributes(module.root())?;
-        for op in module.root().children() {
-            let Some(function) = op.view::<Function>().filter(|it| it.blocks().len() <= 1) else {
-                return Err(op.error(
-                    "cannot be lowered: a program holds only `func.func` ops of one block",
-                ));
-            };
-            let types = function.argument_types().into_iter().try_for_each(check_type);
-            check_name(function).and(types).map_err(|error| op.error(error.message))?;
-            check_attributes(op)?;
-            for op in op.children() {
-                check_attributes(op)?;
-                check_op(op).map_err(|error| op.error(error.message))?;
-            }
-        }
-        refuse_cycles(module.root())
+        check_functions(module.root(), check_type, check_op)
     }
 }
 

@@ -39,7 +39,7 @@ pub fn refuse_cycles(module: Op) -> Result {
                         cycle.chain([callee]).map(|it| it.symbol().to_string()).collect();
                     let cycle = names.join(" -> ");
                     return Err(op.error(format!(
-                        "closes the cycle {cycle}, which can never end: mg has no branches"
+                        "closes the cycle {cycle}, which can never end: a program has no branches"
                     )));
                 }
                 None => {
