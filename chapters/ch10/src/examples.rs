@@ -43,8 +43,10 @@ impl LeNet {
         let [.., [w3, b3], [w4, b4], [w5, b5]] = &self.0;
         mlp(&features.matmul(w3).add(b3).relu(), w4, b4, w5, b5)
     }
-    // ANCHOR_END: lenet
+}
+// ANCHOR_END: lenet
 
+impl LeNet {
     /// From weights as PyTorch keeps them: channels first, and each matrix `[outputs, inputs]`.
     pub fn from_channels_first(
         [[w1, b1], [w2, b2], [w3, b3], [w4, b4], [w5, b5]]: [[Tensor; 2]; 5],

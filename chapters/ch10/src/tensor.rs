@@ -44,8 +44,10 @@ impl Tensor {
             }
         })
     }
-    // ANCHOR_END: tensor
+}
+// ANCHOR_END: tensor
 
+impl Tensor {
     /// Passes on an input's error, or else does some work. An error of that is the caller's line's.
     #[track_caller]
     pub(crate) fn attempt(

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::ffi::c_void;
 
-use melior::ir::{BlockLike, ValueLike};
+use melior::ir::{BlockLike, Location, ValueLike};
 use mlir_sys::*;
 
 use crate::{
@@ -69,6 +69,13 @@ impl<'m> Editor<'m> {
     pub fn set_attribute<'e>(&'e self, op: Op<'e>, name: &str, value: impl AttributeValue<'e>) {
         self.assert_holds(Some(op));
         op.set_attribute(name, value);
+    }
+
+    /// Says where an op came from.
+    pub fn set_location<'e>(&'e self, op: Op<'e>, location: Location<'e>) {
+        self.assert_holds(Some(op));
+        // SAFETY: the op is alive, and the context owns the location.
+        unsafe { mlirOperationSetLocation(op.to_raw(), location.to_raw()) };
     }
 
     /// Makes an op use another value. Panics if it has too few operands.

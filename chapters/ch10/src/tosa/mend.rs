@@ -1,4 +1,4 @@
-//! Two things that upstream's lowering makes, and that the rest of the pipeline is better without.
+//! What upstream's lowering leaves that the rest of the pipeline is better without.
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, TENSOR};
@@ -17,9 +17,19 @@ impl Pass for MendLowering {
     const CREATES: &[Dialect] = &[ARITH, TENSOR];
 
     fn run(module: &mut Editor) -> Result {
+        locate_bodies(module);
         module.rewrite::<Op>(|b, op| {
             Ok(broadcast_as_slice(b, op).or_else(|| infinite_start(b, op)).map(|it| vec![it]))
         })
+    }
+}
+
+/// Upstream builds the body of a named op, such as a convolution, without locations.
+fn locate_bodies(module: &Editor) {
+    for op in module.root().descendants().into_iter().filter(|it| it.dialect() == "linalg") {
+        for inside in op.children() {
+            module.set_location(inside, op.location());
+        }
     }
 }
 
