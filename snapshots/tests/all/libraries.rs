@@ -5,7 +5,7 @@ use mountain_goat_bridge::{Module, Result};
 use mountain_goat_driver::Source;
 use mountain_goat_runtime::{Cpu, Entry, Target, aot};
 
-use crate::support::{Example, Shell, assert_contains, assert_lacks};
+use crate::support::{Example, Shell, assert_contains, assert_lacks, skip};
 
 const ADD_FILE: &str = "shared/examples/library/add.mlir";
 const ADD: &str = "ch06 shared/examples/library/add.mlir --entry add";
@@ -35,8 +35,7 @@ fn remake_for_valgrind(shell: &Shell, file: &str, emit: Emit, program: &str, ent
 /// Runs a program that must not leak or stray out of bounds, and returns valgrind's report.
 fn valgrind(shell: &Shell, command: &str) -> Option<String> {
     if shell.run("command -v valgrind").status != 0 {
-        assert!(std::env::var_os("CI").is_none(), "valgrind is missing");
-        eprintln!("skipped: valgrind is missing");
+        skip("valgrind is missing");
         return None;
     }
     let outcome = shell.run(&format!("valgrind --leak-check=full {command}"));

@@ -14,16 +14,14 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::support::{Shell, python};
+use crate::support::{Shell, python, skip};
 
 /// Without ONNX's packages, the tests that make models are skipped, or fail in CI.
 static PYTHON: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     let python = python()?;
     let import = Command::new(&python).args(["-c", "import onnx, onnxruntime"]).output().unwrap();
     if !import.status.success() {
-        let reason = "Python lacks onnx or onnxruntime; `./run-all.sh test` installs them";
-        assert!(std::env::var_os("CI").is_none(), "{reason}");
-        mountain_goat_driver::output::note(&format!("skipped: {reason}"));
+        skip("Python lacks onnx or onnxruntime; `./run-all.sh test` installs them");
     }
     import.status.success().then_some(python)
 });

@@ -8,6 +8,7 @@ mod shell;
 use std::path::{Path, PathBuf};
 
 use mountain_goat_bridge::Result;
+use mountain_goat_driver::output::note;
 use mountain_goat_driver::{Chapter, Source};
 use mountain_goat_runtime::{Hardware, Jit, Printed, Run, Target, capture_prints};
 
@@ -37,6 +38,13 @@ pub fn targets() -> Vec<Target> {
 /// The root of the repository.
 pub fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
+}
+
+/// Says that a test is skipped for want of a tool. In CI, which has them all, it fails the test.
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("CI").is_none(), "{reason}");
+    // Unlike `eprintln!`, this is shown for a test that passes.
+    note(&format!("skipped: {reason}"));
 }
 
 /// Compares text with `snapshots/<folder>/<name>.snap`. Addresses become `0x...`.

@@ -11,10 +11,10 @@ use mountain_goat_runtime::{ElementType, Tensor};
 use super::Benchmark;
 use crate::kernel::{Kernel, random};
 use crate::peer::Peer;
-use crate::race::{Contender, Run};
+use crate::race::{Contender, Run, race};
 use crate::report::{Table, memory, ratio, time};
 use crate::turns::take_turns;
-use crate::workbench::{Workbench, root};
+use crate::workbench::{Workbench, output, root};
 
 pub const BENCHMARK: Benchmark =
     Benchmark { name: "models", about: "ONNX models, against ONNX Runtime", run };
@@ -22,6 +22,7 @@ pub const BENCHMARK: Benchmark =
 /// How long each side of a race runs.
 const SECONDS: f64 = 2.0;
 const TOKENS: usize = 128;
+const GROWTH_ROUNDS: usize = 3;
 
 struct Model {
     name: &'static str,
@@ -91,6 +92,7 @@ fn run(bench: &Workbench) -> Result<String> {
         }
     }
 
+    let growth = growth(bench, &ch09)?;
     Ok(formatdoc! {"
         {speed}
         Median times for one image, or for {TOKENS} tokens, on one thread. The peer is {}.
@@ -100,7 +102,24 @@ fn run(bench: &Workbench) -> Result<String> {
         {threads}
         One run of `ch09`, from the model's file to a shared library for one thread:
 
-        {compiling}", peer.description})
+        {compiling}
+        {growth}", peer.description})
+}
+
+fn growth(bench: &Workbench, ch09: &Path) -> Result<String> {
+    let on = |nodes: usize| -> Result<_> {
+        let file = bench.path(&format!("{nodes}.onnx"));
+        output(Peer::command("chain_model.py").arg((nodes / 5).to_string()).arg(&file))?;
+        Ok(Contender::new("ch09", ch09).args(["--random-inputs", "--threads", "1"]).on(&file))
+    };
+    let [few, many] = race("growth", [on(1_000)?, on(4_000)?], GROWTH_ROUNDS)?.map(|it| it.seconds);
+    let mut table = Table::new(&["model"], &["1,000 nodes", "4,000 nodes", "ratio"]);
+    table.row(&["a chain", &time(few.median()), &time(many.median()), &ratio(&many, &few)]);
+    Ok(formatdoc! {"
+        From the file to the result, for a chain of small products, gathers and softmaxes. A time is the
+        median of {GROWTH_ROUNDS} runs.
+
+        {table}"})
 }
 
 /// A model as a shared library, and what it took to make that.

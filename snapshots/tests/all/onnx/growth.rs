@@ -1,7 +1,7 @@
 //! Graphs with thousands of nodes.
 
 use super::shell_with;
-use crate::support::assert_contains;
+use crate::support::{assert_contains, skip};
 
 /// So many rounds of five nodes, of which the optimizer takes all but the `Gather`.
 fn chain(rounds: usize) -> String {
@@ -20,18 +20,11 @@ fn chain(rounds: usize) -> String {
 }
 
 #[test]
-fn compile_time_is_in_step_with_the_number_of_nodes() {
-    let Some(shell) = shell_with(&[("short", &chain(200)), ("long", &chain(800))]) else { return };
-    let [short, long] = ["short", "long"].map(|name| {
-        let command = format!("TIMEFORMAT=%U; time ch09 {name}.onnx --random-inputs --threads 1");
-        shell.run(&command).stderr.trim().parse::<f64>().unwrap()
-    });
-    assert!(long < 8.0 * short, "{short} s of processor time, and for 4 times the nodes {long} s");
-}
-
-#[test]
 fn a_long_compilation_shows_progress_on_a_terminal() {
     let Some(shell) = shell_with(&[("m", &chain(800))]) else { return };
+    if shell.run("python3 -c 'import os; os.openpty()'").status != 0 {
+        return skip("this system has no pseudo-terminals");
+    }
     let terminal = "python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])'";
     let shown = shell.stdout(&format!("{terminal} cargo run -p ch09 -- m.onnx --emit asm -o m.s"));
     assert_contains(&shown, "\r\x1b[Kcompiling: ");

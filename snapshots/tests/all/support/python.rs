@@ -1,10 +1,9 @@
 //! Finding a Python that has numpy.
 
-use std::env;
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::root;
+use super::{root, skip};
 
 /// The Python that `./run-all.sh test` sets up, or else the system's if it has numpy.
 ///
@@ -17,9 +16,7 @@ pub fn python() -> Option<PathBuf> {
     let found =
         [root().join("target/python/bin/python"), "python3".into()].into_iter().find(has_numpy);
     if found.is_none() {
-        let reason = "no Python has numpy; `./run-all.sh test` sets one up";
-        assert!(env::var_os("CI").is_none(), "{reason}");
-        eprintln!("skipped: {reason}");
+        skip("no Python has numpy; `./run-all.sh test` sets one up");
     }
     found
 }
