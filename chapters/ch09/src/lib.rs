@@ -1,11 +1,12 @@
 //! Chapter 9: pretrained ONNX models.
 //!
-//! ```no_run
+//! ```
 //! use mountain_goat_runtime::{Target, Tensor};
 //!
 //! let inputs = [Tensor::from_fn(&[1, 1, 28, 28], |_| 0.0_f32)?];
-//! let lenet = ch09::compile("lenet.onnx", &inputs, &Target::default())?;
-//! println!("{}", lenet.call(&[inputs[0].view()])?[0]);
+//! let lenet = ch09::compile("../../shared/examples/onnx/lenet.onnx", &inputs, &Target::default())?;
+//! let scores = lenet.call(&[inputs[0].view()])?;
+//! assert_eq!(scores[0].shape(), [1, 10]);
 //! # Ok::<(), mountain_goat_bridge::Error>(())
 //! ```
 

@@ -78,7 +78,7 @@ fn a_faulty_pattern_is_an_error_at_its_op() {
         ),
         (
             base().pattern::<AddOp>(|b, _, x| Ok(vec![b.unary("tosa.abs", x[0])])),
-            "is its dialect listed",
+            "its dialect in `CREATES`",
         ),
     ];
     for (conversion, cause) in cases {

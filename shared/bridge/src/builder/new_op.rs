@@ -103,7 +103,7 @@ impl<'c> NewOp<'_, 'c> {
         let Self { builder, name, .. } = self;
         assert!(
             builder.context().is_registered_operation(name),
-            "`{name}` is not known; is its dialect listed in `CREATES`?"
+            "`{name}` is not known; is it spelled right, and its dialect in `CREATES`?"
         );
         builder.assert_may_touch(self.operands.iter().copied().filter_map(Op::owning));
         let successors: Vec<_> = self.successors.iter().map(|block| &*block.0).collect();
