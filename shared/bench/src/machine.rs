@@ -6,6 +6,7 @@ use std::process::Command;
 use std::thread::available_parallelism;
 
 use anyhow::Result;
+use mountain_goat_runtime::Hardware;
 
 use crate::workbench::{Workbench, llvm, output};
 
@@ -13,12 +14,16 @@ use crate::workbench::{Workbench, llvm, output};
 pub fn footnote(bench: &Workbench, name: &str) -> Result<String> {
     let (flag, build) = if bench.debug { (" --debug", "debug") } else { ("", "release") };
     let (cpu, cores) = (cpu().unwrap_or("an unnamed CPU".into()), available_parallelism()?);
+    // A virtual machine may give one name to CPUs of several generations.
+    let Hardware { vector_bytes, cache, .. } = Hardware::host();
+    let (bits, kib) = (vector_bytes * 8, cache >> 10);
     let mlir = output(Command::new(llvm("bin/llvm-config")).arg("--version"))?;
     let rust = output(Command::new("rustc").arg("--version"))?;
     let (mlir, rust) = (mlir.trim(), rust.split(' ').nth(1).unwrap_or("?"));
     let load = load().map(|it| format!(" The load average at the end was {it}."));
     Ok(format!(
-        "*`./run-all.sh bench {name}{flag}`, on {cpu} with {cores} hardware threads ({ARCH} {OS}).\n\
+        "*`./run-all.sh bench {name}{flag}`, on {cpu} with {cores} hardware threads ({ARCH} {OS}),\n\
+         {bits}-bit vectors and {kib} KiB of second-level cache.\n\
          MLIR {mlir}, Rust {rust}, {build} build.{}*",
         load.unwrap_or_default()
     ))
