@@ -10,8 +10,8 @@ module attributes {transform.with_named_sequence} {
         : (!op) -> (!op, !op, !op)
 
     // ANCHOR: pack
-    // Widen a narrow last block to 256 columns with zeros. Padding of no width would fold away, so
-    // the flags, one each for x, w and the result, insist on a copy of w.
+    // Widen a narrow last block to 256 columns with zeros. Padding of no width would fold
+    // away, so the flags, one each for x, w and the result, insist on a copy of w.
     %packed, %pads, %copies = transform.structured.pad %block pad_to_multiple_of [256]
         {padding_dimensions = [1], nofold_flags = [0, 1, 0], copy_back_op = "none"}
         : (!op) -> (!op, !op, !op)

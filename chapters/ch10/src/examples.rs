@@ -2,12 +2,10 @@
 
 use crate::{Result, Tensor, Trace, Window, trace};
 
-// ANCHOR: add
 /// The sum of two tensors.
 pub fn add(x: &Tensor, y: &Tensor) -> Tensor {
     x + y
 }
-// ANCHOR_END: add
 
 // ANCHOR: mlp
 /// Two dense layers.

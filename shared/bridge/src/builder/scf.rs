@@ -2,7 +2,7 @@
 
 use melior::ir::ValueLike;
 
-use crate::{Builder, Type, Value};
+use crate::{Attribute, Builder, Op, Type, Value};
 
 impl<'c> Builder<'c> {
     /// `scf.for %i = 0 to %end iter_args(%carried)`. `body` gets the index and the carried values,
@@ -25,6 +25,14 @@ impl<'c> Builder<'c> {
         let next = body(&b, arguments[0], &arguments[1..]);
         b.op("scf.yield").operands(next).insert();
         op.results().collect()
+    }
+
+    /// Asks LLVM not to unroll an `scf.for`. The lowerings pass the request on to the loop's branch.
+    pub fn keep_rolled(&self, r#loop: Op<'c>) {
+        // The C API has no other way to make this attribute.
+        let text = "#llvm.loop_annotation<unroll = <disable = true>>";
+        let request = Attribute::parse(self.context(), text).expect("the llvm dialect is loaded");
+        r#loop.set_attribute("loop_annotation", request);
     }
 
     /// `scf.if %condition`. `branch` is called with `true` for the one side, then with `false`.

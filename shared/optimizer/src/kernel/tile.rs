@@ -1,6 +1,7 @@
 //! The innermost part of a product: a few rows by a few vectors, summed in registers.
 
 use mountain_goat_bridge::Value;
+use mountain_goat_bridge::prelude::*;
 
 use super::Product;
 use super::code::Int;
@@ -8,6 +9,7 @@ use super::cursor::{Axis, Cursor, Frame, Pointer};
 use super::lanes::Lanes;
 use super::product::{Block, Source};
 use crate::body::Step;
+use crate::machine::Machine;
 use crate::nest::{Fold, Nest, Role, size_of};
 
 /// Which piece of the depth a block covers, out of how many.
@@ -98,6 +100,7 @@ impl<'a, 'c> Tiler<'a, 'c> {
         let whole = vec![Lanes::full(code, lanes); vectors.len()];
         let loaded = if source.is_padded { &whole } else { vectors };
         let sums = self.multiply(block, rows, (source, panel), loaded);
+        self.keep_in_registers(&sums);
         let mut cells: Vec<_> =
             places().zip(sums).map(|((at, lanes), sum)| Cell { at, lanes, sum }).collect();
 
@@ -165,6 +168,19 @@ impl<'a, 'c> Tiler<'a, 'c> {
     }
     // ANCHOR_END: multiply
 
+    /// Unrolled, the micro-kernel needs a second register for many of its sums, and LLVM would keep
+    /// some of a large tile's on the stack. AVX-512 is spared, as its FMA broadcasts from memory.
+    fn keep_in_registers(&self, sums: &[Value<'c>]) {
+        let Machine { vector_bytes, registers, .. } = self.frame.machine;
+        if vector_bytes >= 64 || 2 * sums.len() < registers {
+            return;
+        }
+        let ops = sums[0].defining_op().map(|it| [vec![it], it.descendants()].concat());
+        if let Some(innermost) = ops.into_iter().flatten().rfind(|it| it.name() == "scf.for") {
+            self.frame.code.b().keep_rolled(innermost);
+        }
+    }
+
     /// Adds what the op's destination held, such as a bias.
     fn add_start(&self, cells: &mut [Cell<'c>]) {
         for Cell { at, lanes, sum } in cells.iter_mut().filter(|_| !self.nest.starts_at_zero()) {
@@ -173,7 +189,6 @@ impl<'a, 'c> Tiler<'a, 'c> {
         }
     }
 
-    // ANCHOR: finish
     /// Does the work of the ops that were fused in, while the sums are still in registers.
     fn finish(&self, cells: &[Cell<'c>]) {
         let (b, nest) = (self.frame.code.b(), self.nest);
@@ -198,7 +213,6 @@ impl<'a, 'c> Tiler<'a, 'c> {
             }
         }
     }
-    // ANCHOR_END: finish
 }
 
 /// `memref.prefetch`. A locality of 3 asks for the nearest cache, and 2 for the next.

@@ -11,6 +11,11 @@ const MAX_LOOSE_ROWS: usize = 8;
 const DEPTH_BYTES: usize = 2048;
 /// A factor that is no larger stays in the nearest cache, however it is laid out.
 const SMALL_FACTOR_BYTES: f64 = 32_768.0;
+/// A large factor that is read only once is read along this many of its rows at a time. The CPU
+/// fetches ahead along a few rows, but not down a panel.
+const STREAMED_ROWS: usize = 8;
+/// Shorter rows lie close enough together for the CPU to follow a panel down them.
+const LONG_ROW_BYTES: usize = 512;
 
 /// A product with its tile. [`choose_blocks`] fills in the rest.
 pub fn choose(nest: &Nest, Factors { scalars, vectors, .. }: Factors, machine: Machine) -> Product {
@@ -68,47 +73,52 @@ fn candidates(nest: &Nest) -> impl Iterator<Item = Tile> {
     heights.flat_map(move |rows| (1..=widest).map(move |vectors| Tile { rows, vectors }))
 }
 
-// ANCHOR: blocks
 /// A block of panels takes half the second-level cache, and every tile of rows passes over it.
 pub fn choose_blocks(nest: &Nest, product: &mut Product, machine: Machine) {
     let b = &nest.operands[product.vectors];
     let (size, width) = (size_of(b.element), product.panel_width());
     let loops: Vec<_> = nest.loops_with(Role::Reduction).map(|it| &nest.loops[it].size).collect();
     let inner: usize = loops[1..].iter().map(|it| it.factor as usize).product();
+    let tiles = (nest.count(Role::Row).estimate() / product.tile.rows as f64).ceil();
+    let panels = (nest.count(Role::Column).estimate() as usize).div_ceil(width);
+
+    let column = nest.loops_with(Role::Column).next().expect("a product has columns");
+    let span =
+        b.strides[nest.loops.len() - loops.len()].estimate() * loops[0].estimate() * size as f64;
+    let can_stay = b.strides[column].is(1) && (tiles <= 1.0 || span <= SMALL_FACTOR_BYTES);
+    let stays = product.panels == Panels::InPlace && can_stay;
+    let has_long_rows = panels > 1 && panels * width * size >= LONG_ROW_BYTES;
+    let is_streamed = stays && has_long_rows && span > machine.cache as f64 / 2.0;
 
     let can_pause = nest.pooling.is_none() && nest.output().element == b.element;
-    let most = (DEPTH_BYTES / size / inner).max(1);
+    let terms = if is_streamed { STREAMED_ROWS } else { DEPTH_BYTES / size };
+    let most = (terms / inner).max(1);
     let outer = match loops[0].known().map(|it| it as usize) {
         Some(all) if all <= most || !can_pause => all,
         Some(all) => *product.depth_block.insert(all.div_ceil(all.div_ceil(most))),
         None => *product.depth_block.insert(most),
     };
-    let panels = (nest.count(Role::Column).estimate() as usize).div_ceil(width);
     product.panels_per_block =
         (machine.cache / 2 / (outer * inner * width * size)).clamp(1, panels);
-    // ANCHOR_END: blocks
-
-    let tiles = (nest.count(Role::Row).estimate() / product.tile.rows as f64).ceil();
-    let column = nest.loops_with(Role::Column).next().expect("a product has columns");
-    let span =
-        b.strides[nest.loops.len() - loops.len()].estimate() * loops[0].estimate() * size as f64;
-    let can_stay = b.strides[column].is(1) && (tiles <= 1.0 || span <= SMALL_FACTOR_BYTES);
-    if product.panels == Panels::InPlace && !can_stay {
+    if product.panels == Panels::InPlace && !stays {
         // A transposed block is written a whole square at a time, which may pass the panel's end.
         product.panels =
             Panels::Packed { stride: (outer * inner + product.lanes) * width, scratch: 0 };
     }
+    product.shared = best_to_share(nest, product, machine.threads as f64);
+}
 
-    // Threads that share rows must each pack every panel, so that choice comes last.
-    let threads = machine.threads as f64;
+/// The loops that threads can divide most evenly.
+fn best_to_share(nest: &Nest, product: &Product, threads: f64) -> Role {
     let balance = |count: f64| count / ((count / threads).ceil() * threads);
+    let tiles = (nest.count(Role::Row).estimate() / product.tile.rows as f64).ceil();
+    let columns = nest.count(Role::Column).estimate() / product.panel_width() as f64;
+    // Threads that share rows must each pack every panel, so that choice comes last.
     let row_bias = if matches!(product.panels, Panels::Packed { .. }) { 0.9 } else { 0.98 };
-    let columns = nest.count(Role::Column).estimate() / width as f64;
     let ways = [
         (Role::Row, balance(tiles) * row_bias),
         (Role::Column, balance(columns)),
         (Role::Parallel, balance(nest.count(Role::Parallel).estimate())),
     ];
-    product.shared =
-        ways.into_iter().max_by(|x, y| x.1.total_cmp(&y.1)).map_or(Role::Row, |it| it.0);
+    ways.into_iter().max_by(|x, y| x.1.total_cmp(&y.1)).map_or(Role::Row, |it| it.0)
 }

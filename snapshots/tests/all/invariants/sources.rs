@@ -95,6 +95,7 @@ fn ir_is_built_and_not_parsed() {
     let excused = [
         "chapters/ch10/src/tosa/emit.rs",
         "shared/bridge/src/builder/linalg.rs",
+        "shared/bridge/src/builder/scf.rs",
         "shared/runtime/src/jit.rs",
     ];
     assert_eq!(files_with(COMPILER, &parses), excused);

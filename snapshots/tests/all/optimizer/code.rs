@@ -37,6 +37,31 @@ fn each_cpu_gets_its_own_vectors_and_calls_no_library() {
     }
 }
 
+/// A convolution's short inner loops are the ones that LLVM would unroll.
+#[test]
+fn no_micro_kernel_keeps_a_vector_on_the_stack() {
+    for (cpu, fma, stack) in [
+        ("x86-64-v3", "vfmadd", ["(%rsp)", "%ymm"]),
+        ("x86-64-v4", "vfmadd", ["(%rsp)", "%zmm"]),
+        ("neoverse-n1", "fmla", ["[sp", "\tq"]),
+    ] {
+        let command = format!("ch09 shared/examples/onnx/lenet.onnx --emit asm --cpu {cpu}");
+        let assembly = Shell::new().stdout(&command);
+        let kernels: Vec<_> = innermost_loops(&assembly).filter(|it| it.contains(fma)).collect();
+        assert!(kernels.len() >= 5, "{cpu}: each of the five layers has a loop");
+        let mut lines = kernels.iter().flat_map(|it| it.lines());
+        assert_eq!(lines.find(|line| stack.iter().all(|it| line.contains(it))), None, "{cpu}");
+    }
+}
+
+/// The instructions between a label and a branch back to it, where no other label intervenes.
+fn innermost_loops(assembly: &str) -> impl Iterator<Item = &str> {
+    assembly.split("\n.LBB").filter_map(|block| {
+        let (label, code) = block.split_once(':')?;
+        Some(code.split_once(&format!(".LBB{label}\n"))?.0)
+    })
+}
+
 #[test]
 fn a_consumer_joins_its_product_and_temporaries_share_one_allocation() {
     let planned = shell_with_products("2048").stdout("ch08 f.mlir --emit planned --cpu x86-64-v3");

@@ -17,6 +17,12 @@ fn matrices_of_awkward_sizes() {
 }
 
 #[test]
+fn a_few_rows_times_a_factor_that_outgrows_the_cache() {
+    let sizes = [[1, 403, 701], [3, 264, 1030]];
+    check_each("mk,kn>mn", &sizes.map(|[m, k, n]| vec![('m', m), ('k', k), ('n', n)]));
+}
+
+#[test]
 fn transposed_factors_and_results() {
     for formula in ["km,kn>mn", "mk,nk>mn", "km,nk>mn", "mk,kn>nm"] {
         check_each(formula, &[vec![('m', 37), ('k', 531), ('n', 75)]]);

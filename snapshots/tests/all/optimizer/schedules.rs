@@ -28,8 +28,8 @@ fn the_last_rung_keeps_its_sums_in_registers_and_its_block_off_the_stack() {
     let stages = Shell::new().stdout(
         "ch08 chapters/ch08/dense.mlir --schedule chapters/ch08/schedules/5-vectors.mlir --emit all",
     );
-    assert_contains(&stages, "-> (vector<4x64xf32>) {");
-    assert_contains(&stages, "@llvm.fmuladd.v64f32");
+    assert_contains(&stages, "-> (vector<4x16xf32>) {");
+    assert_contains(&stages, "@llvm.fmuladd.v16f32");
     assert_lacks(&stages, "alloca ");
     assert_lacks(&stages, "alloca(");
 }
