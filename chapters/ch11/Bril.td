@@ -183,7 +183,6 @@ def Bril_PtraddOp : Bril_Op<"ptradd", [Pure, AllTypesMatch<["pointer", "result"]
   let assemblyFormat = "$pointer `,` $offset attr-dict `:` qualified(type($pointer))";
 }
 
-// ANCHOR: load
 def Bril_LoadOp : Bril_Op<"load"> {
   let summary = "read memory";
   let description = [{ Something must have been stored there. }];
@@ -192,7 +191,6 @@ def Bril_LoadOp : Bril_Op<"load"> {
   let assemblyFormat = "$pointer attr-dict `:` qualified(type($pointer)) `->` type($result)";
   let hasVerifier = 1;
 }
-// ANCHOR_END: load
 
 def Bril_StoreOp : Bril_Op<"store"> {
   let summary = "write memory";

@@ -13,7 +13,6 @@ use crate::{Spec, Tensor, TensorFunction, Trace, chapter, tosa, trace};
 /// The name of a traced function in TOSA, and in a library's symbols.
 const ENTRY: &str = "main";
 
-// ANCHOR: compile
 /// Traces a function, builds a shared library of it, and loads that.
 #[track_caller]
 pub fn compile<const N: usize>(
@@ -31,7 +30,6 @@ pub fn jit<const N: usize>(
 ) -> Result<Compiled> {
     trace(function, arguments)?.jit()
 }
-// ANCHOR_END: compile
 
 impl Trace {
     /// Chooses what to compile for. The default is `-O3`, on one thread of the host. `-O2` and

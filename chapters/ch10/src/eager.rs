@@ -37,7 +37,6 @@ struct Array<'a, T> {
     data: &'a [T],
 }
 
-// ANCHOR: run
 fn run_on<T: Number>(op: &Op, inputs: &[&Tensor], shape: &[usize]) -> Result<Tensor> {
     let input = |i: usize| Array {
         shape: inputs[i].shape(),
@@ -70,7 +69,6 @@ fn run_on<T: Number>(op: &Op, inputs: &[&Tensor], shape: &[usize]) -> Result<Ten
     }
     Tensor::new(shape, out)
 }
-// ANCHOR_END: run
 
 fn broadcast<T: Number>(
     function: Binary,
@@ -105,7 +103,6 @@ fn matmul<T: Number>(x: Array<T>, y: Array<T>, out: &mut Vec<T>) {
     }
 }
 
-// ANCHOR: conv
 fn conv<T: Number>(
     [x, filters, bias]: [Array<T>; 3],
     window: &Window,
@@ -124,7 +121,6 @@ fn conv<T: Number>(
         }
     });
 }
-// ANCHOR_END: conv
 
 fn pool<T: Number>(
     x: Array<T>,

@@ -1,6 +1,5 @@
 //! What a tensor function is made of. The eager code and the TOSA emitter both read these.
 
-// ANCHOR: op
 #[derive(Clone, Debug)]
 pub enum Op {
     Unary(Unary),
@@ -18,7 +17,6 @@ pub enum Op {
     Sum(usize),
     Max(usize),
 }
-// ANCHOR_END: op
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unary {

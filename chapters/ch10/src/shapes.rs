@@ -65,7 +65,6 @@ impl Display for Spec {
     }
 }
 
-// ANCHOR: result
 pub fn result(op: &Op, inputs: &[Spec]) -> Result<Spec> {
     let x = &inputs[0];
     if let Some(other) = inputs.iter().find(|it| it.element != x.element) {
@@ -93,7 +92,6 @@ pub fn result(op: &Op, inputs: &[Spec]) -> Result<Spec> {
     let result = Spec { element: x.element, sizes };
     result.check().map(|()| result)
 }
-// ANCHOR_END: result
 
 fn elements(op: &Op) -> &'static [ElementType] {
     match op {

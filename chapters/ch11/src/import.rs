@@ -48,7 +48,6 @@ struct Importer<'a, 'c> {
 }
 
 impl<'c> Importer<'_, 'c> {
-    // ANCHOR: function
     fn write(&mut self, module: &Builder<'c>) -> Result {
         let (b, function) = (self.at(module, self.function.position), self.function);
         let arguments: Vec<_> =
@@ -87,7 +86,6 @@ impl<'c> Importer<'_, 'c> {
         }
         Ok(())
     }
-    // ANCHOR_END: function
 
     fn block(&mut self, b: &Builder<'c>, number: usize) -> Result {
         let (node, block) = (&self.ssa.graph.blocks[number], &self.ssa.blocks[number]);
@@ -118,7 +116,6 @@ impl<'c> Importer<'_, 'c> {
         self.terminator(&self.at(b, last), number, last_operands)
     }
 
-    // ANCHOR: terminator
     /// A block that falls through gets a jump, and the last one a return.
     fn terminator(&self, b: &Builder<'c>, number: usize, operands: Vec<Value<'c>>) -> Result {
         let (node, mut passed) = (&self.ssa.graph.blocks[number], Vec::new());
@@ -139,7 +136,6 @@ impl<'c> Importer<'_, 'c> {
         node.successors.iter().fold(op, |op, &it| op.successor(self.blocks[it])).insert();
         Ok(())
     }
-    // ANCHOR_END: terminator
 
     /// A `@main` that nothing calls may fall off its end though it has a type.
     fn ignored_result(&self, b: &Builder<'c>) -> Option<Value<'c>> {
@@ -184,7 +180,6 @@ impl<'c> Importer<'_, 'c> {
     }
 }
 
-// ANCHOR: instruction
 /// An instruction is the op of the same name.
 fn write_instruction<'c>(
     b: &Builder<'c>,
@@ -208,4 +203,3 @@ fn write_instruction<'c>(
         .results(result);
     op.insert().results().next()
 }
-// ANCHOR_END: instruction

@@ -19,7 +19,6 @@ pub enum Variable<'a> {
     Shadow(&'a str),
 }
 
-// ANCHOR: ssa
 /// The number of a value.
 pub type ValueId = usize;
 
@@ -50,7 +49,6 @@ pub struct Block {
     /// What it passes to each successor.
     pub passes: Vec<Vec<ValueId>>,
 }
-// ANCHOR_END: ssa
 
 impl<'a> Ssa<'a> {
     pub fn of(function: &'a Function) -> Self {

@@ -12,7 +12,6 @@ use mountain_goat_bridge::{Error, Place, Result};
 /// How deep `ptr<ptr<...>>` may go.
 pub const MAX_POINTER_DEPTH: usize = 64;
 
-// ANCHOR: program
 /// Some functions.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
@@ -55,7 +54,6 @@ pub struct Instruction {
     pub value: Option<Literal>,
     pub position: Position,
 }
-// ANCHOR_END: program
 
 /// The type of a variable.
 #[derive(Clone, Debug, PartialEq)]

@@ -42,7 +42,6 @@ struct States<'c> {
 }
 
 impl<'c> States<'c> {
-    // ANCHOR: suspects
     /// Follows each `bril.undef` through copies and into block arguments.
     fn find_suspects(&mut self, function: FuncOp<'c>) {
         let mut pending = Vec::new();
@@ -74,7 +73,6 @@ impl<'c> States<'c> {
             }
         }
     }
-    // ANCHOR_END: suspects
 
     fn visit(&self, op: Op<'c>) {
         let (b, edges) = (self.module.before(op), edges(op));

@@ -74,7 +74,6 @@ void bril_free(struct block *block, int64_t generation, int64_t offset, const ch
   live--;
 }
 
-// ANCHOR: access
 // Called for an access that compiled code cannot tell is in order.
 void bril_access(struct block *block, int64_t generation, int64_t offset, int64_t stores,
                  const char *where) {
@@ -90,7 +89,6 @@ void bril_access(struct block *block, int64_t generation, int64_t offset, int64_
   if (--block->missing == 0)
     block->ready = block->length;
 }
-// ANCHOR_END: access
 
 // Only one thread prints, and some programs do little else. So integers and
 // characters go without printf and without the stream's lock.

@@ -35,7 +35,6 @@ impl Pass for PlanBuffers {
     }
 }
 
-// ANCHOR: share
 fn share_one_allocation<'e>(module: &'e Editor, block: &[Op<'e>]) {
     let (mut arena, mut live) = (Arena::default(), HashMap::new());
     let (mut places, mut last_free) = (Vec::new(), None);
@@ -62,7 +61,6 @@ fn share_one_allocation<'e>(module: &'e Editor, block: &[Op<'e>]) {
         );
     }
 }
-// ANCHOR_END: share
 
 /// The bytes that an op allocates, if they are known and its block frees them again.
 fn temporary_size(op: Op) -> Option<usize> {

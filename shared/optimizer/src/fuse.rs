@@ -64,7 +64,6 @@ impl<'c> Block<'c> {
         Self { facts: nests.iter().enumerate().map(fact).collect(), nests }
     }
 
-    // ANCHOR: groups
     /// Goes from the last op to the first, and lets each take in all that it can.
     fn groups(&self) -> Vec<Group<'c>> {
         let (mut groups, mut taken) = (Vec::new(), HashSet::<Op>::new());
@@ -98,7 +97,6 @@ impl<'c> Block<'c> {
             is_workable(&merged).then_some((op, merged))
         })
     }
-    // ANCHOR_END: groups
 }
 
 /// Whether a nest reads no element of an input twice, so that computing it there costs no more.
@@ -118,7 +116,6 @@ fn is_workable(nest: &Generic) -> bool {
         && nest.inputs.len() <= MAX_INPUTS
 }
 
-// ANCHOR: merge
 /// The consumer, with the producer's body where it read one of its inputs.
 fn merge<'c>(consumer: &Generic<'c>, replaced: usize, producer: &Generic<'c>) -> Generic<'c> {
     let mut merged = Generic { inputs: Vec::new(), body: Default::default(), ..consumer.clone() };
@@ -138,4 +135,3 @@ fn merge<'c>(consumer: &Generic<'c>, replaced: usize, producer: &Generic<'c>) ->
     });
     merged
 }
-// ANCHOR_END: merge

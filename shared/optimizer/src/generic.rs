@@ -10,7 +10,6 @@ use mountain_goat_bridge::{
 use crate::body::{Body, Operation, Origin, Step, StepId};
 use crate::combiner::Combiner;
 
-// ANCHOR: generic
 /// `output = term`, or with a combiner `output = combine(output, term)`, at each point of a nest.
 #[derive(Clone)]
 pub struct Generic<'c> {
@@ -27,7 +26,6 @@ pub struct Input<'c> {
     pub tensor: Option<Shaped<'c>>,
     pub map: IndexingMap,
 }
-// ANCHOR_END: generic
 
 impl<'c> Generic<'c> {
     /// Reads an op, if it has one result and a body that can run on vectors.

@@ -87,7 +87,6 @@ impl<'c> Launcher<'_, 'c> {
         }
     }
 
-    // ANCHOR: launch
     fn launch(&mut self, b: &Builder<'c>, kernel: &Kernel<'c>) {
         let buffers: Vec<_> = kernel.storages().into_iter().map(|it| *self.flat(b, it)).collect();
         let sizes = kernel.symbols().into_iter().map(|it| self.plan.symbols[it]);
@@ -99,7 +98,6 @@ impl<'c> Launcher<'_, 'c> {
         let function = function.or_insert_with(|| define(self.module, b, machine, &kernel, &types));
         b.call(function, &arguments, &[]);
     }
-    // ANCHOR_END: launch
 
     /// All of some storage, as a memref of rank 1.
     fn flat(&mut self, b: &Builder<'c>, storage: Storage<'c>) -> Buffer<'c> {

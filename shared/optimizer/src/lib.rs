@@ -51,7 +51,6 @@ pub use fuse::FuseNests;
 pub use launch::GenerateKernels;
 pub use math::ApproximateMath;
 
-// ANCHOR: stages
 /// Where a schedule runs, if there is one. The next two stages then change nothing.
 pub const SCHEDULED: Stage =
     Stage::schedule("scheduled", "with the target's numbers, and after any --schedule");
@@ -102,7 +101,6 @@ pub const LLVM: Stage = Stage::new(
      convert-ub-to-llvm,
      reconcile-unrealized-casts",
 );
-// ANCHOR_END: stages
 
 /// Adds the optimizer's passes.
 pub fn register(registry: Registry) -> Registry {

@@ -7,7 +7,6 @@ use crate::combiner::Combiner;
 use crate::extent::Extent;
 use crate::view::{Storage, View};
 
-// ANCHOR: nest
 /// For each point of the outer loops: run the reduction, compute the result, and store it.
 #[derive(Clone, Debug)]
 pub struct Nest<'c> {
@@ -31,7 +30,6 @@ pub struct Fold<'c> {
     pub start: StepId,
     pub term: StepId,
 }
-// ANCHOR_END: nest
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pooling {
@@ -151,7 +149,6 @@ impl<'c> Nest<'c> {
         self.reorder(&order);
     }
 
-    // ANCHOR: merge
     /// Makes one loop of two wherever, in every operand, the outer starts where the inner ended.
     pub fn merge_loops(&mut self) {
         for outer in (0..self.loops.len().saturating_sub(1)).rev() {
@@ -163,7 +160,6 @@ impl<'c> Nest<'c> {
             }
         }
     }
-    // ANCHOR_END: merge
 
     /// This nest with another's work where it read one of its operands. `loops` gives the other's
     /// loops in terms of this one's, which gains the other's reduction loops. If this one reduces

@@ -2,7 +2,6 @@
 
 use mountain_goat_bridge::{Builder, Index, Symbol, Value};
 
-// ANCHOR: threads
 /// Calls a kernel on each of some threads, with the number of the thread and the size of the team
 /// after its arguments. Work that turns out to be below the threshold stays on the caller's thread.
 pub fn call<'c>(
@@ -34,4 +33,3 @@ fn in_parallel<'c>(b: &Builder<'c>, threads: usize, body: impl Fn(&Builder<'c>, 
     body(&b, ["omp_get_thread_num", "omp_get_num_threads"].map(ask));
     b.op("omp.terminator").insert();
 }
-// ANCHOR_END: threads

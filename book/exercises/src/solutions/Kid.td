@@ -30,7 +30,6 @@ def Kid_ClampOp : Kid_Op<"clamp", [Pure, AllTypesMatch<["input", "result"]>]> {
 }
 // ANCHOR_END: clamp
 
-// ANCHOR: axpy
 def Kid_AxpyOp : Kid_Op<"axpy", [Pure, AllTypesMatch<["x", "y", "result"]>]> {
   let summary = "a times x, plus y";
   let arguments = (ins F64Attr:$a, StaticShapeTensorOf<[F32, F64]>:$x,
@@ -38,4 +37,3 @@ def Kid_AxpyOp : Kid_Op<"axpy", [Pure, AllTypesMatch<["x", "y", "result"]>]> {
   let results = (outs Kid_Tensor:$result);
   let assemblyFormat = "$a `,` $x `,` $y attr-dict `:` type($x)";
 }
-// ANCHOR_END: axpy

@@ -100,7 +100,6 @@ impl<'c> Sizes<'c> {
         Ok(())
     }
 
-    // ANCHOR: result
     /// The sizes of an op's result, after the checks of its operands.
     fn result(&self, op: Op<'c>) -> Result<Vec<Index<'c>>> {
         let name = op.name().split_once('.').map_or("", |it| it.1);
@@ -128,7 +127,6 @@ impl<'c> Sizes<'c> {
                 self.same(x[2], y[1], "needs as many columns on the left as rows on the right");
                 return Ok(vec![self.same(x[0], y[0], "needs batches of one size"), x[1], y[2]]);
             }
-            // ANCHOR_END: result
             "argmax" => _ = x.remove(axis),
             "concat" => (1..free).for_each(|i| self.append(&mut x, &operand(i), axis)),
             "reshape" => return self.reshape(&x, &constant_shape(op.operand(1))?),

@@ -13,7 +13,6 @@ use crate::op::{Binary, Op, Unary, Window};
 use crate::trace::{Action, Step};
 use crate::{Spec, Trace};
 
-// ANCHOR: emit
 pub fn emit<'c>(context: &'c Context, trace: &Trace, name: &str) -> Module<'c> {
     ["func", "tosa"].into_iter().for_each(|dialect| _ = context.get_or_load_dialect(dialect));
     let location = |Step { caller, .. }: &Step| {
@@ -44,7 +43,6 @@ pub fn emit<'c>(context: &'c Context, trace: &Trace, name: &str) -> Module<'c> {
     drop(editor);
     module
 }
-// ANCHOR_END: emit
 
 /// Writes the ops for one step.
 struct Tosa<'c> {

@@ -33,7 +33,6 @@ fn locate_bodies(module: &Editor) {
     }
 }
 
-// ANCHOR: slice
 /// Upstream asks at run time whether a dynamic size is 1, and if so makes a larger copy. Then it is
 /// not known who owns the result. A slice whose stride is 0 or 1 does the same without a copy.
 fn broadcast_as_slice<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
@@ -50,7 +49,6 @@ fn broadcast_as_slice<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
     strides[axis] = b.select(op.operand(0), b.index(0), b.index(1)).into();
     Some(*b.slice(input, &vec![0; read.loops], &sizes, &strides))
 }
-// ANCHOR_END: slice
 
 /// Upstream starts a maximum at the lowest finite number, which it then gives for negative infinity.
 fn infinite_start<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {

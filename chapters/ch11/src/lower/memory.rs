@@ -93,7 +93,6 @@ impl Memory for Unchecked {
     }
 }
 
-// ANCHOR: checked
 /// A pointer is a `struct block` of the support code, the generation that the block had when it was
 /// allocated, and an offset.
 pub struct Checked;
@@ -121,7 +120,6 @@ impl Memory for Checked {
         );
         b.element_address(elements.expect("the call has a result"), element, offset)
     }
-    // ANCHOR_END: checked
 
     fn alloc<'c>(b: &Builder<'c>, count: Value<'c>, size: Value<'c>) -> Value<'c> {
         let block = call_for_pointer(b, "bril_alloc", &[count, size, place(b)]);

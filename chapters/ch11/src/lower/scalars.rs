@@ -6,7 +6,6 @@ use mountain_goat_bridge::{Builder, Op, Value};
 use super::checks::{call_once_defined, require};
 use super::{cast, int};
 
-// ANCHOR: table
 pub fn lower<'c>(b: &Builder<'c>, op: Op<'c>, operands: &[Value<'c>]) -> Value<'c> {
     let (x, y, result) = (operands[0], operands[operands.len() - 1], op.result(0).r#type());
     match &op.name()["bril.".len()..] {
@@ -26,7 +25,6 @@ pub fn lower<'c>(b: &Builder<'c>, op: Op<'c>, operands: &[Value<'c>]) -> Value<'
         name => unreachable!("`bril.{name}` has a lowering of its own"),
     }
 }
-// ANCHOR_END: table
 
 /// The lowest integer divided by -1 wraps around, where the CPU would trap.
 fn divide<'c>(b: &Builder<'c>, x: Value<'c>, y: Value<'c>) -> Value<'c> {

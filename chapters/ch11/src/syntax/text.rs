@@ -48,7 +48,6 @@ impl<'a> Parser<'a> {
         Ok(function)
     }
 
-    // ANCHOR: code
     /// `.label:`, `dest: type = op ...;` or `op ...;`
     fn code(&mut self) -> Result<Code> {
         let mut it = Instruction { position: self.position(), ..Instruction::default() };
@@ -75,7 +74,6 @@ impl<'a> Parser<'a> {
         }
         Ok(Code::Instruction(it))
     }
-    // ANCHOR_END: code
 
     fn literal(&mut self) -> Result<Literal> {
         let literal = match self.peek() {

@@ -15,7 +15,6 @@ pub struct Lanes<'c> {
     pub active: Int<'c>,
 }
 
-// ANCHOR: strips
 /// Covers `0..size` with vectors of `count` lanes, up to `group` at a time. The last may be masked.
 /// `body` gets the first index of a group and its vectors, and hands values to the next.
 pub fn strips<'c>(
@@ -37,7 +36,6 @@ pub fn strips<'c>(
         }),
     }
 }
-// ANCHOR_END: strips
 
 /// [`strips`], with nothing to hand on.
 pub fn for_strips<'c>(size: Int<'c>, shape: (usize, usize), body: impl Fn(Int<'c>, &[Lanes<'c>])) {
@@ -121,7 +119,6 @@ impl<'c> Lanes<'c> {
     }
 }
 
-// ANCHOR: transpose
 /// Copies a square of vectors, with its rows as columns. All the rows of the copy are written.
 pub fn transpose<'c>(
     (from, from_stride): (Pointer<'c>, Int<'c>),
@@ -146,7 +143,6 @@ pub fn transpose<'c>(
         Lanes::full(code, count).store(vector, to.plus(row * to_stride));
     }
 }
-// ANCHOR_END: transpose
 
 /// A buffer holds a byte for each `i1`, and a vector a bit.
 pub fn holds_vectors(buffer: Buffer) -> bool {

@@ -6,7 +6,6 @@ use super::cursor::{Axis, Cursor, Frame, Pointer};
 use super::lanes::{Lanes, for_strips, transpose};
 use super::product::{Block, Source};
 
-// ANCHOR: pack
 pub fn pack<'c>(
     frame: &Frame<'c>,
     product: &Product,
@@ -50,7 +49,6 @@ pub fn pack<'c>(
     let depth_strides = depth.iter().map(|it| it.strides[1]).collect();
     Source { first: room, panel_stride, depth_strides, is_padded: true, ahead: None }
 }
-// ANCHOR_END: pack
 
 /// The block's reduction loops, with a stride in the factor and one in a panel.
 fn copy_axes<'c>(

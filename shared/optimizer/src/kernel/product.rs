@@ -68,7 +68,6 @@ pub struct Source<'c> {
 }
 
 impl<'c> Blocks<'_, 'c> {
-    // ANCHOR: blocks
     fn write(&self, at: &Cursor<'c>, (first, panels): Span<'c>) {
         let (code, product, columns) = (self.frame.code, self.product, &self.tiler.columns);
         let depth = self.frame.axes(self.nest, Role::Reduction);
@@ -89,7 +88,6 @@ impl<'c> Blocks<'_, 'c> {
             });
         });
     }
-    // ANCHOR_END: blocks
 
     /// Packs a block, if it needs that.
     fn source(&self, block: &Block<'c>, panel: Int<'c>) -> Source<'c> {

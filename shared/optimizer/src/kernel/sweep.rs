@@ -27,7 +27,6 @@ pub fn alone<'c>(frame: &Frame<'c>, nest: &Nest<'c>) {
     Sweep { frame, nest }.write(&axes, &at);
 }
 
-// ANCHOR: rows
 /// Several sweeps inside one loop over rows.
 pub fn by_rows<'c>(frame: &Frame<'c>, nests: &[Nest<'c>], private: &[usize]) {
     let (first, count) = frame.int(&nests[0].loops[0].size).share(frame.thread, frame.threads);
@@ -48,7 +47,6 @@ pub fn by_rows<'c>(frame: &Frame<'c>, nests: &[Nest<'c>], private: &[usize]) {
         }
     });
 }
-// ANCHOR_END: rows
 
 struct Sweep<'a, 'c> {
     frame: &'a Frame<'c>,
@@ -105,7 +103,6 @@ impl<'c> Sweep<'_, 'c> {
         });
     }
 
-    // ANCHOR: points
     /// Computes and stores neighbouring vectors of the output. Each lane has a reduction of its own.
     fn points(
         &self,
@@ -137,7 +134,6 @@ impl<'c> Sweep<'_, 'c> {
             lanes.store(result, at.output());
         }
     }
-    // ANCHOR_END: points
 
     /// One element of the output, from vectors along the last reduction loop.
     fn reduce_along(&self, fold: Fold<'c>, reduction: &[Axis<'c>], at: &Cursor<'c>) {

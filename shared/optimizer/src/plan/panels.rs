@@ -25,7 +25,6 @@ pub struct Factors {
 }
 
 impl Draft<'_> {
-    // ANCHOR: product
     /// The best way to see the nest as a matrix product, if there is one.
     pub(super) fn product(&self) -> Option<Factors> {
         let nest = &self.nest;
@@ -36,7 +35,6 @@ impl Draft<'_> {
         });
         ways.filter(|&it| self.can_run(it)).max_by(|&x, &y| self.merit(x).total_cmp(&self.merit(y)))
     }
-    // ANCHOR_END: product
 
     fn can_run(&self, Factors { scalars, vectors, column }: Factors) -> bool {
         let (nest, b) = (&self.nest, &self.nest.operands[vectors]);
@@ -146,7 +144,6 @@ fn is_read_across(nest: &Nest, scalars: usize) -> bool {
         && nest.operands[scalars].storage != Storage::Counter
 }
 
-// ANCHOR: pack
 /// Lays a constant factor out as `[batch][panel][depth][column]`, with zeros past the last column.
 /// Returns its new view, and the distance between panels.
 fn packed_constant<'c>(
@@ -180,7 +177,6 @@ fn packed_constant<'c>(
             }
         }
     }
-    // ANCHOR_END: pack
 
     let (mut strides, mut next) = (vec![Extent::ZERO; nest.loops.len()], 1);
     for (role, gap) in [(Role::Column, 1), (Role::Reduction, width), (Role::Parallel, panels)] {
