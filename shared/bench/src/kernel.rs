@@ -15,6 +15,7 @@ use crate::workbench::output;
 pub struct Kernel<'a> {
     function: Function,
     inputs: &'a [Tensor],
+    is_threaded: bool,
 }
 
 impl<'a> Kernel<'a> {
@@ -23,11 +24,17 @@ impl<'a> Kernel<'a> {
         let folder = TempDir::new()?;
         let library = folder.path().join("kernel.so");
         output(command.args(["--entry", entry, "--emit", "shared", "-o"]).arg(&library))?;
-        Self::load(&library, entry, inputs)
+        let threads = command.get_args().skip_while(|&it| it != "--threads").nth(1);
+        Self::load(&library, entry, inputs, threads.is_some_and(|it| it != "1"))
     }
 
-    pub fn load(library: &Path, entry: &str, inputs: &'a [Tensor]) -> Result<Self> {
-        Ok(Self { function: Function::load(library, entry)?, inputs })
+    pub fn load(
+        library: &Path,
+        entry: &str,
+        inputs: &'a [Tensor],
+        is_threaded: bool,
+    ) -> Result<Self> {
+        Ok(Self { function: Function::load(library, entry)?, inputs, is_threaded })
     }
 
     /// Compiles the `@f` of a program's text.
@@ -56,6 +63,10 @@ impl Runner for Kernel<'_> {
             self.function.call(&arguments)?;
         }
         Ok(start.elapsed().as_secs_f64())
+    }
+
+    fn is_threaded(&self) -> bool {
+        self.is_threaded
     }
 }
 

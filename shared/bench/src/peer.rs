@@ -13,6 +13,7 @@ use mountain_goat_runtime::Tensor;
 use serde_json::{Value, from_value, json};
 use tempfile::TempDir;
 
+use crate::affinity::on_first_cpu;
 use crate::turns::Runner;
 use crate::workbench::root;
 
@@ -41,7 +42,8 @@ impl Peer {
     }
 
     pub fn start(mut command: Command) -> Result<Self> {
-        let process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let process =
+            on_first_cpu(|| command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn())?;
         let mut process =
             process.context("cannot start Python; `./run-all.sh bench` sets it up")?;
         let replies = BufReader::new(process.stdout.take().expect("it is piped"));

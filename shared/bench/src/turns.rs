@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::affinity::on_first_cpu;
 use crate::race::Samples;
 
 /// Quick calls are timed in batches that take about this many seconds.
@@ -14,6 +15,11 @@ const PATIENCE: f64 = 2.0;
 pub trait Runner {
     /// The seconds that so many calls take.
     fn time(&mut self, calls: u32) -> Result<f64>;
+
+    /// Whether it needs more than one CPU.
+    fn is_threaded(&self) -> bool {
+        false
+    }
 }
 
 /// The seconds that one call of each runner takes. They take turns, so that a change in the machine's
@@ -24,7 +30,10 @@ pub fn take_turns(runners: &mut [&mut dyn Runner], seconds: f64) -> Result<Vec<S
     while all.iter().any(is_due) {
         for (runner, record) in runners.iter_mut().zip(&mut all).filter(|it| is_due(it.1)) {
             let calls = record.calls.max(1);
-            let took = runner.time(calls)?;
+            let took = match runner.is_threaded() {
+                true => runner.time(calls)?,
+                false => on_first_cpu(|| runner.time(calls))??,
+            };
             let each = took / f64::from(calls);
             // The first turn warms up.
             if record.turns > 0 {

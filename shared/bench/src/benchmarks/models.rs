@@ -140,5 +140,5 @@ fn compile<'a>(
     let library =
         bench.path(&format!("{}.{threads}.so", model.file_name().unwrap_or_default().display()));
     let cost = command.args(["--emit", "shared", "-o"]).args([&library]).run()?;
-    Ok((Kernel::load(&library, "main", inputs)?, cost))
+    Ok((Kernel::load(&library, "main", inputs, threads != "1")?, cost))
 }
