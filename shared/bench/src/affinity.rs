@@ -9,7 +9,7 @@ pub fn on_first_cpu<T>(work: impl FnOnce() -> T) -> Result<T> {
     use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
     let (all, mut first) = (sched_getaffinity(None)?, CpuSet::new());
-    (0..CpuSet::MAX_CPU).filter(|&cpu| all.is_set(cpu)).take(1).for_each(|cpu| first.set(cpu));
+    first.set((0..CpuSet::MAX_CPU).find(|&cpu| all.is_set(cpu)).expect("this thread is running"));
     sched_setaffinity(None, &first)?;
     let result = work();
     sched_setaffinity(None, &all)?;

@@ -1,7 +1,7 @@
 //! The innermost part of a product: a few rows by a few vectors, summed in registers.
 
-use mountain_goat_bridge::Value;
 use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{Op, Value};
 
 use super::Product;
 use super::code::Int;
@@ -175,9 +175,11 @@ impl<'a, 'c> Tiler<'a, 'c> {
         if vector_bytes >= 64 || 2 * sums.len() < registers {
             return;
         }
-        let ops = sums[0].defining_op().map(|it| [vec![it], it.descendants()].concat());
-        if let Some(innermost) = ops.into_iter().flatten().rfind(|it| it.name() == "scf.for") {
-            self.frame.code.b().keep_rolled(innermost);
+        // A sum of one term has no loop.
+        let is_loop = |op: &Op| op.name() == "scf.for";
+        if let Some(outermost) = sums[0].defining_op().filter(is_loop) {
+            let innermost = outermost.descendants().into_iter().rfind(is_loop);
+            self.frame.code.b().keep_rolled(innermost.unwrap_or(outermost));
         }
     }
 

@@ -40,14 +40,13 @@ pub fn choose(nest: &Nest, Factors { scalars, vectors, .. }: Factors, machine: M
 // ANCHOR: tile
 /// Tries every tile whose sums fit in the registers beside one row of a panel and one number.
 fn best_tile(nest: &Nest, vectors: usize, registers: usize) -> Tile {
-    let (rows, window) =
-        (nest.count(Role::Row).estimate(), nest.count(Role::Window).factor as usize);
+    let window = nest.count(Role::Window).factor as usize;
     let fits = |tile: &Tile| (tile.rows * window + 1) * tile.vectors < registers;
     let cost = |tile: &Tile| {
         let step = |vectors| cycles(tile.rows * window, vectors);
         let across =
             (vectors / tile.vectors) as f64 * step(tile.vectors) + step(vectors % tile.vectors);
-        (rows / tile.rows as f64).ceil() * across
+        tiles_down(nest, tile) * across
     };
     candidates(nest)
         .filter(fits)
@@ -64,6 +63,11 @@ fn cycles(rows: usize, vectors: usize) -> f64 {
 }
 // ANCHOR_END: tile
 
+/// How many tiles it takes to cover the rows.
+fn tiles_down(nest: &Nest, tile: &Tile) -> f64 {
+    (nest.count(Role::Row).estimate() / tile.rows as f64).ceil()
+}
+
 fn candidates(nest: &Nest) -> impl Iterator<Item = Tile> {
     let inner = nest.loops_with(Role::Row).last().and_then(|it| nest.loops[it].size.known());
     let is_even = move |rows: usize| inner.is_some_and(|size| size % rows as i64 == 0);
@@ -79,7 +83,7 @@ pub fn choose_blocks(nest: &Nest, product: &mut Product, machine: Machine) {
     let (size, width) = (size_of(b.element), product.panel_width());
     let loops: Vec<_> = nest.loops_with(Role::Reduction).map(|it| &nest.loops[it].size).collect();
     let inner: usize = loops[1..].iter().map(|it| it.factor as usize).product();
-    let tiles = (nest.count(Role::Row).estimate() / product.tile.rows as f64).ceil();
+    let tiles = tiles_down(nest, &product.tile);
     let panels = (nest.count(Role::Column).estimate() as usize).div_ceil(width);
 
     let column = nest.loops_with(Role::Column).next().expect("a product has columns");
@@ -111,12 +115,11 @@ pub fn choose_blocks(nest: &Nest, product: &mut Product, machine: Machine) {
 /// The loops that threads can divide most evenly.
 fn best_to_share(nest: &Nest, product: &Product, threads: f64) -> Role {
     let balance = |count: f64| count / ((count / threads).ceil() * threads);
-    let tiles = (nest.count(Role::Row).estimate() / product.tile.rows as f64).ceil();
     let columns = nest.count(Role::Column).estimate() / product.panel_width() as f64;
     // Threads that share rows must each pack every panel, so that choice comes last.
     let row_bias = if matches!(product.panels, Panels::Packed { .. }) { 0.9 } else { 0.98 };
     let ways = [
-        (Role::Row, balance(tiles) * row_bias),
+        (Role::Row, balance(tiles_down(nest, &product.tile)) * row_bias),
         (Role::Column, balance(columns)),
         (Role::Parallel, balance(nest.count(Role::Parallel).estimate())),
     ];
