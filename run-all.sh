@@ -10,6 +10,7 @@ usage: ./run-all.sh [COMMAND]
   (none)          set up, build, and run every chapter on its example
   setup           only find or install MLIR 22 and cargo-insta
   test            set up, and run all tests
+  accept          accept every changed snapshot, after a review of the first changed stage
   book [--serve]  build the book into book/html, or serve it and rebuild it on each change
   models          download ResNet-18 and MiniLM into target/models
   bench [NAME...] run the benchmarks, and write their tables for the book
@@ -20,7 +21,7 @@ TEXT
 
 readonly DEBIAN_PACKAGES=(
   libmlir-22-dev mlir-22-tools llvm-22-dev libpolly-22-dev libclang-22-dev libclang-common-22-dev
-  libomp-22-dev libzstd-dev zlib1g-dev libxml2-dev g++
+  clang-22 libomp-22-dev libzstd-dev zlib1g-dev libxml2-dev g++
 )
 readonly SECURITY_LIST=/etc/apt/sources.list.d/debian-security.list
 readonly CARGO_INSTA_VERSION=1.49 MDBOOK_VERSION=0.5
@@ -28,6 +29,19 @@ readonly CARGO_INSTA_VERSION=1.49 MDBOOK_VERSION=0.5
 say() { printf '\n==> %s\n' "$*" >&2; }
 die() { printf 'error: %s\n' "$*" >&2; exit 1; }
 have() { command -v "$1" >/dev/null; }
+
+# Runs a command, and shows its output only if it fails. Meanwhile a terminal has the latest line.
+quietly() {
+  local log line status=0
+  log=$(mktemp)
+  "$@" 2>&1 | tee "$log" | while IFS= read -r line; do
+    [[ ! -t 2 ]] || printf '\r\033[K%.78s' "${line//$'\r'/}" >&2
+  done || status=$?
+  [[ ! -t 2 ]] || printf '\r\033[K' >&2
+  ((status == 0)) || grep -vE '^ *(Compiling|Downloaded|updated snapshot) ' "$log" >&2 || true
+  rm "$log"
+  return "$status"
+}
 
 as_root() {
   if ((EUID == 0)); then
@@ -51,7 +65,8 @@ apt_install() {
   say "Installing with apt: ${missing[*]}"
   as_root apt-get update -qq || true
   apt-get install --simulate "${missing[@]}" >/dev/null 2>&1 || return 1
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+  quietly as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
 # Debian 12 has LLVM 22 only in its security suite, which a system made by debootstrap does not list.
@@ -73,16 +88,28 @@ cargo_install() {
     have cc || apt_install g++ || die "Rust needs a C compiler to link with, and there is no cc"
     say "Installing with cargo: $1 $2"
     # Unoptimized, these tools are quick enough, and build in far less time.
-    CARGO_PROFILE_DEV_DEBUG=false cargo install --debug --locked --version "~$2" "$1"
+    CARGO_PROFILE_DEV_DEBUG=false quietly cargo install --debug --locked --version "~$2" "$1"
   fi
 }
 
-# Whether a prefix holds all the parts of LLVM and MLIR 22 that the build uses.
-is_complete() {
-  [[ $("$1/bin/llvm-config" --version 2>/dev/null) == 22.* && -x $1/bin/mlir-tblgen ]] &&
-    [[ -f $1/include/mlir-c/IR.h && -f $1/lib/libMLIRCAPIIR.a ]] &&
-    compgen -G "$1/lib/libclang.*" >/dev/null &&
-    "$1/bin/llvm-config" --link-static --libs >/dev/null 2>&1
+# Names the first part of LLVM and MLIR 22 that the build needs and a prefix lacks, if there is one.
+missing_part() {
+  local version file
+  if ! version=$("$1/bin/llvm-config" --version 2>/dev/null); then
+    echo "LLVM (bin/llvm-config)"
+    return
+  elif [[ $version != 22.* ]]; then
+    echo "version 22 of LLVM (it has $version)"
+    return
+  fi
+  for file in bin/mlir-tblgen include/mlir-c/IR.h lib/libMLIRCAPIIR.a; do
+    [[ -f $1/$file ]] || { echo "a part of MLIR ($file)" && return; }
+  done
+  if ! compgen -G "$1/lib/libclang.*" >/dev/null; then
+    echo "libclang (lib/libclang.so)"
+  elif ! file=$("$1/bin/llvm-config" --link-static --libs 2>&1); then
+    echo "a static library of LLVM or Polly ($(grep -om 1 'lib[^/ ]*\.a' <<<"$file"))"
+  fi
 }
 
 find_mlir() {
@@ -92,7 +119,7 @@ find_mlir() {
   have brew && candidates+=("$(brew --prefix)"/opt/llvm{@22,})
   [[ -z ${MLIR_SYS_220_PREFIX:-} ]] || candidates=("$MLIR_SYS_220_PREFIX")
   for prefix in "${candidates[@]}"; do
-    if is_complete "$prefix"; then
+    if [[ -z $(missing_part "$prefix") ]]; then
       (cd "$prefix" && pwd -P)
       return
     fi
@@ -102,7 +129,7 @@ find_mlir() {
 
 explain_missing_mlir() {
   if [[ -n ${MLIR_SYS_220_PREFIX:-} ]]; then
-    die "MLIR_SYS_220_PREFIX is $MLIR_SYS_220_PREFIX, which lacks LLVM 22, MLIR, Polly or libclang"
+    die "MLIR_SYS_220_PREFIX is $MLIR_SYS_220_PREFIX, which lacks $(missing_part "$MLIR_SYS_220_PREFIX")"
   elif [[ $OSTYPE == darwin* ]]; then
     die "MLIR 22 was not found. Run 'brew install llvm@22 zstd', and then this script again."
   elif have apt-get; then
@@ -115,7 +142,7 @@ what 'llvm-config --prefix' prints."
   fi
 }
 
-# Points .llvm, which .cargo/config.toml names, at a complete installation.
+# Points .llvm, through which builds find MLIR, at a complete installation.
 set_up_mlir() {
   local prefix
   prefix=$(find_mlir) || true
@@ -150,14 +177,20 @@ python_install() {
   fi
 }
 
+# Runs a chapter. Long output is cut down to its last line.
 chapter() {
-  say "cargo run -p $1 -- ${*:2}"
-  "${CARGO_TARGET_DIR:-target}/debug/$1" "${@:2}"
+  echo "$ cargo run -p $1 --$(printf ' %s' "${@:2}" | sed -E "s/\[[^ ]*/'&'/g")"
+  CARGO_TERM_QUIET=true cargo run -p "$1" -- "${@:2}" | awk '
+    { line[NR] = length > 90 ? substr($0, 1, 90) "..." : $0 }
+    END {
+      if (NR > 3) print "    (" NR " lines" (line[NR] == "}" ? " of IR)" : ") ... " line[NR])
+      else for (i = 1; i <= NR; i++) print "    " line[i]
+    }'
 }
 
 run_chapters() {
-  say "Building"
-  cargo build --locked
+  say "Building the chapters, the exercises and the quick tests; the first time takes minutes"
+  quietly cargo build --locked --bins --examples --tests
   local name
   for name in ch01 ch02 ch03 ch04 ch05 ch06 ch07 ch08; do
     chapter "$name" example.mlir
@@ -166,12 +199,26 @@ run_chapters() {
   chapter ch09 shared/examples/onnx/lenet.onnx --input shared/examples/lenet/digit.npy
   chapter ch10 --example lenet
   chapter ch11 shared/examples/bril/gcd.bril 84 36
+  cat <<'TEXT'
+
+Every chapter runs. What to do next:
+
+  ./run-all.sh book                              build the book, and open book/html/index.html
+  cargo run -p ch05 -- example.mlir --emit all   see the IR after every stage
+  cargo insta test --review                      after changing a lowering, see what it did
+TEXT
 }
 
 run_tests() {
   python_install numpy onnx onnxruntime
   say "Testing"
-  cargo insta test --workspace --check --unreferenced reject --test-runner cargo-test
+  cargo insta test --workspace --tests --check --unreferenced reject --test-runner cargo-test
+  cargo test --workspace --doc --quiet
+}
+
+accept_snapshots() {
+  quietly cargo insta test --force-update-snapshots --test-runner cargo-test
+  say "The snapshots now hold what the compiler gives; \`git diff snapshots\` shows the changes"
 }
 
 build_book() {
@@ -192,7 +239,7 @@ fetch_models() {
 
 run_benchmarks() {
   python_install numpy onnx onnxruntime
-  [[ -x .llvm/bin/clang ]] || apt_install clang-22 || say "The benchmark bril needs .llvm/bin/clang"
+  [[ -x .llvm/bin/clang ]] || say "The benchmark bril needs .llvm/bin/clang"
   cargo run --locked --release -p mountain-goat-bench -- "$@"
 }
 
@@ -203,6 +250,7 @@ case ${1:-} in
   "") set_up; run_chapters ;;
   setup) set_up ;;
   test) set_up; run_tests ;;
+  accept) accept_snapshots ;;
   book) build_book "${@:2}" ;;
   models) fetch_models ;;
   bench) set_up; run_benchmarks "${@:2}" ;;

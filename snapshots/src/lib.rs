@@ -1,23 +1,32 @@
-//! The chapters, as a list for tests to go through.
+//! What the quick tests here share with the slow ones in `shared/tests`.
 
 #![forbid(unsafe_code)]
 
-use mountain_goat_driver::Chapter;
+mod chapters;
+mod example;
+mod shell;
+mod snapshot;
 
-/// The name of a chapter's package, and the function that describes the chapter.
-pub type Named = (&'static str, fn() -> Chapter);
+use std::path::{Path, PathBuf};
 
-/// Every chapter, in order.
-pub const CHAPTERS: &[Named] = &[
-    ("ch01", ch01::chapter),
-    ("ch02", ch02::chapter),
-    ("ch03", ch03::chapter),
-    ("ch04", ch04::chapter),
-    ("ch05", ch05::chapter),
-    ("ch06", ch06::chapter),
-    ("ch07", ch07::chapter),
-    ("ch08", ch08::chapter),
-    ("ch09", ch09::chapter),
-    ("ch10", ch10::chapter),
-    ("ch11", ch11::chapter),
-];
+pub use chapters::{CHAPTERS, Named, ROUTES, chapter, emit, run, stand_in_for_cargo};
+pub use example::Example;
+pub use shell::{Outcome, Shell};
+pub use snapshot::{Mode, Snapshot, snapshot};
+
+/// The root of the repository.
+pub fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
+}
+
+/// Fails unless a text has some part.
+#[track_caller]
+pub fn assert_contains(text: &str, part: &str) {
+    assert!(text.contains(part), "expected {part:?} in:\n{text}");
+}
+
+/// Fails if a text has some part.
+#[track_caller]
+pub fn assert_lacks(text: &str, part: &str) {
+    assert!(!text.contains(part), "did not expect {part:?} in:\n{text}");
+}

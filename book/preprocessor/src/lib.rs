@@ -25,7 +25,7 @@ mod run;
 mod select;
 mod snapshot;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub use problem::{Place, Problem, Problems};
@@ -56,4 +56,18 @@ pub fn runs(root: &Path) -> Result<Vec<Run>, Problems> {
     let pages = page::read_all(root, &mut problems);
     let runs = run::collect(&pages, &mut problems);
     problems.or(runs)
+}
+
+/// Lists the files from which the book's explorers take their data. They need not exist either.
+pub fn explorers(root: &Path) -> Result<BTreeSet<String>, Problems> {
+    let mut problems = Problems::default();
+    let (pages, mut paths) = (page::read_all(root, &mut problems), BTreeSet::new());
+    for directive in pages.iter().flat_map(directive::find).filter(|it| it.name == "explorer") {
+        let arguments = directive.body().and_then(arguments::Arguments::parse);
+        match arguments.and_then(|mut arguments| snapshot::Name::take(&mut arguments)) {
+            Ok(name) => _ = paths.insert(name.explorer_path()),
+            Err(message) => problems.report(directive.place, message),
+        }
+    }
+    problems.or(paths)
 }

@@ -35,6 +35,11 @@ impl Name {
         format!("snapshots/{}/{}.snap", self.folder, self.name)
     }
 
+    /// The path of the data of a program's explorer.
+    pub fn explorer_path(&self) -> String {
+        format!("snapshots/{}/{}.json", self.folder, self.name)
+    }
+
     /// The program and the stage of a snapshot named `program.stage`.
     pub fn program_and_stage(&self) -> (&str, &str) {
         self.name.rsplit_once('.').unwrap_or((&self.name, ""))

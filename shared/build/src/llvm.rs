@@ -42,6 +42,10 @@ impl Llvm {
         build.cpp(true).std("c++17").debug(false).warnings(false);
         build.include(self.config("--includedir")?);
         build.flag("-fno-exceptions");
+        // Across a shared library MLIR knows a trait by its C++ name, as Clang spells it.
+        if self.is_shared() {
+            build.compiler(Path::new(&self.config("--bindir")?).join("clang++"));
+        }
         // The linker keeps one copy of each inline function, and MLIR's own code may be given
         // ours. So ours are optimized too, and agree with MLIR's about assertions.
         build.opt_level(2);
@@ -52,6 +56,11 @@ impl Llvm {
             build.flag("-fno-rtti");
         }
         Ok(build)
+    }
+
+    /// Whether mlir-sys links the shared library, as it does when it is offered no static ones.
+    fn is_shared(&self) -> bool {
+        output(Command::new(&self.llvm_config).args(["--link-static", "--libnames"])).is_err()
     }
 
     /// Runs one of the TableGen programs on a file, and returns what it prints.

@@ -16,11 +16,12 @@
 
 #![forbid(unsafe_code)]
 
-#[cfg(feature = "browser")]
-pub mod browser;
 pub mod highlight;
 mod page;
 
+#[cfg(feature = "browser")]
+#[doc(hidden)]
+pub use mountain_goat_browser as browser;
 use serde::{Deserialize, Serialize};
 
 /// A program and what each stage of a pipeline made of it.

@@ -1,15 +1,37 @@
 //! What the book shows: the output of its commands, and the references that are generated.
 
-use crate::support::{Shell, root, snapshot};
+use std::env;
+
+use mountain_goat_book::Run;
+use snapshots::{Shell, Snapshot, root, snapshot};
+
+use crate::map_on_all_cores;
+use crate::stages::await_review;
 
 #[test]
 fn every_command_gives_the_output_shown() {
-    for run in mountain_goat_book::runs(&root()).unwrap() {
-        if crate::exercises::excuse(&run) {
-            continue;
-        }
-        snapshot(&run.folder, &run.name, &Shell::new().run(&run.command).transcript(&run.command));
-    }
+    let of = |run: &Run| Snapshot::new(&run.folder, &run.name);
+    let waits = |run: &Run| await_review() || (checks_an_attempt(run) && is_kept(&of(run)));
+    let (later, now): (Vec<_>, Vec<_>) =
+        mountain_goat_book::runs(&root()).unwrap().into_iter().partition(waits);
+    later.iter().for_each(|run| of(run).pass_over());
+
+    let transcripts =
+        map_on_all_cores(&now, |run| Shell::new().run(&run.command).transcript(&run.command));
+    now.iter().zip(transcripts).for_each(|(run, transcript)| of(run).assert(&transcript));
+}
+
+/// What such a command prints changes as a reader works on the exercise.
+fn checks_an_attempt(run: &Run) -> bool {
+    run.command.starts_with("cargo run -p exercises")
+        && !run.command.contains(" demo ")
+        && !run.command.contains(" --solution")
+}
+
+/// Only CI knows that the starters are untouched, and an author who asks to record them anew.
+fn is_kept(snapshot: &Snapshot) -> bool {
+    let is_recording = env::var("INSTA_UPDATE").is_ok_and(|it| it == "always");
+    env::var_os("CI").is_none() && !is_recording && snapshot.path().exists()
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Programs that must be refused, each with its error in a comment above the line at fault.
 
-use crate::support::{Example, ROUTES, Shell, assert_contains, snapshot};
+use snapshots::{Example, ROUTES, Shell, assert_contains, snapshot};
 
 #[test]
 fn each_gets_one_clear_message_by_every_route() {

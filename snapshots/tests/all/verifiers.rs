@@ -2,8 +2,7 @@
 
 use mountain_goat_driver::Source;
 use mountain_goat_runtime::OptLevel;
-
-use crate::support::{ROUTES, assert_contains, emit, run, snapshot};
+use snapshots::{ROUTES, assert_contains, emit, run, snapshot};
 
 /// A function that applies an op to its arguments. Types are written without `tensor<>`.
 fn function(op: &str, operands: &[&str], result: &str) -> String {

@@ -71,7 +71,7 @@ impl Scratch {
             .file("src/tensor.rs", SOURCE)
             .snapshot("ch/count.scf", SCF)
             .snapshot("ch/count.cf", CF)
-            .snapshot("ch/count.explorer", EXPLORATION)
+            .file("snapshots/ch/count.json", EXPLORATION)
             .snapshot("ch/hello", "$ echo hello\nhello")
     }
 

@@ -1,6 +1,6 @@
 //! The difference between two stages.
 
-use mountain_goat_explorer::browser::{Browser, key};
+use mountain_goat_browser::{Browser, key};
 
 use crate::programs::{large, program, small, stage};
 use crate::{check, panes};

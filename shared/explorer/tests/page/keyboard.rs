@@ -1,6 +1,6 @@
 //! The page without a pointer.
 
-use mountain_goat_explorer::browser::{Browser, key};
+use mountain_goat_browser::{Browser, key};
 
 use crate::programs::{large, small};
 use crate::{check, lit, op};

@@ -8,8 +8,8 @@ mod programs;
 mod text;
 mod theme;
 
+use mountain_goat_browser::{Browser, Element};
 use mountain_goat_explorer::Exploration;
-use mountain_goat_explorer::browser::{Browser, Element};
 
 /// Opens the page and runs `steps`, which must leave no error in the console.
 fn check(exploration: &Exploration, fragment: &str, steps: impl FnOnce(&Browser)) {

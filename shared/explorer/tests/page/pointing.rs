@@ -1,6 +1,6 @@
 //! The mouse and the finger.
 
-use mountain_goat_explorer::browser::key;
+use mountain_goat_browser::key;
 
 use crate::programs::{large, program, small, stage};
 use crate::{check, lit, op, panes};

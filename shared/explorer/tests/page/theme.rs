@@ -1,6 +1,6 @@
 //! Light and dark.
 
-use mountain_goat_explorer::browser::Browser;
+use mountain_goat_browser::Browser;
 
 use crate::check;
 use crate::programs::small;

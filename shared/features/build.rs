@@ -1,0 +1,3 @@
+//! Cargo resolves `[build-dependencies]` for a package that has a build script.
+
+fn main() {}

@@ -1,0 +1,30 @@
+//! What the tests share.
+
+mod corpus;
+mod python;
+
+use mountain_goat_driver::output::note;
+use mountain_goat_runtime::{Hardware, Target};
+
+pub use corpus::corpus;
+pub use python::python;
+pub use snapshots::{
+    Example, ROUTES, Shell, assert_contains, assert_lacks, emit, root, run, snapshot,
+};
+
+/// A target for each width of vector that this machine can run, with one thread and with several.
+pub fn targets() -> Vec<Target> {
+    let on = |cpu, threads| Target::default().with_cpu(cpu).unwrap().with_threads(threads);
+    let mut all = vec![on("host", 1), on("host", 2), on("generic", 3)];
+    if Hardware::host().vector_bytes > 32 {
+        all.push(on("x86-64-v3", 1));
+    }
+    all
+}
+
+/// Says that a test is skipped for want of a tool. In CI, which has them all, it fails the test.
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("CI").is_none(), "{reason}");
+    // Unlike `eprintln!`, this is shown for a test that passes.
+    note(&format!("skipped: {reason}"));
+}

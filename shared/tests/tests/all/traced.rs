@@ -1,0 +1,8 @@
+//! Chapter 10.
+
+mod agreement;
+mod api;
+mod command_line;
+mod files;
+#[path = "../../../../chapters/ch10/examples/layer.rs"]
+mod layer;

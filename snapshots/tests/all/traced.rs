@@ -1,8 +1,0 @@
-//! Chapter 10.
-
-mod agreement;
-mod api;
-mod command_line;
-mod files;
-#[path = "../../../chapters/ch10/examples/layer.rs"]
-mod layer;
