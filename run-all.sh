@@ -24,6 +24,7 @@ readonly DEBIAN_PACKAGES=(
   clang-22 libomp-22-dev libzstd-dev zlib1g-dev libxml2-dev g++
 )
 readonly SECURITY_LIST=/etc/apt/sources.list.d/debian-security.list
+readonly TEST_LOG=target/tests.log
 readonly CARGO_INSTA_VERSION=1.49 MDBOOK_VERSION=0.5
 
 say() { printf '\n==> %s\n' "$*" >&2; }
@@ -212,8 +213,17 @@ TEXT
 run_tests() {
   python_install numpy onnx onnxruntime
   say "Testing"
-  cargo insta test --workspace --tests --check --unreferenced reject --test-runner cargo-test
+  cargo insta test --workspace --tests --check --unreferenced reject --test-runner cargo-test 2>&1 |
+    tee "$TEST_LOG"
   cargo test --workspace --doc --quiet
+  count_skipped
+}
+
+count_skipped() {
+  local skipped
+  skipped=$(sed -n 's/.*note: skipped /  /p' "$TEST_LOG" | sort -u)
+  say "Tests skipped for want of a tool or of data: $(grep -c . <<<"$skipped")"
+  [[ -z $skipped ]] || echo "$skipped" >&2
 }
 
 accept_snapshots() {

@@ -17,7 +17,7 @@ fn build() -> anyhow::Result<()> {
     Llvm::find()?
         .cpp()?
         .include(include)
-        .files(["cpp/bufferize.cpp", "cpp/conversion.cpp", "cpp/tools.cpp"])
+        .files(["cpp/bufferize.cpp", "cpp/conversion.cpp", "cpp/jit.cpp", "cpp/tools.cpp"])
         .try_compile("mountain_goat_bridge")?;
     Ok(())
 }

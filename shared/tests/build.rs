@@ -1,5 +1,5 @@
 //! Builds the small dialect with which the bridge is tested.
 
 fn main() {
-    mountain_goat_build::dialect("tests/all/tiny/Tiny.td");
+    mountain_goat_build::dialect("Tiny.td");
 }

@@ -5,13 +5,17 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+use mountain_goat_runtime::signals::CRASH_NOTE;
 use tempfile::TempDir;
 
 use crate::{CHAPTERS, assert_contains, root};
 
 /// A scratch folder that looks like the repository's root. In its commands, `cargo run -p ch05 --`
 /// and plain `ch05` both run a chapter. Memory is capped at 4 GB.
-pub struct Shell(TempDir);
+pub struct Shell {
+    folder: TempDir,
+    may_crash_upstream: bool,
+}
 
 /// How a command ended. A signal or a panic fails the test instead.
 #[derive(Debug)]
@@ -40,12 +44,18 @@ impl Shell {
         fs::copy(root().join("example.mlir"), folder.path().join("example.mlir")).unwrap();
         fs::create_dir(folder.path().join(".bin")).unwrap();
         symlink(stand_in(), folder.path().join(".bin/cargo")).unwrap();
-        Self(folder)
+        Self { folder, may_crash_upstream: false }
+    }
+
+    /// For input that is known to crash upstream's code, which the driver then reports as an error.
+    /// Any other test fails on such an error.
+    pub fn expecting_upstream_to_crash(self) -> Self {
+        Self { may_crash_upstream: true, ..self }
     }
 
     /// The full path of a file in it.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     /// Makes a file in it.
@@ -67,13 +77,15 @@ impl Shell {
         let chapters: String = CHAPTERS.iter().map(define).collect();
         let output = Command::new("bash")
             .args(["-o", "pipefail", "-c", &format!("ulimit -v 4000000 2>&-\n{chapters}{command}")])
-            .current_dir(self.0.path())
+            .current_dir(self.folder.path())
             .env("PATH", format!("{}:{}", self.path(".bin").display(), env::var("PATH").unwrap()))
             .stdin(Stdio::null())
             .output()
             .unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+        let crashed = stderr.contains(CRASH_NOTE) || stdout.contains(CRASH_NOTE);
+        assert!(!crashed || self.may_crash_upstream, "`{command}` crashed:\n{stderr}");
         match output.status.code() {
             Some(status @ 0..=100) => Outcome { status, stdout, stderr },
             _ => panic!("`{command}` ended with {}:\n{stderr}", output.status),

@@ -73,7 +73,7 @@ impl Trace {
             let code = aot::shared_library(program.module(), &entry, &self.target)?;
             output::write_all(&[
                 File::executable(library, code),
-                File::new(header, aot::header(&entry)?),
+                File::header(header, aot::header(&entry)?),
             ])
         })
     }

@@ -27,7 +27,7 @@ fn read(request: &Request) -> Result<Box<dyn Program>> {
         !request.matches().get_flag("profile"),
         "`-p` is not supported: compiled code does not count its instructions as `brili` does"
     );
-    Ok(Box::new(Bril(Source::read(request.file())?)))
+    Ok(Box::new(Bril(Source::read_text(request.file())?)))
 }
 
 impl Program for Bril {

@@ -67,6 +67,10 @@ bool bridgeOptParseFlags(int argc, char **argv, MlirDialectRegistry registry,
   return !config.shouldShowDialects() && !config.shouldListPasses();
 }
 
+bool bridgeOptExpectsErrors() {
+  return MlirOptMainConfig::createFromCLOptions().shouldVerifyDiagnostics();
+}
+
 bool bridgeOptRun(MlirDialectRegistry registry, MlirStringRef name,
                   MlirStringRef contents, MlirStringCallback write,
                   void *output) {

@@ -5,7 +5,7 @@ use std::ptr;
 
 use mlir_sys::{MlirDialectRegistry, MlirOperation};
 
-use crate::error::shield_op;
+use crate::callback::shield_op;
 use crate::{Builder, Dialect, Op, Result, Value, View, ffi, rewrite};
 
 /// Answers One-Shot Bufferize's questions about some ops.

@@ -6,7 +6,7 @@ use std::ptr;
 use melior::ir::{TypeLike, ValueLike};
 use mlir_sys::{MlirOperation, MlirType, mlirTypeGetContext};
 
-use crate::error::{shield, shield_op};
+use crate::callback::{shield, shield_op};
 use crate::{Builder, Dialect, Error, Function, Op, Result, Type, Value, View, ffi, ir, rewrite};
 
 /// A dialect conversion: which ops must go, what types become, and the patterns that do the work.

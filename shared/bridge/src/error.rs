@@ -2,7 +2,6 @@
 
 use std::ffi::{CString, c_void};
 use std::fmt::{self, Display};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use mlir_sys::*;
@@ -206,23 +205,4 @@ unsafe fn read_error(diagnostic: MlirDiagnostic) -> Error {
             .collect();
         Error { message, place, notes, reported: false }
     }
-}
-
-/// Runs Rust code that C++ has called. An error or a panic goes to MLIR's diagnostics, and
-/// gives `None`.
-pub(crate) fn shield<T>(context: &Context, callback: impl FnOnce() -> Result<T>) -> Option<T> {
-    catch_panic(callback).map_err(|error| error.emit(context)).ok()
-}
-
-/// [`shield`], for a callback about one op.
-pub(crate) fn shield_op<T>(op: Op, callback: impl FnOnce() -> Result<T>) -> Option<T> {
-    shield(op.context(), || catch_panic(callback).map_err(|error| error.blame(op)))
-}
-
-fn catch_panic<T>(callback: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(callback)).unwrap_or_else(|panic| {
-        let cause = panic.downcast_ref::<String>().map(String::as_str);
-        let cause = cause.or(panic.downcast_ref::<&str>().copied());
-        bail!("made the compiler panic: {}", cause.unwrap_or("no message"))
-    })
 }

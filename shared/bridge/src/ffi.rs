@@ -98,6 +98,7 @@ unsafe extern "C" {
         input: *mut c_void,
         output: *mut c_void,
     ) -> bool;
+    pub safe fn bridgeOptExpectsErrors() -> bool;
     pub fn bridgeOptRun(
         registry: MlirDialectRegistry,
         name: MlirStringRef,

@@ -6,7 +6,7 @@ use std::{ptr, slice};
 use melior::ir::{AttributeLike, ValueLike};
 use mlir_sys::*;
 
-use crate::error::{shield, shield_op};
+use crate::callback::{shield, shield_op};
 use crate::{Attribute, Builder, Location, Op, Result, Type, Value, View, ensure, ffi, rewrite};
 
 /// The verifier of an op with `let hasVerifier = 1`.

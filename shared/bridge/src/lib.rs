@@ -39,6 +39,7 @@
 
 mod bufferize;
 mod builder;
+mod callback;
 mod conversion;
 mod dialect;
 mod editor;
@@ -60,6 +61,7 @@ pub use melior::ir::{Attribute, Location, Module, Type};
 
 pub use bufferize::Bufferizable;
 pub use builder::{Block, Builder, Index, Indexed, NewOp};
+pub use callback::is_in_callback;
 pub use conversion::{Conversion, Legality};
 pub use dialect::{Dialect, upstream};
 pub use editor::Editor;

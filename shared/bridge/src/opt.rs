@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Registry, Result, ensure, ffi, pass};
+use crate::{Registry, Result, callback, ensure, ffi, pass};
 
 /// `MlirOptMain`, less its file handling, which deletes an existing output file on failure.
 pub struct Opt {
@@ -47,11 +47,13 @@ impl Opt {
     /// succeeded; MLIR prints its own errors.
     pub fn run(&self, name: &str, contents: &[u8]) -> (Vec<u8>, bool) {
         let (name, contents) = (ffi::string_ref(name), ffi::string_ref(contents));
-        let mut succeeded = false;
+        let (mut succeeded, earlier_failures) = (false, callback::failures());
         // SAFETY: the registry is alive, and C++ copies both strings.
         let output = ffi::collect(|write, output| unsafe {
             succeeded = ffi::bridgeOptRun(self.registry.to_raw(), name, contents, write, output);
         });
-        (output, succeeded)
+        // MLIR carries on after an error in a fold.
+        let is_clean = callback::failures() == earlier_failures || ffi::bridgeOptExpectsErrors();
+        (output, succeeded && is_clean)
     }
 }

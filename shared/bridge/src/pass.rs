@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use melior::pass::PassManager;
 use mlir_sys::*;
 
-use crate::error::shield;
+use crate::callback::shield;
 use crate::{Dialect, Editor, Module, Op, Result, capture, ensure, ffi};
 
 /// A pass over a module. [`Registry::pass`](crate::Registry::pass) makes it known by its name.

@@ -4,7 +4,7 @@ use std::slice;
 
 use melior::ir::ValueLike;
 
-use crate::error::shield_op;
+use crate::callback::shield_op;
 use crate::{Builder, Op, Result, Value, ValueExt, View, bail, ensure, ffi};
 
 /// Asks `replace` for the values that replace an op, and passes them to C++. Returns whether

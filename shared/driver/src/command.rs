@@ -12,6 +12,7 @@ use crate::call::Run;
 use crate::chapter::Job;
 use crate::flags::Flags;
 use crate::pipeline::Kind;
+use crate::tensors::Interface;
 use crate::{
     Chapter, Compilation, Imported, Program, Request, Source, Stage, call, diagnostic, explore,
     opt, output, progress,
@@ -31,10 +32,14 @@ pub fn main(chapter: fn() -> Chapter) -> ExitCode {
 pub fn main_with(chapter: fn() -> Chapter, words: Vec<OsString>) -> ExitCode {
     signals::exit_quietly_on_closed_pipe();
     let thread = thread::Builder::new().stack_size(STACK_SIZE);
-    match thread.spawn(move || dispatch(chapter(), words)) {
+    let start = |()| thread.spawn(move || dispatch(chapter(), words));
+    match signals::tidy_up_on_interrupt().and_then(start) {
         Ok(thread) => thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
         Err(error) => {
-            eprintln!("error: cannot get {} MiB of stack: {error}", STACK_SIZE >> 20);
+            eprintln!(
+                "error: cannot start a thread with {} MiB of stack: {error}",
+                STACK_SIZE >> 20
+            );
             ExitCode::FAILURE
         }
     }
@@ -56,7 +61,9 @@ fn run_command(chapter: &Chapter, flags: &Flags) -> ExitCode {
             None,
         );
     }
-    let read = (chapter.front_end.read)(&Request { flags });
+    flags.inputs().for_each(output::protect);
+    let read = output::check_spares_inputs(flags.out())
+        .and_then(|()| (chapter.front_end.read)(&Request { flags }));
     let (program, schedule) = match (read, flags.schedule.as_deref().map(Source::read).transpose())
     {
         (Ok(program), Ok(schedule)) => (program, schedule),
@@ -109,7 +116,9 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
         return output::write(out, (export.write)(program.module())?);
     }
     if let Job::Call(choose_entry) = chapter.job {
-        let entry = choose_entry(&mut program, flags.call.entry_name());
+        let name = flags.call.entry_name();
+        let signs = run.read.signed_bytes(program.module(), name);
+        let entry = choose_entry(&mut program, name).map(|entry| Interface { entry, signs });
         match (&flags.emit, flags.product()) {
             (None, _) => return call::run(program, &entry?, run),
             (_, Some(product)) => return call::emit(program, &entry?, &flags.target, product, out),

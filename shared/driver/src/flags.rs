@@ -61,7 +61,7 @@ pub struct CallFlags {
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
 
-    /// Once for each argument: a .npy file, a raw .bin file, or numbers such as 1,2,3
+    /// Once for each argument: a .npy, .csv, .txt or raw .bin file, or numbers such as 1,2,3
     #[arg(long, value_name = "X", allow_hyphen_values = true, conflicts_with = "emit")]
     pub input: Vec<OsString>,
 
@@ -210,6 +210,12 @@ impl Flags {
     /// Where `-o` says to write, or `-`.
     pub fn out(&self) -> &Path {
         self.out.as_deref().unwrap_or(Path::new("-"))
+    }
+
+    /// Every word that may name a file to read.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        let tensors = self.call.input.iter().map(Path::new);
+        self.file.iter().chain(&self.schedule).map(PathBuf::as_path).chain(tensors)
     }
 
     pub fn product(&self) -> Option<Product> {

@@ -6,8 +6,9 @@ use clap::{ArgMatches, Command};
 use mountain_goat_bridge::{Context, Module, Result};
 use mountain_goat_runtime::{Entry, Parameter, Signature, Tensor, signals};
 
+use crate::Source;
 use crate::flags::Flags;
-use crate::{Source, tensors};
+use crate::tensors::{self, Interface, Signs};
 
 /// How a chapter reads its programs.
 #[derive(Clone, Copy)]
@@ -30,6 +31,11 @@ pub trait Program {
 
     /// Makes MLIR of it.
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>>;
+
+    /// Which bytes of an entry are signed. The runtime takes them all for `u8`.
+    fn signed_bytes(&self, _module: &Module, _entry: &str) -> Signs {
+        Signs::default()
+    }
 
     /// What to print after a run, if not the results as they are.
     fn present(&self, _inputs: &[Tensor], _results: &[Tensor]) -> Option<String> {
@@ -92,6 +98,7 @@ impl Request<'_> {
         let call = &self.flags.call;
         let signature = Signature { arguments, results: Vec::new() };
         let entry = Entry { name: call.entry_name().to_owned(), signature };
-        (!call.input.is_empty()).then(|| tensors::inputs(call, &entry)).transpose()
+        let interface = Interface { entry, signs: Signs::default() };
+        (!call.input.is_empty()).then(|| tensors::inputs(call, &interface)).transpose()
     }
 }

@@ -1,6 +1,7 @@
 //! `chNN opt`: MLIR's own `mlir-opt`, reading and writing files as the rest of the driver does.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use mountain_goat_bridge::{Opt, Result};
@@ -22,10 +23,14 @@ fn run(chapter: Chapter, words: &[OsString]) -> Result<bool> {
     let opt = Opt::parse(chapter.registry, [&[name], words].concat())?;
     let Some(file) = &opt.input else { return Ok(opt.run("", &[]).1) };
 
+    output::protect(file);
+    files_in_options(words, &opt.output).for_each(output::protect);
+    output::check_spares_inputs(&opt.output)?;
     let source = Source::read(file)?;
     source.check_nesting()?;
     let excuse = format!(
-        "{}: error: MLIR crashed; the file is damaged or nests too deeply, or a pass cannot handle it",
+        "{}: error: MLIR crashed; the file is damaged or nests too deeply, or one of upstream's \
+         passes cannot handle it",
         source.name()
     );
     let (text, succeeded) =
@@ -35,4 +40,16 @@ fn run(chapter: Chapter, words: &[OsString]) -> Result<bool> {
         output::write(&opt.output, text)?;
     }
     Ok(succeeded)
+}
+
+/// A pass may read a file that one of its options names, such as a schedule. This gives every piece
+/// of the command line that could be a path, but for the one that names the output.
+fn files_in_options<'a>(words: &'a [OsString], output: &Path) -> impl Iterator<Item = &'a Path> {
+    let pieces = words.iter().filter_map(|word| word.to_str());
+    let mut paths: Vec<_> =
+        pieces.flat_map(|word| word.split(['=', ',', ' ', '{', '}'])).map(Path::new).collect();
+    if let Some(index) = paths.iter().position(|&path| path == output) {
+        paths.remove(index);
+    }
+    paths.into_iter().filter(|path| path.is_file())
 }

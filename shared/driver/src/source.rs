@@ -1,6 +1,6 @@
 //! Reading a program, in whatever form people bring it.
 
-mod encoding;
+pub(crate) mod encoding;
 mod nesting;
 
 use std::fs::File;
@@ -38,14 +38,23 @@ impl Source {
         Self::new(name, bytes)
     }
 
+    /// [`read`](Self::read), for a front end whose users may never have heard of MLIR.
+    pub fn read_text(path: &Path) -> Result<Self> {
+        let (name, bytes) = read_bytes(path, MAX_FILE_SIZE)?;
+        Self::decode(name, bytes, "is not text")
+    }
+
     /// Takes MLIR bytecode, or text in UTF-8 or in an encoding that a byte-order mark names.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
-        let (name, bytes) = (name.into(), bytes.into());
+        Self::decode(name.into(), bytes.into(), "is neither MLIR text nor bytecode")
+    }
+
+    fn decode(name: String, bytes: Vec<u8>, is_not: &str) -> Result<Self> {
         if bytes.starts_with(BYTECODE_MAGIC) {
             return Ok(Self { name, contents: Contents::Bytecode(bytes) });
         }
-        let text =
-            encoding::decode(&bytes).map_err(|cause| Error::new(format!("{name} {cause}")))?;
+        let text = encoding::decode(&bytes, is_not)
+            .map_err(|cause| Error::new(format!("{name} {cause}")))?;
         ensure!(!text.trim().is_empty(), "{name} is empty");
         Ok(Self { name, contents: Contents::Text(text) })
     }
@@ -96,7 +105,7 @@ pub fn read_bytes(path: &Path, limit: usize) -> Result<(String, Vec<u8>)> {
     Ok((name, bytes))
 }
 
-fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+pub(crate) fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     if metadata.is_dir() {

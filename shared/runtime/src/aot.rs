@@ -33,13 +33,13 @@ use std::env::consts::ARCH;
 
 use mountain_goat_bridge::{Editor, Module, Result, Symbol, ensure};
 
-use crate::harness::uses_threads;
 use crate::jit::openmp_library;
 use crate::llvm::{self, FileType};
+use crate::openmp::uses_threads;
 use crate::{Entry, Target, exports};
 use link::Product;
 
-pub use header::header;
+pub use header::{header, is_header};
 
 /// The program's assembly, without that of the support functions.
 pub fn assembly(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
@@ -59,6 +59,18 @@ pub fn shared_library(module: &Module, entry: &Entry, target: &Target) -> Result
 
 /// An executable that calls an entry without arguments, and prints its results.
 pub fn executable(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
+    let types: Vec<_> = entry.signature.results.iter().map(ToString::to_string).collect();
+    executable_printing(module, entry, target, &types)
+}
+
+/// [`executable`], given the types to print the results as: their own, or with `i8` for `u8`.
+#[doc(hidden)]
+pub fn executable_printing(
+    module: &Module,
+    entry: &Entry,
+    target: &Target,
+    types: &[String],
+) -> Result<Vec<u8>> {
     ensure!(
         entry.signature.arguments.is_empty(),
         "@{} takes arguments, but an executable has no inputs to give it",
@@ -69,9 +81,8 @@ pub fn executable(module: &Module, entry: &Entry, target: &Target) -> Result<Vec
         let editor = Editor::new(&mut module);
         let int = editor.append().integer_type(32);
         editor.append().define_llvm_function("main", &[], Some(int), |b, _| {
-            let [call, signature] = ["entry_packed", "entry_signature"]
-                .map(|name| b.address_of(Symbol(name.to_owned())));
-            b.llvm_call("mg_main", &[call, signature], Some(int))
+            let call = b.address_of(Symbol("entry_packed".to_owned()));
+            b.llvm_call("mg_main", &[call, b.c_string(&(types.join(", ") + ")"))], Some(int))
         });
     }
     linked(&module, target, Product::Executable)

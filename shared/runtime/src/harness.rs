@@ -13,8 +13,10 @@ use mountain_goat_bridge::{
 };
 use mountain_goat_passes::{SplitLongFunctions, located};
 
+use crate::openmp;
+
 op_view!(pub LlvmFunction = "llvm.func");
-op_view!(Call = "llvm.call");
+op_view!(pub Call = "llvm.call");
 
 /// External functions, and the support functions that take their place.
 const REDIRECTED: &[(&str, &str)] = &[
@@ -57,14 +59,9 @@ pub fn attach<'c>(module: &Module<'c>, entry: Option<&str>) -> Result<Module<'c>
         };
         Ok(replacement.map(|value| vec![value]))
     })?;
+    openmp::attach(&mut editor)?;
     drop(editor);
     Ok(module)
-}
-
-/// Whether a module needs OpenMP's library.
-pub fn uses_threads(module: &Module) -> bool {
-    let name = |op: &Op| op.attribute::<String>("sym_name");
-    Op::root(module).children().iter().filter_map(name).any(|it| it == "omp_get_thread_num")
 }
 
 /// A function that is only declared could have the name of one that the runtime adds.

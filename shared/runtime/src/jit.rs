@@ -1,9 +1,10 @@
 //! Compiling to memory, through MLIR's `ExecutionEngine`.
 //!
-//! melior's wrapper checks neither the engine nor a lookup for null, so this uses the C API.
+//! melior's wrapper checks neither the engine nor a lookup for null, so this uses the C API. The
+//! engine itself comes from the bridge's `jit.cpp`.
 
 use std::env::consts::DLL_EXTENSION;
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
 use std::mem::transmute;
 use std::path::Path;
 
@@ -11,7 +12,8 @@ use mlir_sys::*;
 use mountain_goat_bridge::melior::StringRef;
 use mountain_goat_bridge::{Attribute, Editor, Module, Op, Result, Type, bail, capture, ensure};
 
-use crate::harness::{self, LlvmFunction, uses_threads};
+use crate::harness::{self, LlvmFunction};
+use crate::openmp::uses_threads;
 use crate::support::{self, Packed};
 use crate::{Cpu, Target, llvm, print};
 
@@ -86,6 +88,15 @@ impl Jit {
     }
 }
 
+unsafe extern "C" {
+    fn bridgeCreateEngine(
+        module: MlirModule,
+        level: c_int,
+        count: usize,
+        paths: *const MlirStringRef,
+    ) -> MlirExecutionEngine;
+}
+
 /// An `ExecutionEngine` that knows the support functions. It needs no MLIR context once made.
 pub(crate) struct Engine(MlirExecutionEngine);
 
@@ -122,11 +133,9 @@ impl Engine {
 
         llvm::register_back_ends();
         let engine = capture(root.context(), || {
-            let (count, paths) = (libraries.len() as i32, libraries.as_ptr());
+            let (count, paths) = (libraries.len(), libraries.as_ptr());
             // SAFETY: the module and the paths outlive the call, and each path ends in a zero byte.
-            let raw = unsafe {
-                mlirExecutionEngineCreate(module.to_raw(), level as i32, count, paths, false, false)
-            };
+            let raw = unsafe { bridgeCreateEngine(module.to_raw(), level as c_int, count, paths) };
             (!raw.ptr.is_null()).then(|| Self(raw))
         })?;
 
@@ -137,6 +146,7 @@ impl Engine {
         engine.define("mg_free", support::mg_free as _);
         engine.define("mg_report", support::mg_report as _);
         engine.define("mg_abandon", support::mg_abandon as _);
+        engine.define("mg_team_size", support::mg_team_size as _);
         if prints {
             let runner =
                 ["F32", "F64"].map(|it| engine.lookup(&format!("_mlir_ciface_printMemref{it}")));

@@ -1,17 +1,17 @@
 //! Programs that are whole processes: they have C's `main`, and support code of their own.
 
 use std::ffi::{CString, OsString, c_char, c_int, c_void};
-use std::io::Write;
 use std::mem::transmute;
 use std::os::unix::ffi::OsStrExt;
+use std::{env, fs};
 
 use mountain_goat_bridge::{Editor, Error, Module, Result, duplicate};
 
-use crate::Target;
 use crate::aot::link::{Product, link};
 use crate::harness::hide_all_but;
 use crate::jit::Engine;
 use crate::llvm::{self, FileType};
+use crate::{Scratch, Target};
 
 /// C code, as `mountain_goat_build::support` has compiled it.
 #[derive(Clone, Copy)]
@@ -30,17 +30,17 @@ pub fn run(
     support: Support,
     arguments: &[OsString],
 ) -> Result<i32> {
-    let library = tempfile::NamedTempFile::new()
-        .and_then(|mut it| it.write_all(support.library).map(|()| it));
-    let library =
-        library.map_err(|error| Error::new(format!("cannot write a temporary file: {error}")))?;
-    let engine = Engine::with_libraries(
-        only_main(module),
-        target,
-        vec![format!("{}\0", library.path().display())],
-    )?;
+    let write = |folder: Scratch| {
+        let library = folder.path().join("support.so");
+        fs::write(&library, support.library).map(|()| (folder, library))
+    };
+    let (folder, library) = Scratch::new_in(&env::temp_dir())
+        .and_then(write)
+        .map_err(|error| Error::new(format!("cannot write a temporary file: {error}")))?;
+    let libraries = vec![format!("{}\0", library.display())];
+    let engine = Engine::with_libraries(only_main(module), target, libraries)?;
     let main = engine.lookup("main")?;
-    drop(library);
+    drop(folder);
 
     let words = ["program".as_ref()].into_iter().chain(arguments.iter().map(OsString::as_os_str));
     let words: Vec<_> = words.map(|it| CString::new(it.as_bytes()).unwrap_or_default()).collect();

@@ -33,6 +33,7 @@ unsafe extern "C" {
     pub fn mg_free(buffer: *mut c_void);
     pub fn mg_report(message: *const c_char) -> c_int;
     pub fn mg_abandon() -> !;
+    pub fn mg_team_size(wanted: c_int, stack_size: usize) -> c_int;
     pub fn mg_print_f32(memref: &UnrankedMemref);
     pub fn mg_print_f64(memref: &UnrankedMemref);
 }

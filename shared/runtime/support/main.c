@@ -42,9 +42,9 @@ static void exit_quietly(int signal) {
   _Exit(0);
 }
 
-SUPPORT int mg_main(const char *(*entry)(void **), const char *(*signature)(void)) {
+// `text` has the types of the results, and then a ")".
+SUPPORT int mg_main(const char *(*entry)(void **), const char *text) {
   signal(SIGPIPE, exit_quietly);
-  const char *text = strrchr(signature(), '(') + 1;
   // No result takes less text than it takes room in any of these.
   size_t length = strlen(text), count = 0;
   struct result results[length];

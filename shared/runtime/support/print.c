@@ -19,6 +19,7 @@ SHOW(f32, float, "%g", )
 SHOW(f64, double, "%g", )
 SHOW(i32, int32_t, "%" PRId32, )
 SHOW(i64, int64_t, "%" PRId64, )
+SHOW(i8, int8_t, "%d", )
 SHOW(u8, uint8_t, "%d", )
 SHOW(bool, uint8_t, "%d", &1)
 
@@ -28,6 +29,7 @@ static Show *show_named(const char *text) {
          : !strncmp(text, "f64", 3) ? show_f64
          : !strncmp(text, "i32", 3) ? show_i32
          : !strncmp(text, "i64", 3) ? show_i64
+         : !strncmp(text, "i8", 2)  ? show_i8
          : !strncmp(text, "u8", 2)  ? show_u8
                                     : show_bool;
 }

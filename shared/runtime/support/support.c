@@ -2,5 +2,6 @@
 
 #include "call.c"
 #include "print.c"
-// After the two that it uses.
+#include "team.c"
+// After those that it uses.
 #include "main.c"

@@ -126,6 +126,7 @@ fn external(entries: &[schema::Entry], folder: Option<&Path>, needed: usize) -> 
                 "it is not a file with {length} bytes from {offset} on"
             )));
         }
+        mountain_goat_driver::output::protect(&path);
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         file.seek(SeekFrom::Start(offset))?;
         file.take(length).read_to_end(&mut bytes)?;

@@ -28,63 +28,69 @@ const COLUMNS: [&str; 5] = [
     "optimizer, weights as arguments",
     "ONNX Runtime",
 ];
-/// One column, another, and how many times as fast the first should be on the whole model.
-const AIMS: [(usize, usize, &str); 5] =
-    [(2, 1, "15"), (2, 0, "15"), (2, 4, "2"), (3, 1, "8"), (1, 0, "")];
+/// The pairs of columns that are compared on the whole model.
+const RATIOS: [(usize, usize); 5] = [(2, 1), (2, 0), (2, 4), (3, 1), (1, 0)];
 const WARM_UP: u32 = 500;
 const TIMED: u32 = 2_000;
 /// Each turn has its share of both kinds of call, since the other contenders have had the caches.
-const TURNS: u32 = 10;
+const TURNS: u32 = 25;
 /// In a debug build, eager code makes one in so many of its calls.
-const SLOW: u32 = 50;
+const SLOW: u32 = 20;
 
 fn run(bench: &Workbench) -> Result<String> {
     let program = bench.example("ch10", "timed")?;
-    let start = |_| Peer::start(Command::new(&program));
-    let mut ours = WAYS.iter().map(start).collect::<Result<Vec<_>>>()?;
-    let mut peer = Peer::start(Peer::command("with_onnxruntime.py"))?;
+    let onnx_runtime = || Peer::start(Peer::command("with_onnxruntime.py"));
 
     let whole = root().join("shared/examples/onnx/lenet.onnx");
     let halves = ["convolutions.onnx", "dense.onnx"].map(|it| bench.path(it));
     output(Peer::command("split_model.py").arg(&whole).arg("flat").args(&halves))?;
     let image = [npy::read(&fs::read(root().join("shared/examples/lenet/digit.npy"))?)?];
-    let features = peer.prepare(&halves[0].to_string_lossy(), &image)?;
-
-    let (mut times, mut seconds) = (Table::new(&[""], &COLUMNS), Vec::new());
-    for (row, part, model, input) in [
+    let features = onnx_runtime()?.prepare(&halves[0].to_string_lossy(), &image)?;
+    let rows = [
         ("convolution layers", "convolutions", &halves[0], &image[..]),
         ("dense layers", "dense", &halves[1], &features[..]),
         ("whole model", "whole", &whole, &image[..]),
-    ] {
-        eprintln!("{row}");
+    ];
+
+    // Every cell of the table has a process, so that rows too take turns and can be compared.
+    let mut runners = Vec::new();
+    for (_, part, model, input) in rows {
+        let mut peer = onnx_runtime()?;
         let expected = channels_last(&peer.prepare(&model.to_string_lossy(), input)?[0])?;
-        for (way, ours) in WAYS.iter().zip(&mut ours) {
-            let task = format!("{part} {way}");
+        for way in WAYS {
+            let (mut ours, task) = (Peer::start(Command::new(&program))?, format!("{part} {way}"));
             let results = ours.prepare(&task, &[channels_last(&input[0])?])?;
             check(&results[0], &expected).context(task)?;
+            runners.push(ours);
         }
-        seconds = measure(ours.iter_mut().chain([&mut peer]).collect(), bench.debug)?;
-        add_row(&mut times, row, &seconds, |it| format!("{:.1} µs", it * 1e6));
+        runners.push(peer);
     }
-    add_row(&mut times, "images a second", &seconds, |it| format!("{:.0}", it.recip()));
+    let seconds = measure(&mut runners, bench.debug)?;
 
-    let mut ratios = Table::new(&["whole model", "against"], &["ratio", "aim"]);
-    for (a, b, aim) in AIMS {
-        ratios.row(&[COLUMNS[a], COLUMNS[b], &ratio(&seconds[b], &seconds[a]), aim]);
+    let mut times = Table::new(&[""], &COLUMNS);
+    for ((label, ..), seconds) in rows.iter().zip(seconds.chunks(COLUMNS.len())) {
+        add_row(&mut times, label, seconds, |it| format!("{:.1} µs", it * 1e6));
+    }
+    let of_whole = &seconds[seconds.len() - COLUMNS.len()..];
+    add_row(&mut times, "images a second", of_whole, |it| format!("{:.0}", it.recip()));
+
+    let mut ratios = Table::new(&["whole model", "against"], &["ratio"]);
+    for (a, b) in RATIOS {
+        ratios.row(&[COLUMNS[a], COLUMNS[b], &ratio(&of_whole[b], &of_whole[a])]);
     }
     Ok(formatdoc! {"
         {times}
         One image on one thread, with {WARM_UP} warm-up calls and {TIMED} timed ones. The peer is {}.
 
-        {ratios}", peer.description})
+        {ratios}", runners[WAYS.len()].description})
 }
 
 /// The seconds that one call of each takes, in each turn.
-fn measure(mut runners: Vec<&mut Peer>, debug: bool) -> Result<Vec<Samples>> {
+fn measure(runners: &mut [Peer], debug: bool) -> Result<Vec<Samples>> {
     let mut all: Vec<_> = runners.iter().map(|_| Samples::default()).collect();
     for _ in 0..TURNS {
-        for (column, (runner, samples)) in runners.iter_mut().zip(&mut all).enumerate() {
-            let share = if debug && column == 0 { TURNS * SLOW } else { TURNS };
+        for (cell, (runner, samples)) in runners.iter_mut().zip(&mut all).enumerate() {
+            let share = if debug && cell % COLUMNS.len() == 0 { TURNS * SLOW } else { TURNS };
             let calls = TIMED / share;
             runner.time(WARM_UP / share)?;
             samples.push(runner.time(calls)? / f64::from(calls));

@@ -1,7 +1,8 @@
-//! From the bytes that an editor saved to the text that MLIR's parser takes.
+//! From the bytes that an editor saved to the text that a parser takes.
 
-/// Decodes text and makes its line breaks `\n`. An error completes a sentence about the file.
-pub fn decode(bytes: &[u8]) -> Result<String, String> {
+/// Decodes text and makes its line breaks `\n`. An error completes a sentence about the file,
+/// and `is_not` is how it says that the file is of another kind.
+pub fn decode(bytes: &[u8], is_not: &str) -> Result<String, String> {
     let text = match bytes {
         [0xff, 0xfe, 0, 0, rest @ ..] => utf32(rest, u32::from_le_bytes)?,
         [0, 0, 0xfe, 0xff, rest @ ..] => utf32(rest, u32::from_be_bytes)?,
@@ -17,7 +18,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
     match text.bytes().position(|byte| byte < b' ' && !byte.is_ascii_whitespace()) {
         None => Ok(text),
         Some(at) => Err(format!(
-            "is neither MLIR text nor bytecode: it has the control character {:#04x} on line {}",
+            "{is_not}: it has the control character {:#04x} on line {}",
             text.as_bytes()[at],
             text[..at].matches('\n').count() + 1
         )),

@@ -1,8 +1,10 @@
 //! From the elements of a file to those that an argument needs.
 
 use half::f16;
-use mountain_goat_bridge::{Result, bail};
-use mountain_goat_runtime::{Element, ElementType, Tensor};
+use mountain_goat_bridge::{Result, bail, ensure};
+use mountain_goat_runtime::{Element, ElementType, Tensor, TensorView};
+
+use super::interface::Port;
 
 /// Elements as a file holds them.
 pub struct Stored<'a> {
@@ -37,8 +39,19 @@ impl Kind {
 }
 
 impl<'a> Stored<'a> {
+    /// The elements of a tensor in memory.
+    pub fn of(tensor: TensorView<'a>) -> Self {
+        Self::native(tensor.element_type(), tensor.shape().to_vec(), tensor.as_bytes())
+    }
+
+    /// Elements of the type of an argument or a result.
+    pub fn raw(port: Port, shape: Vec<usize>, bytes: &'a [u8]) -> Self {
+        let native = Self::native(port.parameter.element, shape, bytes);
+        if port.is_i8 { Self { kind: Kind::Signed, ..native } } else { native }
+    }
+
     /// Little-endian and row-major.
-    pub fn native(element: ElementType, shape: Vec<usize>, bytes: &'a [u8]) -> Self {
+    fn native(element: ElementType, shape: Vec<usize>, bytes: &'a [u8]) -> Self {
         Self {
             kind: Kind::of(element),
             width: element.size(),
@@ -64,19 +77,30 @@ impl<'a> Stored<'a> {
     pub fn convert(&self, to: ElementType) -> Result<Tensor> {
         use {ElementType::*, Kind::*};
         match (self.kind, to) {
-            (Float, F32) => self.map(|i| {
+            (Float, F32) => self.map(to.name(), |i| {
                 Some(self.float(i) as f32).filter(|it| it.is_finite() == self.float(i).is_finite())
             }),
-            (Float, F64) => self.map(|i| Some(self.float(i))),
-            (Signed | Unsigned, I32) => self.map(|i| i32::try_from(self.integer(i)).ok()),
-            (Signed | Unsigned, I64) => self.map(|i| i64::try_from(self.integer(i)).ok()),
-            (Signed | Unsigned, U8) => self.map(|i| u8::try_from(self.integer(i)).ok()),
-            (Kind::Bool, ElementType::Bool) => self.map(|i| Some(self.bits(i) != 0)),
+            (Float, F64) => self.map(to.name(), |i| Some(self.float(i))),
+            (Signed | Unsigned, I32) => {
+                self.map(to.name(), |i| i32::try_from(self.integer(i)).ok())
+            }
+            (Signed | Unsigned, I64) => {
+                self.map(to.name(), |i| i64::try_from(self.integer(i)).ok())
+            }
+            (Signed | Unsigned, U8) => self.map(to.name(), |i| u8::try_from(self.integer(i)).ok()),
+            (Kind::Bool, ElementType::Bool) => self.map(to.name(), |i| Some(self.bits(i) != 0)),
             _ => bail!("holds {}; convert it to {to} yourself", self.type_name()),
         }
     }
 
-    fn map<T: Element>(&self, element: impl Fn(usize) -> Option<T>) -> Result<Tensor> {
+    /// [`convert`](Self::convert), to the bits of `i8`s.
+    pub fn convert_to_i8(&self) -> Result<Tensor> {
+        let is_integer = matches!(self.kind, Kind::Signed | Kind::Unsigned);
+        ensure!(is_integer, "holds {}; convert it to i8 yourself", self.type_name());
+        self.map("i8", |i| i8::try_from(self.integer(i)).ok().map(i8::cast_unsigned))
+    }
+
+    fn map<T: Element>(&self, to: &str, element: impl Fn(usize) -> Option<T>) -> Result<Tensor> {
         let mut misfit = None;
         let tensor = Tensor::from_fn(&self.shape, |position| {
             element(self.index_in_file(position)).unwrap_or_else(|| {
@@ -85,11 +109,9 @@ impl<'a> Stored<'a> {
             })
         });
         match misfit {
-            Some(position) => bail!(
-                "holds {}, and element {position} is out of range for {}",
-                self.type_name(),
-                T::TYPE
-            ),
+            Some(position) => {
+                bail!("holds {}, and element {position} is out of range for {to}", self.type_name())
+            }
             None => tensor.or_else(|error| bail!("cannot be held: {error}")),
         }
     }

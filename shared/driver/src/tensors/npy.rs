@@ -34,26 +34,29 @@ pub fn read(bytes: &[u8]) -> Result<Tensor> {
 
 /// The contents of a file that holds a tensor.
 pub fn write(tensor: TensorView) -> Vec<u8> {
-    let element = tensor.element_type();
-    let kind = KINDS.iter().find(|(_, kind)| *kind == Kind::of(element)).expect("all are listed").0;
-    let order = if element.size() == 1 {
+    [&header(&Stored::of(tensor)), tensor.as_bytes()].concat()
+}
+
+/// What comes before the elements, which are row-major and as this machine has them.
+pub(super) fn header(&Stored { kind, width, ref shape, .. }: &Stored) -> Vec<u8> {
+    let kind = KINDS.iter().find(|it| it.1 == kind).expect("all are listed").0;
+    let order = if width == 1 {
         '|'
     } else if cfg!(target_endian = "big") {
         '>'
     } else {
         '<'
     };
-    let sizes: String = tensor.shape().iter().map(|size| format!("{size}, ")).collect();
+    let sizes: String = shape.iter().map(|size| format!("{size}, ")).collect();
     let header = format!(
-        "{{'descr': '{order}{kind}{}', 'fortran_order': False, 'shape': ({sizes}), }}",
-        element.size()
+        "{{'descr': '{order}{kind}{width}', 'fortran_order': False, 'shape': ({sizes}), }}"
     );
 
     // The elements start at a multiple of 64 bytes, after a line break.
     let before = MAGIC.len() + 4;
     let length = (before + header.len() + 1).next_multiple_of(64) - before;
     let header = format!("{header:0$}\n", length - 1);
-    [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), header.as_bytes(), tensor.as_bytes()].concat()
+    [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), header.as_bytes()].concat()
 }
 
 const KINDS: [(char, Kind); 4] =
@@ -70,7 +73,7 @@ pub(super) fn parse(file: &[u8]) -> Result<Stored<'_>> {
             bail!("has version {version} of the .npy format, not 1, 2 or 3")
         }
         Some(_) => bail!("is cut short in its header"),
-        None => bail!("is not a .npy file; raw elements need the extension .bin"),
+        None => bail!("is not a .npy file, whatever its name says"),
     };
     let Some((header, bytes)) = rest.split_at_checked(length as usize) else {
         bail!("is cut short in its header");

@@ -79,6 +79,12 @@ pub fn header(entry: &Entry) -> Result<String> {
     "#})
 }
 
+/// Whether [`header`] wrote this text, for any entry.
+pub fn is_header(text: &str) -> bool {
+    let name = text.strip_prefix("/* ").and_then(|rest| rest.split_once(": ("));
+    name.is_some_and(|(name, _)| text.lines().any(|it| it == format!("#ifndef MG_ENTRY_{name}")))
+}
+
 fn parameter_list(first: Option<String>, arguments: &[Parameter]) -> String {
     let declare = |(index, it): (usize, &Parameter)| match it.is_scalar {
         true => format!("{} argument{index}", c_type(it)),

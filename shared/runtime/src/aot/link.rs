@@ -6,6 +6,8 @@ use std::{env, fs, io};
 
 use mountain_goat_bridge::{Error, Result};
 
+use crate::Scratch;
+
 /// `support/`, compiled when this crate was.
 pub const SUPPORT: &[u8] = include_bytes!(env!("SUPPORT_OBJECT"));
 
@@ -30,7 +32,7 @@ fn run(
     product: Product,
     openmp: Option<&str>,
 ) -> io::Result<Vec<u8>> {
-    let folder = tempfile::tempdir()?;
+    let folder = Scratch::new_in(&env::temp_dir())?;
     let [program_file, support_file, output] =
         ["program.o", "support.o", "linked"].map(|name| folder.path().join(name));
     fs::write(&program_file, program)?;
@@ -38,11 +40,13 @@ fn run(
 
     let flags: &[&str] = match product {
         Product::Object => &["-r", "-nostdlib"],
-        Product::SharedLibrary => &["-shared", "-lm"],
+        Product::SharedLibrary => &["-shared", "-lm", "-pthread"],
         Product::Executable => &["-lm", "-pthread"],
     };
     let mut words = linker.split_whitespace();
     let mut command = Command::new(words.next().unwrap_or("cc"));
+    // So the linker's own temporary files go when ours do.
+    command.env("TMPDIR", folder.path());
     command.args(words).args([program_file, support_file]).args(flags).arg("-o").arg(&output);
     if let Some(library) = openmp.filter(|_| !matches!(product, Product::Object)) {
         let folder = Path::new(library).parent().unwrap_or(Path::new("/"));

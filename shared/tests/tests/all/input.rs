@@ -82,7 +82,7 @@ fn what_is_not_a_program_is_named() {
 
 #[test]
 fn damaged_bytecode_is_an_error() {
-    let shell = Shell::new();
+    let shell = Shell::new().expecting_upstream_to_crash();
     shell.stdout("ch01 opt example.mlir --emit-bytecode -o good.mlirbc");
     let good = std::fs::read(shell.path("good.mlirbc")).unwrap();
     let mut refused = 0;
@@ -141,10 +141,11 @@ fn brackets_in_comments_and_strings_do_not_nest() {
 
 #[test]
 fn recursion_without_brackets_is_an_error_too() {
-    assert_refused(
-        format!("#map = affine_map<(i) -> ({}i)>", "-".repeat(8_000_000)),
-        "nests too deeply",
-    );
+    let shell = Shell::new().expecting_upstream_to_crash();
+    shell.write("f.mlir", format!("#map = affine_map<(i) -> ({}i)>", "-".repeat(8_000_000)));
+    for reader in READERS {
+        shell.fails(&format!("{reader} f.mlir"), "nests too deeply");
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod python;
 use mountain_goat_driver::output::note;
 use mountain_goat_runtime::{Hardware, Target};
 
-pub use corpus::corpus;
+pub use corpus::{corpus, folder_named_by};
 pub use python::python;
 pub use snapshots::{
     Example, ROUTES, Shell, assert_contains, assert_lacks, emit, root, run, snapshot,
@@ -25,6 +25,10 @@ pub fn targets() -> Vec<Target> {
 /// Says that a test is skipped for want of a tool. In CI, which has them all, it fails the test.
 pub fn skip(reason: &str) {
     assert!(std::env::var_os("CI").is_none(), "{reason}");
-    // Unlike `eprintln!`, this is shown for a test that passes.
-    note(&format!("skipped: {reason}"));
+    say_skipped(reason);
+}
+
+/// `./run-all.sh test` counts these lines. Unlike `eprintln!`, they are shown for a test that passes.
+fn say_skipped(reason: &str) {
+    note(&format!("skipped {}: {reason}", std::thread::current().name().unwrap_or("a test")));
 }

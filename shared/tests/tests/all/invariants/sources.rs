@@ -65,14 +65,20 @@ fn a_chapter_is_a_safe_library_and_a_main_of_a_few_lines() {
     }
 }
 
+/// C++ also stands in `Bridge.td` and in the templates of the glue, which count in full.
 #[test]
 fn the_cpp_is_short_and_knows_no_op() {
     let mut cpp = sources(&["book", "chapters", "shared", "snapshots"], &["cc", "cpp", "hpp"]);
     cpp.extend(sources(&["shared/bridge"], &["h"]));
-    let length =
-        |(path, _): &Source| fs::read_to_string(root().join(path)).unwrap().lines().count();
-    let lines: usize = cpp.iter().map(length).sum();
-    assert!(lines <= 500, "there are {lines} lines of C++");
+    let mut counted: Vec<_> = cpp.iter().map(|(path, _)| path.clone()).collect();
+    counted.extend(sources(&["shared/bridge"], &["td"]).into_iter().map(|(path, _)| path));
+    let templates = files_with(&["shared/build"], &["mlir::", "bridge::"]);
+    assert!(templates.iter().any(|it| it.contains("glue")), "{templates:?}");
+    counted.extend(templates.into_iter().filter(|it| !it.ends_with("views.rs")));
+
+    let length = |path| fs::read_to_string(root().join(path)).unwrap().lines().count();
+    let lines: usize = counted.iter().map(length).sum();
+    assert!(lines <= 1_300, "there are {lines} lines of C++ in {counted:?}");
     for (path, code) in &cpp {
         assert!(path.starts_with("shared/bridge/"), "{path} is C++ outside the bridge");
         let words = code.split(|it: char| !it.is_alphanumeric());
@@ -90,8 +96,8 @@ fn only_the_linker_is_started_as_a_program() {
 
 /// Each of these makes one type or attribute that the C API has no function for.
 #[test]
-fn ir_is_built_and_not_parsed() {
-    let parses = ["Attribute::parse", "Module::parse", "Operation::parse", "Type::parse"];
+fn types_and_attributes_are_parsed_only_where_they_must_be() {
+    let parses = ["Attribute::parse", "Type::parse", "ParseGet"];
     let excused = [
         "chapters/ch10/src/tosa/emit.rs",
         "shared/bridge/src/builder/linalg.rs",
@@ -99,4 +105,63 @@ fn ir_is_built_and_not_parsed() {
         "shared/runtime/src/jit.rs",
     ];
     assert_eq!(files_with(COMPILER, &parses), excused);
+}
+
+/// Ops are parsed only from what a user has written.
+#[test]
+fn ir_is_built_and_not_parsed() {
+    let readers = sources(COMPILER, &["rs"]).into_iter().filter(|(_, code)| parses_ops(code));
+    let expected = [
+        // `compile` takes a program as text.
+        "chapters/ch06/src/lib.rs",
+        "shared/bridge/src/ffi.rs",
+        "shared/bridge/src/lib.rs",
+        "shared/bridge/src/module.rs",
+        "shared/driver/src/chapter.rs",
+        "shared/driver/src/front_end.rs",
+        "shared/driver/src/source.rs",
+    ];
+    assert_eq!(readers.map(|(path, _)| path).collect::<Vec<_>>(), expected);
+}
+
+/// Whether code can reach a parser of ops: the bridge's, the driver's, melior's or the C API's.
+fn parses_ops(code: &str) -> bool {
+    let names = [
+        "Module::parse",
+        "Operation::parse",
+        "CreateParse",
+        "bridgeParse",
+        "bridge::parse",
+        "bridge::*",
+    ];
+    let imports_it = |statement: &str| {
+        let has_it =
+            statement.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == "parse");
+        has_it
+            && ["use mountain_goat_bridge::", "use module::"]
+                .iter()
+                .any(|it| statement.contains(it))
+    };
+    // The method of `Source` takes a context, and that of `str` nothing.
+    let calls_method = code.replace(".parse()", "").contains(".parse(");
+    let compiles_text = code.contains("Source::new(") && code.contains(".compile(");
+    names.iter().any(|it| code.contains(it))
+        || code.split(';').any(imports_it)
+        || calls_method
+        || compiles_text
+}
+
+#[test]
+fn every_way_to_parse_ops_is_noticed() {
+    for code in [
+        "use mountain_goat_bridge::{Op,\n parse};",
+        "use mountain_goat_bridge::parse as read;",
+        "use mountain_goat_bridge::*;",
+        "mountain_goat_bridge::parse(context, name, text)",
+        "Source::new(name, text)?.parse(context)",
+        "Module::parse(context, text)",
+    ] {
+        assert!(parses_ops(code), "{code}");
+    }
+    assert!(!parses_ops("use mountain_goat_bridge::prelude::*; let size: usize = word.parse()?;"));
 }

@@ -1,4 +1,4 @@
-//! ONNX's own operator cases, and pretrained models, from the corpus.
+//! ONNX's own operator cases, and pretrained models from the corpus.
 
 use std::fs;
 use std::path::Path;
@@ -7,24 +7,26 @@ use ch09::onnx::read_tensor;
 use mountain_goat_driver::tensors::npy;
 use mountain_goat_runtime::{ElementType, Target, Tensor};
 
-use crate::support::corpus;
+use crate::support::{Shell, corpus};
 
+/// Those of the installed `onnx` package, but for any that use what the appendix does not list.
 #[test]
 fn every_operator_case_passes() {
-    let Some(folder) = corpus("onnx-node") else { return };
-    let index = fs::read_to_string(folder.join("index.tsv")).unwrap();
-    let mut rows = index.lines().map(|line| line.split('\t').collect::<Vec<_>>());
-    let header = rows.next().unwrap();
-    let column = |name| header.iter().position(|&it| it == name).unwrap();
+    let (shell, Some(script)) = (Shell::new(), super::script("official.py")) else { return };
+    let index = shell.write("operators.md", ch09::operator_reference());
+    let index = index.stdout(&format!("{script} operators.md cases"));
     let (mut cases, mut failures) = (0, Vec::new());
-    for row in rows {
-        let tolerance = ["rtol", "atol"].map(|name| row[column(name)].parse().unwrap());
-        let outcome = run_case(&folder.join(row[0]), tolerance, &Target::default());
-        failures.extend(outcome.err().map(|why| format!("{}: {why}", row[0])));
+    for line in index.lines() {
+        let [name, relative, absolute] = line.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("`{line}` is not a name and two tolerances");
+        };
+        let tolerance = [relative, absolute].map(|it| it.parse().unwrap());
+        let outcome = run_case(&shell.path("cases").join(name), tolerance, &Target::default());
+        failures.extend(outcome.err().map(|why| format!("{name}: {why}")));
         cases += 1;
     }
     assert!(
-        cases > 0 && failures.is_empty(),
+        cases > 450 && failures.is_empty(),
         "{} of {cases} fail:\n{}",
         failures.len(),
         failures.join("\n")

@@ -4,11 +4,9 @@
 
 use std::{env, fs};
 
-use mountain_goat_driver::output::note;
-
 use super::conformance::run_case;
 use super::script;
-use crate::support::{Shell, targets};
+use crate::support::{Shell, folder_named_by, targets};
 
 #[test]
 fn each_operator_agrees_with_onnx_runtime() {
@@ -23,10 +21,8 @@ fn networks_agree_with_onnx_runtime() {
 /// `./run-all.sh models` fetches them.
 #[test]
 fn resnet_and_minilm_agree_with_onnx_runtime() {
-    let Ok(folder) = env::var("MG_MODELS") else {
-        return note("skipped a test on the large models: MG_MODELS is not set");
-    };
-    check("large.py", &format!("'{folder}'"), [0.0, 1e-3]);
+    let Some(folder) = folder_named_by("MG_MODELS") else { return };
+    check("large.py", &format!("'{}'", folder.display()), [0.0, 1e-3]);
 }
 
 fn generate(kind: &str, count: usize) {

@@ -3,16 +3,20 @@
 use std::env;
 use std::path::PathBuf;
 
+use super::say_skipped;
+
 /// A folder of the corpus that `MG_CORPUS` names. Without one, says that the test is skipped.
 pub fn corpus(folder: &str) -> Option<PathBuf> {
-    let Some(root) = env::var_os("MG_CORPUS") else {
-        // Unlike `eprintln!`, this is shown for a test that passes.
-        mountain_goat_driver::output::note(&format!(
-            "skipped a test on {folder}: MG_CORPUS is not set"
-        ));
-        return None;
-    };
-    let path = PathBuf::from(root).join(folder);
+    let path = folder_named_by("MG_CORPUS")?.join(folder);
     assert!(path.exists(), "{} is missing", path.display());
     Some(path)
+}
+
+/// Even CI may lack such data, so it only counts the tests that are skipped for want of it.
+pub fn folder_named_by(variable: &str) -> Option<PathBuf> {
+    let folder = env::var_os(variable).map(PathBuf::from);
+    if folder.is_none() {
+        say_skipped(&format!("{variable} is not set"));
+    }
+    folder
 }
