@@ -1,7 +1,7 @@
 //! The IR of each program after each stage of each chapter.
 //!
 //! A change to one stage changes most that come after it. So a review gets only the first stage
-//! that has changed for each program, and `./run-all.sh accept` takes the rest.
+//! that has changed, in the first chapter that has one, and `./run-all.sh accept` takes the rest.
 
 use std::collections::HashMap;
 use std::env;
@@ -56,6 +56,7 @@ pub static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
         commands.extend(Example::programs().into_iter().map(|it| (name, it.name, it.path + cpu)));
     }
     commands.extend(OWN_PROGRAMS.iter().map(|&(name, it, words)| (name, it.into(), words.into())));
+    commands.sort_by_key(|&(name, ..)| name);
     map_on_all_cores(&commands, |(name, program, words)| {
         let flags = words.split(' ').chain(["--emit", "html"]).map(Into::into).collect();
         let exploration = explore_command(&chapter(name), flags)
@@ -81,9 +82,9 @@ enum Standing {
 static RECORDS: LazyLock<Vec<Record>> = LazyLock::new(|| {
     let mut records = records_of_routes();
     // The same change is easier to read in a short program.
-    let has_changed = records.iter().any(|it| it.standing != Standing::Unchanged);
-    for program in Example::folder("models").into_iter().chain([every_op()]) {
-        for &(name, stage) in STAGES_OF_LONG_PROGRAMS {
+    for &(name, stage) in STAGES_OF_LONG_PROGRAMS {
+        let has_changed = records.iter().any(|it| it.standing != Standing::Unchanged);
+        for program in Example::folder("models").into_iter().chain([every_op()]) {
             let text = emit(&chapter(name), &program.text, stage).unwrap();
             records.push(Record::new(name, &program.name, stage, text, has_changed));
         }
@@ -119,7 +120,7 @@ pub fn await_review() -> bool {
 /// the same passes. Later chapters must give the same text.
 fn records_of_routes() -> Vec<Record> {
     let mut records = Vec::<Record>::new();
-    let mut first_seen = HashMap::new();
+    let (mut first_seen, mut first_to_change) = (HashMap::new(), None);
     for Route { chapter: name, program, exploration } in &*ROUTES {
         let source = (*name > LAST_READER_OF_MG).then(|| ("source", exploration.source.clone()));
         let stages = exploration.stages.iter().map(|stage| {
@@ -128,7 +129,8 @@ fn records_of_routes() -> Vec<Record> {
         });
         let texts: Vec<_> = source.into_iter().chain(stages).collect();
 
-        let (compiler, mut has_changed) = (chapter(name), false);
+        let mut has_changed = first_to_change.is_some_and(|earlier| earlier < name);
+        let compiler = chapter(name);
         let mut way = format!("{program} {}", texts[0].1);
         for (stage, text) in texts {
             way += &format!("{stage} {:?}", compiler.pipeline().iter().find(|it| it.name == stage));
@@ -139,6 +141,7 @@ fn records_of_routes() -> Vec<Record> {
             assert_eq!(text, records[index].text, "{name} changes `{stage}`");
             has_changed |= records[index].standing != Standing::Unchanged;
         }
+        first_to_change = first_to_change.or(has_changed.then_some(name));
     }
     records
 }

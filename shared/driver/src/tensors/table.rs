@@ -43,8 +43,10 @@ pub fn parse(text: &str, port: Port) -> Result<Table> {
 
     let separator = separator(data);
     let rows = split(data, separator)?;
-    check_headings(&split(headings, separator)?, &rows[0])?;
-    let cells = cells(&rows, separator)?;
+    let mut heading_rows = split(headings, separator)?;
+    heading_rows.retain(|row| row.cells.len() == rows[0].cells.len());
+    check_headings(&heading_rows)?;
+    let cells = cells(&rows, heading_rows.last(), separator)?;
     let columns = cells.len() / rows.len();
     let place = |index: usize| {
         format!(" on line {}, in column {}", rows[index / columns].line, index % columns + 1)
@@ -117,8 +119,8 @@ fn split(lines: &[Line], separator: Option<u8>) -> Result<Vec<Row>> {
 }
 
 /// A row of numbers with a slip in its first cell must not be taken for a heading.
-fn check_headings(headings: &[Row], first: &Row) -> Result {
-    for Row { line, cells } in headings.iter().filter(|it| it.cells.len() == first.cells.len()) {
+fn check_headings(headings: &[Row]) -> Result {
+    for Row { line, cells } in headings {
         ensure!(
             !cells.iter().any(number::is_value),
             "has both words and numbers on line {line}, so that may be headings or data; remove \
@@ -128,14 +130,14 @@ fn check_headings(headings: &[Row], first: &Row) -> Result {
     Ok(())
 }
 
-/// All cells, row by row, less the empty columns around them.
-fn cells(rows: &[Row], separator: Option<u8>) -> Result<Vec<&str>> {
+/// All cells, row by row, less the empty columns around them that have no name.
+fn cells<'a>(rows: &'a [Row], names: Option<&Row>, separator: Option<u8>) -> Result<Vec<&'a str>> {
     let filled = |row: &Row| {
         let columns = || (0..row.cells.len()).filter(|&column| !row.cells[column].is_empty());
         Some(columns().next()?..columns().next_back()? + 1)
     };
     let start = rows.iter().filter_map(filled).map(|it| it.start).min().unwrap_or(0);
-    let end = rows.iter().filter_map(filled).map(|it| it.end).max().unwrap_or(0);
+    let end = rows.iter().chain(names).filter_map(filled).map(|it| it.end).max().unwrap_or(0);
 
     let mut all = Vec::new();
     for Row { line, cells } in rows {

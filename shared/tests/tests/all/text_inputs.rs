@@ -117,6 +117,7 @@ fn what_is_unclear_in_a_table_is_refused_with_its_place() {
         ("a,1,2\nb,3,4\n", "if its first column is labels"),
         ("1,2\n\n3\n", "only 1 of 2 columns on line 3"),
         ("1,2,3\n4,,6\n", "empty cell on line 2, in column 2"),
+        ("x,y\n1,\n2,\n", "empty cell on line 2, in column 2"),
         ("1,2\n,\n3,4\n", "empty cell on line 2"),
         (",0,1\n0,5,6\n", "empty cell on line 1, in column 1"),
         ("1,2\n3,five\n", "on line 2, in column 2: `five` is not a value of f32"),
