@@ -6,6 +6,8 @@
 mod webdriver;
 
 use std::cell::Cell;
+use std::env;
+use std::io::{self, Write};
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -17,11 +19,14 @@ pub mod key {
     pub const TAB: &str = "\u{e004}";
     pub const ENTER: &str = "\u{e007}";
     pub const SHIFT: &str = "\u{e008}";
+    pub const CONTROL: &str = "\u{e009}";
     pub const ESCAPE: &str = "\u{e00c}";
     pub const PAGE_DOWN: &str = "\u{e00f}";
     pub const END: &str = "\u{e010}";
     pub const HOME: &str = "\u{e011}";
+    pub const LEFT: &str = "\u{e012}";
     pub const UP: &str = "\u{e013}";
+    pub const RIGHT: &str = "\u{e014}";
     pub const DOWN: &str = "\u{e015}";
 }
 
@@ -33,6 +38,13 @@ pub struct Browser {
 
 /// An element of the page that is open.
 pub struct Element(Value);
+
+/// Says that a test is skipped for what is `missing`, or panics if the variable `CI` is set.
+pub fn skip(missing: &str) {
+    assert!(env::var_os("CI").is_none(), "{missing}");
+    // Not `eprintln!`, which the test harness hides when a test passes.
+    let _ = writeln!(io::stderr(), "skipping a browser test: {missing}");
+}
 
 impl Browser {
     /// Starts Chromium with a viewport of 1280 by 720.
@@ -57,6 +69,20 @@ impl Browser {
     pub fn visit(&self, url: &str) {
         self.session.post("url", json!({ "url": url }));
         self.settle();
+    }
+
+    /// Loads the page again from its address.
+    pub fn reload(&self) {
+        self.session.post("refresh", json!({}));
+        self.settle();
+    }
+
+    /// Runs `steps` on the page inside a frame.
+    pub fn within<T>(&self, frame: &Element, steps: impl FnOnce() -> T) -> T {
+        self.session.post("frame", json!({ "id": frame.0 }));
+        let result = steps();
+        self.session.post("frame/parent", json!({}));
+        result
     }
 
     /// Sets the size of the viewport, in CSS pixels.
@@ -85,6 +111,15 @@ impl Browser {
         serde_json::from_value(self.call(script, json!([]))).expect("unexpected result")
     }
 
+    /// Waits until a JavaScript expression is true.
+    pub fn wait_until(&self, condition: &str) {
+        self.run(&format!(
+            "return new Promise(function poll(done) {{
+                ({condition}) ? done(null) : setTimeout(poll, 20, done);
+            }})"
+        ))
+    }
+
     /// The text of each element that matches `selector`, trimmed.
     pub fn texts(&self, selector: &str) -> Vec<String> {
         let script = "return [...document.querySelectorAll(arguments[0])]
@@ -107,6 +142,12 @@ impl Browser {
         let script = "const { x, y, width, height } = arguments[0].getBoundingClientRect();
             return arguments[0].contains(document.elementFromPoint(x + width / 2, y + height / 2))";
         self.call(script, json!([element.0])) == true
+    }
+
+    /// Scrolls the element to the middle of the screen.
+    pub fn scroll_to(&self, element: &Element) {
+        self.call("arguments[0].scrollIntoView({ block: 'center' })", json!([element.0]));
+        self.settle();
     }
 
     /// Moves the mouse to the middle of the element.

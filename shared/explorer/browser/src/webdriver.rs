@@ -1,6 +1,6 @@
 //! Starts `chromedriver` and speaks WebDriver to it: JSON over HTTP on the loopback interface.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -34,10 +34,7 @@ pub struct Session {
 impl Session {
     pub fn start() -> Option<Self> {
         let (Some(browser), Some(driver)) = (find(BROWSERS), find(&["chromedriver"])) else {
-            let missing = "Chromium or chromedriver is not on the PATH";
-            assert!(env::var_os("CI").is_none(), "{missing}");
-            // Not `eprintln!`, which the test harness hides when a test passes.
-            let _ = writeln!(io::stderr(), "skipping a browser test: {missing}");
+            crate::skip("Chromium or chromedriver is not on the PATH");
             return None;
         };
 
