@@ -3,16 +3,23 @@
 //! Fill in an [`Exploration`] and call [`Exploration::to_html`]. Ops that share an [`Origin`] light
 //! up together when the reader points at one of them.
 //!
-//! The fragment of the page's URL says how it opens, as in `#stages=source,affine&theme=dark`:
+//! The fragment of the page's URL holds its view, as in `#stages=source,affine&theme=dark`. The page
+//! follows it, and rewrites it as the reader goes, without adding to the history.
 //!
 //! | setting | meaning |
 //! |---|---|
-//! | `stages=source,affine,llvm` | the panes to show; names that the page lacks are skipped |
-//! | `diff=affine,scf` | open on the difference between two stages |
+//! | `stages=source,affine,llvm` | the panes to show |
+//! | `diff=affine,scf` | show the difference between two stages |
+//! | `ignore-names=no`, `changes-only=no` | turn off those options of the diff |
 //! | `pin=4` | pin the first op on this line of the source |
-//! | `theme=dark`, `theme=light` | the colours; the default is the system's |
+//! | `pin=affine,12`, `pin=source,4,2` | pin the first op on this line of a stage, or the second |
+//! | `theme=dark`, `theme=light` | the colours; without it, the reader or the system chooses |
 //!
-//! A page that embeds the explorer changes its theme with `postMessage({theme: "dark"}, "*")`.
+//! Whatever names nothing on the page is skipped. A stage whose name is repeated, holds a comma or
+//! begins with `@` goes by its position among the panes, from `@0`.
+//!
+//! A page that embeds the explorer changes its theme with `postMessage({theme: "dark"}, "*")`. It
+//! is sent the message `{fragment: "stages=..."}` whenever the explorer rewrites its address.
 
 #![forbid(unsafe_code)]
 

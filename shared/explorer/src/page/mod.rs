@@ -18,6 +18,7 @@ const STYLE: &str = concat!(
 /// The scripts share one scope, and the last one starts the page.
 const SCRIPT: &str = concat!(
     include_str!("assets/dom.js"),
+    include_str!("assets/address.js"),
     include_str!("assets/theme.js"),
     include_str!("assets/diff.js"),
     include_str!("assets/pane.js"),

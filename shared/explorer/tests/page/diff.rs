@@ -66,12 +66,11 @@ fn a_diff_is_minimal() {
     };
     let texts = [0, 1, 7, 60, 303].map(scrambled);
     let stages: Vec<_> = (0..).zip(&texts).map(|(n, text)| stage(&n.to_string(), text)).collect();
-    check(&program("", stages), "diff=0,1", |browser| {
-        toggle(browser, "Changes only");
+    check(&program("", stages), "", |browser| {
         let url: String = browser.run("return location.href.split('#')[0]");
         for (i, before) in texts.iter().enumerate() {
             for (j, after) in texts.iter().enumerate() {
-                browser.visit(&format!("{url}#diff={i},{j}"));
+                browser.visit(&format!("{url}#diff={i},{j}&changes-only=no"));
                 assert_eq!(shared_lines(browser, before, after), longest_common(before, after));
             }
         }

@@ -1,5 +1,6 @@
 //! The page, as a reader uses it in a browser.
 
+mod address;
 mod diff;
 mod keyboard;
 mod layout;

@@ -25,25 +25,40 @@ class DiffView {
       this.#from.add(new Option(name));
       this.#to.add(new Option(name));
     }
-    // The stage in the middle of the other view, against the one before it.
-    const middle = Math.max(0, sheets.indexOf(defaultSheets(sheets)[1]));
-    this.choose(sheets[Math.max(0, middle - 1)], sheets[middle]);
     this.button.disabled = sheets.length < 2;
     this.controls.addEventListener("change", () => this.show());
   }
 
   /**
-   * @param {Sheet} from
-   * @param {Sheet} to
+   * Sets the controls, and says whether the settings ask for a diff.
+   * @param {URLSearchParams} settings
    */
-  choose(from, to) {
-    this.#from.selectedIndex = this.#sheets.indexOf(from);
-    this.#to.selectedIndex = this.#sheets.indexOf(to);
+  follow(settings) {
+    const [from, to] = sheetsIn(settings.get("diff"), this.#sheets);
+    // The default is the stage in the middle of the other view, against the one before it.
+    const middle = Math.max(0, this.#sheets.indexOf(defaultSheets(this.#sheets)[1]));
+    this.#from.selectedIndex = to ? this.#sheets.indexOf(from) : Math.max(0, middle - 1);
+    this.#to.selectedIndex = to ? this.#sheets.indexOf(to) : middle;
+    this.#loose.checked = settings.get("ignore-names") !== "no";
+    this.#fold.checked = settings.get("changes-only") !== "no";
+    return to !== undefined;
+  }
+
+  settings() {
+    const [from, to] = this.#sides();
+    return {
+      diff: `${from.id},${to.id}`,
+      "ignore-names": this.#loose.checked ? undefined : "no",
+      "changes-only": this.#fold.checked ? undefined : "no",
+    };
+  }
+
+  #sides() {
+    return [this.#from, this.#to].map((choice) => this.#sheets[choice.selectedIndex]);
   }
 
   show() {
-    const from = this.#sheets[this.#from.selectedIndex];
-    const to = this.#sheets[this.#to.selectedIndex];
+    const [from, to] = this.#sides();
     const key = (/** @type {string} */ row) => textToCompare(row, this.#loose.checked);
     const edits = diffLines(from.rows.map(key), to.rows.map(key));
 
@@ -87,7 +102,7 @@ function diffRows(edits, from, to) {
     const after = edit.kind === "removed" ? "" : String(edit.after + 1);
     const sign = { removed: "−", added: "+", same: " " }[edit.kind];
     return {
-      html: edit.kind === "removed" ? from.rows[edit.before] : to.rows[edit.after],
+      ...(edit.kind === "removed" ? rowOf(from, edit.before) : rowOf(to, edit.after)),
       label: `${before} ${after.padStart(width)} ${sign}`,
       kind: edit.kind,
     };

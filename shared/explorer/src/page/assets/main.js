@@ -1,10 +1,9 @@
 // @ts-check
-// Starts the page, as the fragment of its URL asks.
+// Starts the page, and keeps its view and its address in step.
 
-/** @type {Sheet[]} */
-const sheets = JSON.parse(byId("sheets", HTMLScriptElement).text);
-const theme = new Theme();
-const spotlight = new Spotlight();
+const sheets = withIds(JSON.parse(byId("sheets", HTMLScriptElement).text));
+const theme = new Theme(recordView);
+const spotlight = new Spotlight(recordView);
 const stagesView = new StagesView(sheets, spotlight);
 const diffView = new DiffView(sheets, spotlight);
 const views = [stagesView, diffView];
@@ -18,27 +17,39 @@ function switchTo(chosen) {
   chosen.show();
 }
 
-function followUrl() {
-  const settings = new URLSearchParams(location.hash.slice(1));
-  const sheetsIn = (/** @type {string} */ setting) =>
-    (settings.get(setting)?.split(",") ?? []).flatMap(
-      (name) => sheets.find((sheet) => sheet.name === name) ?? [],
-    );
+/** Writes the view to the address, once the change that is under way is complete. */
+function recordView() {
+  queueMicrotask(() =>
+    writeAddress({
+      ...stagesView.settings(),
+      ...(diffView.controls.hidden ? {} : diffView.settings()),
+      pin: spotlight.pinnedOp()?.place,
+      theme: theme.chosen,
+    }),
+  );
+}
 
+function followAddress() {
+  const settings = readAddress();
   theme.choose(settings.get("theme"));
-  stagesView.choose(sheetsIn("stages"));
-  const [from, to] = sheetsIn("diff");
-  if (to) diffView.choose(from, to);
-
+  stagesView.follow(settings);
+  const asksForDiff = diffView.follow(settings);
   spotlight.release();
-  if (settings.has("pin") && sheets.length > 0) {
-    const onLine = (/** @type {string} */ origin) => origin.startsWith(`${settings.get("pin")}:`);
-    spotlight.togglePin(stagesView.paneOf(sheets[0]).ops.find((op) => op.origins.some(onLine)));
-  }
-  switchTo(to ? diffView : stagesView);
+  spotlight.togglePin(opToPin(settings.get("pin") ?? ""));
+  switchTo(asksForDiff ? diffView : stagesView);
+}
+
+/** @param {string} pin An op's place, or the number of a line of the source. */
+function opToPin(pin) {
+  const isPlace = pin.includes(",");
+  const [sheet] = isPlace ? sheetsIn(pin.split(",")[0], sheets) : sheets;
+  if (!pin || !sheet) return undefined;
+  const pane = stagesView.paneOf(sheet);
+  if (isPlace) return pane.opIn(pin);
+  return pane.ops.find((op) => op.origins.some((origin) => origin.startsWith(`${pin}:`)));
 }
 
 for (const view of views) view.button.addEventListener("click", () => switchTo(view));
 addEventListener("keydown", (event) => event.key === "Escape" && spotlight.release());
-addEventListener("hashchange", followUrl);
-followUrl();
+addEventListener("hashchange", followAddress);
+followAddress();

@@ -2,13 +2,14 @@
 // A pane: rows of code, the ops in them, and how to light those up and bring them into view.
 
 /**
- * The source or a stage, as `sheet.rs` writes it. Only `rows` is HTML.
- * @typedef {{name: string, summary: string, rows: string[]}} Sheet
+ * The source or a stage, as `sheet.rs` writes it, and its `id` in an address. Only `rows` is HTML.
+ * @typedef {{id: string, name: string, summary: string, rows: string[]}} Sheet
  */
 
 /**
- * A row to show: its HTML, the label in its margin, and its class in a diff.
- * @typedef {{html: string, label: string, kind?: string}} Row
+ * A row to show: its HTML, the label in its margin, its class in a diff, and the sheet and line
+ * that it is from, as in `affine,12`.
+ * @typedef {{html: string, label: string, kind?: string, place?: string}} Row
  */
 
 /**
@@ -16,6 +17,7 @@
  * @property {Pane} pane
  * @property {number} index Its place among the pane's ops.
  * @property {number} row The row on which it starts.
+ * @property {string} place That row's place; the second op on the row has `affine,12,2`.
  * @property {string} name Such as `mg.add`; empty if the text is not highlighted.
  * @property {string[]} origins Each is `line:column`.
  * @property {HTMLElement[]} parts An element for each row that it spans.
@@ -35,6 +37,8 @@ class Pane {
 
   /** @type {Map<Element | null, Op>} */
   #opOfPart = new Map();
+  /** @type {Map<string, Op>} */
+  #opOfPlace = new Map();
   /** @type {Map<string, Op[]>} */
   #opsOfOrigin = new Map();
   /** @type {Map<string, number>} */
@@ -55,7 +59,7 @@ class Pane {
     this.#rowCount = rows.length;
     this.code = element("div", { class: "code", tabindex: "0", "aria-label": name });
     this.code.innerHTML = rowsToHtml(rows);
-    this.#findOps(`pane-${Pane.#made++}`);
+    this.#findOps(`pane-${Pane.#made++}`, rows);
     this.code.setAttribute("role", this.ops.length > 0 ? "listbox" : "group");
 
     const heading = element("h2", {}, name);
@@ -65,22 +69,27 @@ class Pane {
     this.element = element("section", attributes, header, this.code, this.#map);
   }
 
-  /** @param {string} id */
-  #findOps(id) {
+  /**
+   * @param {string} id
+   * @param {Row[]} rows
+   */
+  #findOps(id, rows) {
     this.code.querySelectorAll(".row").forEach((rowElement, row) => {
-      for (const part of rowElement.querySelectorAll(".op")) {
+      for (const [before, part] of rowElement.querySelectorAll(".op").entries()) {
         if (!(part instanceof HTMLElement)) continue;
+        const place = `${rows[row].place}${before > 0 ? `,${before + 1}` : ""}`;
         const origins = part.dataset.origins?.split(" ") ?? [];
         let op = this.ops.at(-1);
         if (!op || !part.classList.contains("continued") || op.origins[0] !== origins[0]) {
           const name = part.querySelector(".hljs-keyword")?.textContent ?? "";
-          op = { pane: this, index: this.ops.length, row, name, origins, parts: [] };
+          op = { pane: this, index: this.ops.length, row, place, name, origins, parts: [] };
           this.#add(op);
           part.id = `${id}-op-${op.index}`;
           part.setAttribute("role", "option");
         }
         op.parts.push(part);
         this.#opOfPart.set(part, op);
+        this.#opOfPlace.set(place, op);
       }
     });
   }
@@ -104,6 +113,11 @@ class Pane {
     if (!(target instanceof Element)) return undefined;
     const part = target.matches(".row") ? target.querySelector(".op") : target.closest(".op");
     return this.#opOfPart.get(part);
+  }
+
+  /** @param {string} place The place of any row that the op spans. */
+  opIn(place) {
+    return this.#opOfPlace.get(place);
   }
 
   /** @param {Op} op */
@@ -230,6 +244,16 @@ class Pane {
  */
 function mark(op, name, on) {
   for (const part of op?.parts ?? []) part.classList.toggle(name, on);
+}
+
+/**
+ * A line of a sheet, labelled with its number.
+ * @param {Sheet} sheet
+ * @param {number} index
+ * @returns {Row}
+ */
+function rowOf(sheet, index) {
+  return { html: sheet.rows[index], label: String(index + 1), place: `${sheet.id},${index + 1}` };
 }
 
 /** @param {Row[]} rows */

@@ -9,6 +9,16 @@ class Spotlight {
   /** @type {Op | undefined} */
   #op;
   #pinned = false;
+  #onChange;
+
+  /** @param {() => void} onChange Called when the panes or the pin change. */
+  constructor(onChange) {
+    this.#onChange = onChange;
+  }
+
+  pinnedOp() {
+    return this.#pinned ? this.#op : undefined;
+  }
 
   /**
    * Shows these panes in place of the others. A pinned op stays pinned, even if its pane goes.
@@ -22,8 +32,12 @@ class Spotlight {
       if (present !== element) this.#container.insertBefore(element, present);
     });
     this.#panes = panes;
-    this.#shineOn(this.#pinned ? this.#op : undefined, this.#pinned);
-    if (this.#op && panes.includes(this.#op.pane)) this.#op.pane.reveal(this.#op);
+
+    // The same line can be in a stage's own pane and in a diff.
+    const pinned = this.pinnedOp();
+    const onShow = pinned && panes.map((pane) => pane.opIn(pinned.place)).find(Boolean);
+    this.#pin(onShow ?? pinned);
+    onShow?.pane.reveal(onShow);
   }
 
   /**
@@ -41,12 +55,17 @@ class Spotlight {
 
   /** @param {Op | undefined} op The op to pin, or to release if it is pinned already. */
   togglePin(op) {
-    if (!op || (this.#pinned && op === this.#op)) this.release();
-    else this.#shineOn(op, true);
+    this.#pin(op === this.pinnedOp() ? undefined : op);
   }
 
   release() {
-    this.#shineOn(undefined, false);
+    this.#pin(undefined);
+  }
+
+  /** @param {Op | undefined} op */
+  #pin(op) {
+    this.#shineOn(op, op !== undefined);
+    this.#onChange();
   }
 
   /**

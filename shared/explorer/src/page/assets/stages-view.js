@@ -7,7 +7,7 @@ class StagesView {
   #sheets;
   #spotlight;
   /** @type {Set<Sheet>} */
-  #chosen;
+  #chosen = new Set();
   /** A pane is built when it is first shown. @type {Map<Sheet, Pane>} */
   #panes = new Map();
 
@@ -18,7 +18,6 @@ class StagesView {
   constructor(sheets, spotlight) {
     this.#sheets = sheets;
     this.#spotlight = spotlight;
-    this.#chosen = new Set(defaultSheets(sheets));
     for (const sheet of sheets) {
       const button = element(
         "button",
@@ -30,24 +29,33 @@ class StagesView {
     }
   }
 
-  /** @param {Sheet[]} sheets The sheets to show from now on, if there are any. */
-  choose(sheets) {
-    if (sheets.length > 0) this.#chosen = new Set(sheets);
+  /** @param {URLSearchParams} settings */
+  follow(settings) {
+    const named = sheetsIn(settings.get("stages"), this.#sheets);
+    this.#chosen = new Set(named.length > 0 ? named : defaultSheets(this.#sheets));
+  }
+
+  settings() {
+    const ids = this.#shown().map((sheet) => sheet.id);
+    return { stages: ids.join(",") };
   }
 
   show() {
     this.#sheets.forEach((sheet, index) => {
       this.controls.children[index].setAttribute("aria-pressed", String(this.#chosen.has(sheet)));
     });
-    const shown = this.#sheets.filter((sheet) => this.#chosen.has(sheet));
-    this.#spotlight.show(shown.map((sheet) => this.paneOf(sheet)));
+    this.#spotlight.show(this.#shown().map((sheet) => this.paneOf(sheet)));
+  }
+
+  #shown() {
+    return this.#sheets.filter((sheet) => this.#chosen.has(sheet));
   }
 
   /** @param {Sheet} sheet */
   paneOf(sheet) {
     let pane = this.#panes.get(sheet);
     if (!pane) {
-      const rows = sheet.rows.map((html, index) => ({ html, label: String(index + 1) }));
+      const rows = sheet.rows.map((_, index) => rowOf(sheet, index));
       pane = new Pane(sheet.name, sheet.summary, rows);
       listen(pane, this.#spotlight);
       this.#panes.set(sheet, pane);

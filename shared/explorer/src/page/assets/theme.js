@@ -5,9 +5,12 @@ class Theme {
   #system = matchMedia("(prefers-color-scheme: dark)");
   #button = byId("theme", HTMLButtonElement);
   /** @type {"light" | "dark" | undefined} */
-  #chosen;
+  chosen;
+  #onChoice;
 
-  constructor() {
+  /** @param {() => void} onChoice */
+  constructor(onChoice) {
+    this.#onChoice = onChoice;
     this.#system.addEventListener("change", () => this.#apply());
     this.#button.addEventListener("click", () => this.choose(this.#isDark() ? "light" : "dark"));
     addEventListener("message", (event) => this.choose(event.data?.theme));
@@ -16,12 +19,14 @@ class Theme {
 
   /** @param {unknown} name Anything but the name of a theme is ignored. */
   choose(name) {
-    if (name === "light" || name === "dark") this.#chosen = name;
+    if (name !== "light" && name !== "dark") return;
+    this.chosen = name;
     this.#apply();
+    this.#onChoice();
   }
 
   #isDark() {
-    return this.#chosen ? this.#chosen === "dark" : this.#system.matches;
+    return this.chosen ? this.chosen === "dark" : this.#system.matches;
   }
 
   #apply() {
