@@ -3,6 +3,7 @@
 use mountain_goat_explorer::highlight::{Syntax, highlight};
 
 use crate::arguments::Arguments;
+use crate::html;
 use crate::problem::Outcome;
 use crate::select::indentation;
 
@@ -73,6 +74,16 @@ impl Language {
         arguments.option("as").map(named).transpose()
     }
 
+    /// What begins a comment that runs to the end of its line, if the language has those.
+    fn comment(self) -> &'static str {
+        match self {
+            Self::Own(Syntax::Plain) | Self::Browser("json") => "",
+            Self::Own(Syntax::LlvmIr) => "; ",
+            Self::Browser("python" | "toml" | "bash") => "# ",
+            _ => "// ",
+        }
+    }
+
     /// Escapes and highlights `text`, and gives its lines.
     pub fn highlight(self, text: &str) -> Vec<String> {
         let html = match self {
@@ -86,11 +97,16 @@ impl Language {
 /// Renders `rows` as a `<pre>` element.
 ///
 /// Each line records its indentation, from which the style sheet hangs the rest of a long line.
-/// The style sheet also draws the gaps and a diff's signs, so copying gives only the code.
+/// The mark of a gap and the signs of a diff are text, so that a copy has them too.
 pub fn block(language: Language, rows: &[Row]) -> String {
     let texts: Vec<_> = rows.iter().map(Row::text).collect();
     let highlighted = language.highlight(&texts.join("\n"));
-    let lines: String = rows.iter().zip(highlighted).map(|(row, html)| row.render(&html)).collect();
+    let is_diff = rows.iter().any(Row::is_change);
+    let render = |(row, html): (&Row, String)| {
+        let sign = if is_diff { html::span("sign", row.sign()) } else { String::new() };
+        row.render(language, &sign, &html)
+    };
+    let lines: String = rows.iter().zip(highlighted).map(render).collect();
     let class = match language {
         Language::Own(_) => "nohighlight".to_owned(),
         Language::Browser(name) => format!("language-{name}"),
@@ -113,7 +129,20 @@ impl Row {
         }
     }
 
-    fn render(&self, html: &str) -> String {
+    /// Whether this is a line that a diff adds or removes.
+    pub fn is_change(&self) -> bool {
+        matches!(self, Self::Line(_, Style::Added | Style::Removed))
+    }
+
+    fn sign(&self) -> &'static str {
+        match self {
+            Self::Line(_, Style::Added) => "+ ",
+            Self::Line(_, Style::Removed) => "- ",
+            _ => "  ",
+        }
+    }
+
+    fn render(&self, language: Language, sign: &str, html: &str) -> String {
         match self {
             Self::Line(text, style) => {
                 let class = match style {
@@ -123,11 +152,13 @@ impl Row {
                     Style::Removed => "line removed",
                 };
                 let indent = indentation(text);
-                format!(r#"<span class="{class}" style="--indent:{indent}">{html}&#10;</span>"#)
+                let content = format!("{sign}{html}&#10;");
+                format!(r#"<span class="{class}" style="--indent:{indent}">{content}</span>"#)
             }
-            Self::Gap(1) => r#"<span class="line gap" data-gap="1 line"></span>"#.to_owned(),
             Self::Gap(count) => {
-                format!(r#"<span class="line gap" data-gap="{count} lines"></span>"#)
+                let lines = if *count == 1 { "line" } else { "lines" };
+                let mark = format!("{}... {count} {lines} left out", language.comment());
+                format!(r#"<span class="line gap">{sign}{mark}&#10;</span>"#)
             }
         }
     }

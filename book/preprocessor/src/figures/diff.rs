@@ -18,7 +18,7 @@ pub fn diff(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
     let [old, new] = Excerpt::read_pair(root, arguments)?;
     let context = arguments.number("context")?.unwrap_or(CONTEXT);
     let rows = merge(&old.rows, &new.rows);
-    if !rows.iter().any(|row| matches!(row, Row::Line(_, Style::Added | Style::Removed))) {
+    if !rows.iter().any(Row::is_change) {
         return Err("the two sides do not differ".into());
     }
 
