@@ -1,4 +1,4 @@
-// Loads each stage explorer from its frame's `data-page`, and keeps it in the book's theme.
+// Loads each stage explorer, keeps it in the book's theme, and links to the view that it shows.
 
 (() => {
   "use strict";
@@ -7,23 +7,23 @@
   const theme = () => (html.matches(".navy, .coal, .ayu") ? "dark" : "light");
 
   for (const frame of document.querySelectorAll(".explorer iframe")) {
-    // Unlike `srcdoc`, a blob's URL takes a fragment, and can be opened in a tab of its own.
-    const page = URL.createObjectURL(new Blob([frame.dataset.page], { type: "text/html" }));
-    const url = () => `${page}#stages=${frame.dataset.stages}&theme=${theme()}`;
+    const { page, stages } = frame.dataset;
+    // mdBook defines `path_to_root` on every page.
+    frame.src = `${path_to_root}${page}#stages=${stages}&theme=${theme()}`;
 
     const link = Object.assign(document.createElement("a"), {
       className: "enlarge",
+      href: frame.src,
       target: "_blank",
       textContent: "Open in a new tab",
     });
     frame.parentElement.after(link);
+    addEventListener("message", ({ source, data }) => {
+      if (source === frame.contentWindow) link.hash = data.fragment;
+    });
 
-    const followTheme = () => {
-      link.href = url();
-      frame.contentWindow.postMessage({ theme: theme() }, "*");
-    };
+    const followTheme = () => frame.contentWindow.postMessage({ theme: theme() }, "*");
     new MutationObserver(followTheme).observe(html, { attributeFilter: ["class"] });
     frame.addEventListener("load", followTheme);
-    frame.src = url();
   }
 })();

@@ -14,6 +14,7 @@ mod cfg;
 mod code;
 mod directive;
 mod expand;
+mod explorer_pages;
 mod figures;
 mod html;
 mod links;

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 /// Checks the book that mdBook sends, and sends it back with its directives filled in.
+///
+/// It also writes the explorers' pages to `book/src/explorers`, for mdBook to copy.
 pub fn preprocess(input: impl Read, output: impl Write) -> Result<(), Box<dyn Error>> {
     let (context, mut book): (Value, Value) = serde_json::from_reader(input)?;
     let folder = context["root"].as_str().ok_or("mdBook named no folder")?;
@@ -15,6 +17,7 @@ pub fn preprocess(input: impl Read, output: impl Write) -> Result<(), Box<dyn Er
     let root = folder.parent().ok_or("the book is not in a repository")?;
 
     let pages = crate::render(root)?;
+    crate::explorer_pages::write(root)?;
     let items = book.get_mut("items").ok_or("the book needs mdBook 0.5")?;
     replace_chapters(items, &pages);
     Ok(serde_json::to_writer(output, &book)?)

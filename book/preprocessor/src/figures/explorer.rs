@@ -2,21 +2,17 @@
 
 use std::path::Path;
 
-use mountain_goat_explorer::Exploration;
-
 use crate::arguments::Arguments;
 use crate::problem::Outcome;
 use crate::snapshot::Name;
-use crate::{html, page};
+use crate::{explorer_pages, html};
 
 /// `{{#explorer folder/program stages=a,b}}` embeds the explorer, open at those stages.
 ///
-/// A preprocessor cannot add files to the book, so the explorer's page travels in an attribute, and
-/// `theme/explorer.js` loads it from there.
+/// The frame names its page from the root of the book, and `theme/explorer.js` loads it.
 pub fn explorer(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
     let path = Name::take(arguments)?.explorer_path();
-    let exploration: Exploration = serde_json::from_str(&page::read(root, &path)?)
-        .map_err(|error| format!("{path} is not an exploration: {error}"))?;
+    let exploration = explorer_pages::read(root, &path)?;
 
     let stages = arguments.option("stages").unwrap_or_default();
     let mut known = vec!["source"];
@@ -30,7 +26,7 @@ pub fn explorer(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
         r#"<iframe title="Stage explorer for {}" data-stages="{}" data-page="{}"></iframe>"#,
         html::escape(&exploration.title),
         html::escape(&stages),
-        html::escape(&exploration.to_html()),
+        html::escape(&explorer_pages::address(&path)),
     );
     Ok(html::figure("explorer wide", &html::panel("", &frame), arguments))
 }

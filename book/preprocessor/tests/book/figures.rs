@@ -1,5 +1,7 @@
 //! What the directives show.
 
+use std::{fs, io};
+
 use serde_json::{Value, json};
 
 use crate::scratch::Scratch;
@@ -11,7 +13,7 @@ fn plain(html: &str) -> String {
     text.replace("&#10;", "\n").replace("&gt;", ">")
 }
 
-/// Checks the lines that `directive` shows. `...` is a gap, and a sign is a line's emphasis.
+/// Checks the lines that `directive` shows. `...` is a gap, and `!` is a line's emphasis.
 #[track_caller]
 fn check(directive: &str, expected: &[&str]) {
     let html = Scratch::new(directive).rendered();
@@ -19,8 +21,6 @@ fn check(directive: &str, expected: &[&str]) {
         let sign = match line.split('"').next().unwrap() {
             " gap" => return "...".to_owned(),
             " marked" => "!",
-            " added" => "+",
-            " removed" => "-",
             _ => "",
         };
         sign.to_owned() + plain(line).lines().next().unwrap()
@@ -82,9 +82,9 @@ fn a_diff_keeps_the_context_of_its_changes() {
         "{{#diff ch/count.scf ch/count.cf context=1 left.to=scf.for right.to=cf.br}}",
         &[
             "...",
-            "    %c1 = arith.constant 1 : index",
-            "-    scf.for %i = %c0 to %n step %c1 {",
-            "+    cf.br ^bb1(%c0 : index)",
+            "      %c1 = arith.constant 1 : index",
+            "-     scf.for %i = %c0 to %n step %c1 {",
+            "+     cf.br ^bb1(%c0 : index)",
             "...",
         ],
     );
@@ -167,4 +167,15 @@ fn mdbook_gets_its_chapters_back_filled_in() {
     let output: Value = serde_json::from_slice(&output).unwrap();
     let content = &output["items"][1]["Chapter"]["sub_items"][0]["Chapter"]["content"];
     assert_eq!(*content, format!("# One\n\n{}", book.rendered()));
+}
+
+#[test]
+fn mdbook_finds_the_pages_of_the_explorers_that_the_book_now_shows() {
+    let book = Scratch::new("{{#explorer ch/count}}").file("book/src/explorers/ch/old.html", "");
+    let input = json!([{"root": book.root().join("book")}, {"items": []}]);
+    mountain_goat_book::mdbook::preprocess(input.to_string().as_bytes(), io::sink()).unwrap();
+
+    let page = |name| fs::read_to_string(book.root().join("book/src/explorers/ch").join(name));
+    assert!(page("count.html").unwrap().contains("<h1>count.mlir</h1>"));
+    assert!(page("old.html").is_err());
 }
