@@ -42,11 +42,23 @@ pub fn diagram(root: &Path, arguments: &mut Arguments) -> Outcome<String> {
     Ok(html::captioned("diagram", &drawing, Some(&caption)))
 }
 
-/// Wraps `svg` with its natural width, from which the style sheet knows how far it may shrink.
+/// Wraps `svg` with its natural width, which the style sheet never lets it exceed.
 fn canvas(svg: &str) -> Outcome<String> {
     let width = svg
         .split_once("viewBox=\"")
         .and_then(|(_, numbers)| numbers.split_whitespace().nth(2)?.parse::<f64>().ok())
         .ok_or("the `<svg>` needs a `viewBox=\"0 0 width height\"`")?;
-    Ok(format!(r#"<div class="drawing" style="--width:{width}px">{svg}</div>"#))
+    Ok(format!(r#"<div class="drawing" style="--width:{width}px">{}</div>"#, searchable(svg)))
+}
+
+/// Puts the content of each `<text>` in a `<tspan>`, since mdBook's search marks it only there.
+fn searchable(svg: &str) -> String {
+    let wrap = |tag: &str| match tag.split_once('>') {
+        Some((inside, text)) if inside.split_whitespace().next() == Some("text") => {
+            format!("{inside}><tspan>{text}")
+        }
+        _ => tag.to_owned(),
+    };
+    let tags: Vec<_> = svg.split('<').map(wrap).collect();
+    tags.join("<").replace("</text>", "</tspan></text>")
 }
