@@ -111,9 +111,12 @@ static void print_finite(double value) {
   char text[32];
   snprintf(text, sizeof text, value != 0 && fabs(log10(fabs(value))) >= 10 ? "%.17e" : "%.17f", value);
   char *end = text + strcspn(text, "e");
-  int decimals = 17 - (*end ? atoi(end + 1) : 0);
+  int exponent = *end ? atoi(end + 1) : 0, decimals = 17 - exponent;
   if (end[-1] == '2' && fmod(ldexp(fabs(value), decimals + 1), 2) == 1)
     end[-1] = '3';
+  // printf pads an exponent to two digits, and the reference interpreter does not.
+  if (*end)
+    snprintf(end, text + sizeof text - end, "e%+d", exponent);
   fputs(text, stdout);
 }
 

@@ -61,6 +61,23 @@ fn a_tie_rounds_away_from_zero() {
     );
 }
 
+/// Just short of a limit, the logarithm rounds to 10 already. The answers are JavaScript's.
+#[test]
+fn an_exponent_has_as_few_digits_as_it_needs() {
+    let cases = [
+        ("9999999999.999979", "9999999999.99997901916503906"),
+        ("9999999999.99998", "9.99999999999998093e+9"),
+        ("-9999999999.999998", "-9.99999999999999809e+9"),
+        ("1.000000000000002e-10", "1.00000000000000198e-10"),
+        ("1.0000000000000021e-10", "0.00000000010000000"),
+        ("-1.7976931348623157e308", "-1.79769313486231571e+308"),
+        ("5e-324", "4.94065645841246544e-324"),
+    ];
+    let prints = cases.map(|(number, _)| format!("x: float = const {number}; print x;"));
+    let expected = cases.map(|(_, text)| format!("{text}\n"));
+    check(&format!("@main {{ {} }}", prints.concat()), "", &expected.concat());
+}
+
 #[test]
 fn an_integer_argument_may_be_any_whole_number() {
     check("@main(a: int, b: int, c: int) { print a b c; }", "1e6 -2.0 0x10", "1000000 -2 16\n");
