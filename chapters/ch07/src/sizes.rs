@@ -58,6 +58,9 @@ impl<'c> Lowering<'c> {
         let pairs = || tensor.shape().sizes().into_iter().zip(sizes.iter().map(|it| it.size()));
         if pairs().all(|(has, needs)| has == needs) {
             tensor
+        } else if sizes.contains(&Index::Static(0)) {
+            // There is no element to keep, and upstream refuses a slice of an empty axis.
+            self.empty(sizes, tensor.shape().element())
         } else if pairs().all(|(has, needs)| has.merge(needs) == Some(needs)) {
             self.slice(tensor, &vec![0; rank], sizes, &vec![Index::Static(1); rank])
         } else {
