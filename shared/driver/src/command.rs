@@ -15,7 +15,7 @@ use crate::pipeline::Kind;
 use crate::tensors::Interface;
 use crate::{
     Chapter, Compilation, Imported, Program, Request, Source, Stage, call, diagnostic, explore,
-    opt, output, progress,
+    opt, output, progress, signpost,
 };
 
 /// Compiled code runs on this stack too, and a long chain of calls is deep. Pages that are never
@@ -62,14 +62,17 @@ fn run_command(chapter: &Chapter, flags: &Flags) -> ExitCode {
         );
     }
     flags.inputs().for_each(output::protect);
+    let request = Request { flags };
+    let redirect = |error, text| signpost::add(error, chapter.name, request.file(), text);
     let read = output::check_spares_inputs(flags.out())
-        .and_then(|()| (chapter.front_end.read)(&Request { flags }));
+        .and_then(|()| (chapter.front_end.read)(&request).map_err(|error| redirect(error, "")));
     let (program, schedule) = match (read, flags.schedule.as_deref().map(Source::read).transpose())
     {
         (Ok(program), Ok(schedule)) => (program, schedule),
         (Err(error), _) | (_, Err(error)) => return diagnostic::finish(Err(error), None),
     };
-    let outcome = compile(chapter, &*program, schedule.as_ref(), flags);
+    let outcome = compile(chapter, &*program, schedule.as_ref(), flags)
+        .map_err(|error| redirect(error, program.source().text().unwrap_or_default()));
     let blamed = outcome.as_ref().err().and_then(|error| error.place.as_ref());
     let is_blamed = |it: &&Source| blamed.is_some_and(|place| place.file == it.name());
     let shown = schedule.as_ref().filter(is_blamed).unwrap_or(program.source());

@@ -33,6 +33,7 @@ mod opt;
 pub mod output;
 mod pipeline;
 mod progress;
+mod signpost;
 mod source;
 pub mod tensors;
 mod timing;

@@ -26,3 +26,4 @@ mod text_inputs;
 mod threads;
 mod tiny;
 mod traced;
+mod wrong_chapter;
