@@ -19,7 +19,7 @@ use mountain_goat_bridge::{
 use mountain_goat_runtime::{Parameter, Tensor};
 
 use crate::nn::{Net, Term};
-use crate::onnx::Model;
+use crate::onnx::{Model, Node};
 use call::Call;
 use known::Known;
 
@@ -42,7 +42,9 @@ impl Import<'_> {
     /// A module whose `@main` takes the model's inputs and returns its outputs.
     pub fn module<'c>(&self, context: &'c Context) -> Result<Module<'c>> {
         self.check_operators()?;
-        let (order, parameters) = (order::of(self)?, self.static_parameters()?);
+        let (mut order, parameters) = (order::of(self)?, self.static_parameters()?);
+        let used = self.used_values();
+        order.retain(|&index| !is_spare_constant(&self.model.nodes[index], &used));
         ["func", "nn"].into_iter().for_each(|name| _ = context.get_or_load_dialect(name));
 
         let mut module = Module::new(Location::new(context, self.file, 1, 1));
@@ -67,13 +69,13 @@ impl Import<'_> {
         arguments: &[Value<'c>],
         order: &[usize],
     ) -> Result<Vec<Value<'c>>> {
-        let model = self.model;
+        let (model, used) = (self.model, self.used_values());
         let known = Known::new(self, arguments);
         let mut values: HashMap<&str, Shaped> = HashMap::new();
         values.extend(
             model.inputs.iter().zip(arguments).map(|(port, &it)| (&*port.name, Shaped::new(it))),
         );
-        self.add_initializers(b, &mut values)?;
+        self.add_initializers(b, &used, &mut values)?;
 
         for &index in order {
             let (node, line) = (&model.nodes[index], model.line_of_node(index));
@@ -91,19 +93,19 @@ impl Import<'_> {
     }
     // ANCHOR_END: body
 
-    /// Those that nothing uses may have any type.
+    /// The names that a node or an output reads. Any other constant may have any type.
+    fn used_values(&self) -> HashSet<&String> {
+        let outputs = self.model.outputs.iter().map(|it| &it.name);
+        self.model.nodes.iter().flat_map(|it| &it.inputs).chain(outputs).collect()
+    }
+
     fn add_initializers<'a, 'c>(
         &'a self,
         b: &Builder<'c>,
+        used: &HashSet<&String>,
         values: &mut HashMap<&'a str, Shaped<'c>>,
     ) -> Result {
         let model = self.model;
-        let used: HashSet<_> = model
-            .nodes
-            .iter()
-            .flat_map(|it| &it.inputs)
-            .chain(model.outputs.iter().map(|it| &it.name))
-            .collect();
         for (index, (name, data)) in
             model.initializers.iter().enumerate().filter(|it| used.contains(&it.1.0))
         {
@@ -149,4 +151,8 @@ impl Import<'_> {
         error.place = Some(Place { file: self.file.to_owned(), line, column: 1 });
         error
     }
+}
+
+fn is_spare_constant(node: &Node, used: &HashSet<&String>) -> bool {
+    node.operator == "Constant" && !node.outputs.iter().any(|it| used.contains(it))
 }

@@ -17,7 +17,7 @@ pub use tensor::read_tensor;
 /// A graph of nodes, which refer to values by name.
 #[derive(Clone, Debug)]
 pub struct Model {
-    /// The version of the standard operators that it is written for.
+    /// The version of the standard operators that it is written for: the highest that it imports.
     pub opset: i64,
     /// Without those that have an initializer.
     pub inputs: Vec<Port>,
@@ -64,6 +64,12 @@ pub enum Dimension {
     /// A name that stands for one number throughout the model. One that the file leaves unnamed is
     /// named after its input and axis, as in `image.0`.
     Symbolic(String),
+}
+
+impl Dimension {
+    pub(crate) fn unnamed(input: &str, axis: usize) -> Self {
+        Self::Symbolic(format!("{input}.{axis}"))
+    }
 }
 
 /// The value of a node's attribute.

@@ -31,7 +31,9 @@ impl<'a, 'c> Call<'a, 'c> {
     ) -> Self {
         let unread_inputs =
             RefCell::new((0..inputs.len()).filter(|&it| inputs[it].is_some()).collect());
-        let unread_attributes = RefCell::new(node.attributes.iter().map(|it| &*it.0).collect());
+        // Tools keep notes of their own in attributes whose names begin with `__`.
+        let names = node.attributes.iter().map(|it| &*it.0).filter(|it| !it.starts_with("__"));
+        let unread_attributes = RefCell::new(names.collect());
         Self { net, opset, node, inputs, known, unread_inputs, unread_attributes }
     }
 
@@ -116,6 +118,11 @@ impl<'a, 'c> Call<'a, 'c> {
         })
     }
 
+    /// A number or two for each axis. Some exporters write an empty list for the default.
+    pub fn for_each_axis(&self, name: &str) -> Result<Option<Vec<i64>>> {
+        Ok(self.integers(name)?.filter(|all| !all.is_empty()))
+    }
+
     pub fn float(&self, name: &str, default: f32) -> Result<f64> {
         let given = self.typed(name, "a float", |it| {
             if let &Attribute::Float(it) = it { Some(it) } else { None }
@@ -132,10 +139,13 @@ impl<'a, 'c> Call<'a, 'c> {
         Ok(self.opset >= since && self.flag(name, false)?)
     }
 
-    /// One of some words, of which the first is the default.
+    /// One of some words, of which the first is the default. An empty text stands for that too.
     pub fn word(&self, name: &str, words: &[&'static str]) -> Result<&'static str> {
-        let find = |it: &Attribute| {
-            words.iter().copied().find(|word| matches!(it, Attribute::Text(text) if text == word))
+        let find = |it: &Attribute| match it {
+            Attribute::Text(text) => {
+                words.iter().copied().find(|word| text.is_empty() || text == word)
+            }
+            _ => None,
         };
         Ok(self.typed(name, &format!("one of {}", words.join(", ")), find)?.unwrap_or(words[0]))
     }

@@ -87,7 +87,7 @@ pub fn expand<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 
 pub fn transpose<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let x = call.input(0)?;
-    x.transpose(call.integers("perm")?.unwrap_or_else(|| (0..x.rank() as i64).rev().collect()))
+    x.transpose(call.for_each_axis("perm")?.unwrap_or_else(|| (0..x.rank() as i64).rev().collect()))
 }
 
 pub fn concat<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
@@ -100,7 +100,7 @@ pub fn split<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     let axis = call.axis(x, 0)?;
     let length = x.sizes()[axis];
     let declared = if call.opset >= 18 { call.integer("num_outputs")? } else { None };
-    let sizes = match (call.moved("split", 13, 1)?, declared) {
+    let sizes = match (call.moved("split", 13, 1)?.filter(|it| !it.is_empty()), declared) {
         (Some(given), None) => call::sizes(&given, "split")?,
         (None, None) => vec![length / count; count],
         (None, Some(parts)) if parts == count as i64 => {
@@ -134,10 +134,10 @@ pub fn slice<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
         required(call.moved("starts", 10, 1)?, "starts")?,
         required(call.moved("ends", 10, 2)?, "ends")?,
     );
-    let axes = call.moved("axes", 10, 3)?.unwrap_or_else(|| (0..starts.len() as i64).collect());
-    let steps =
-        if call.opset >= 10 { call.known_integers(4)? } else { None }
-            .unwrap_or(vec![1; starts.len()]);
+    let axes = call.moved("axes", 10, 3)?.filter(|it| !it.is_empty());
+    let axes = axes.unwrap_or_else(|| (0..starts.len() as i64).collect());
+    let steps = if call.opset >= 10 { call.known_integers(4)? } else { None };
+    let steps = steps.filter(|it| !it.is_empty()).unwrap_or(vec![1; starts.len()]);
     ensure!(
         [ends.len(), axes.len(), steps.len()] == [starts.len(); 3] && !steps.contains(&0),
         "needs as many ends, axes and steps as starts, and no step of zero"

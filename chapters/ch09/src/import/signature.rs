@@ -11,6 +11,9 @@ use crate::onnx::{Dimension, Port};
 /// A size for each of some symbolic dimensions.
 pub type Dimensions = BTreeMap<String, usize>;
 
+/// What exporters call an axis that has no name. Two such axes need not be equally long.
+const PLACEHOLDERS: &[&str] = &["any", "dyn", "dynamic", "none", "null", "unk", "unknown"];
+
 impl Import<'_> {
     /// What the model takes. A symbolic dimension whose size is not known is a `?`. `undeclared`
     /// may give sizes for the index of an input that declares none.
@@ -22,13 +25,13 @@ impl Import<'_> {
         let parameter = |index, port: &Port| {
             ensure!(port.element.0 != 0, "is not a tensor");
             let element = port.element.supported()?;
-            let size = |dimension: &Dimension| match dimension {
-                Dimension::Fixed(size) => Size::Static(*size),
+            let size = |dimension| match dimension {
+                Dimension::Fixed(size) => Size::Static(size),
                 Dimension::Symbolic(name) => {
-                    sizes.get(name).map_or(Size::Dynamic, |&it| Size::Static(it))
+                    sizes.get(&name).map_or(Size::Dynamic, |&it| Size::Static(it))
                 }
             };
-            let declared = port.dimensions.as_ref().map(|all| all.iter().map(size).collect());
+            let declared = port.dimensions.is_some().then(|| self.axes(port).map(size).collect());
             match declared.or_else(|| undeclared(index)) {
                 Some(sizes) => Ok(Parameter { element, sizes, is_scalar: false }),
                 None => bail!("has no declared shape; give it with --input"),
@@ -46,7 +49,7 @@ impl Import<'_> {
     pub(super) fn static_parameters(&self) -> Result<Vec<Parameter>> {
         let as_given = |index: usize| Some(Parameter::of(self.inputs?.get(index)?.view()).sizes);
         let (parameters, sizes) = (self.parameters(as_given)?, self.known_dimensions()?);
-        if let Some((index, _, name)) = self.symbolic().find(|it| !sizes.contains_key(it.2)) {
+        if let Some((index, _, name)) = self.symbolic().find(|it| !sizes.contains_key(&it.2)) {
             let complaint =
                 format!("has the symbolic dimension `{name}`; give --input, or --dim {name}=N");
             return Err(self.about_input(index, Error::new(complaint)));
@@ -72,7 +75,7 @@ impl Import<'_> {
 
     fn known_dimensions(&self) -> Result<Dimensions> {
         if let Some(name) =
-            self.dimensions.keys().find(|&name| self.symbolic().all(|it| it.2 != name))
+            self.dimensions.keys().find(|&name| self.symbolic().all(|it| it.2 != *name))
         {
             bail!("no input has a symbolic dimension named `{name}`; --emit proto shows them");
         }
@@ -91,12 +94,29 @@ impl Import<'_> {
     }
 
     /// The input, the axis and the name of each symbolic dimension.
-    fn symbolic(&self) -> impl Iterator<Item = (usize, usize, &String)> {
+    fn symbolic(&self) -> impl Iterator<Item = (usize, usize, String)> {
         self.model.inputs.iter().enumerate().flat_map(|(index, port)| {
-            port.dimensions.iter().flatten().enumerate().filter_map(move |(axis, it)| match it {
+            self.axes(port).enumerate().filter_map(move |(axis, it)| match it {
                 Dimension::Symbolic(name) => Some((index, axis, name)),
                 Dimension::Fixed(_) => None,
             })
         })
     }
+
+    /// An input's dimensions. A placeholder gets a name of its own, unless a size is given for it.
+    fn axes(&self, port: &Port) -> impl Iterator<Item = Dimension> {
+        port.dimensions.iter().flatten().enumerate().map(|(axis, dimension)| match dimension {
+            Dimension::Symbolic(name)
+                if is_placeholder(name) && !self.dimensions.contains_key(name) =>
+            {
+                Dimension::unnamed(&port.name, axis)
+            }
+            _ => dimension.clone(),
+        })
+    }
+}
+
+/// A name without a letter, such as `*` or `-1`, is one too.
+fn is_placeholder(name: &str) -> bool {
+    PLACEHOLDERS.contains(&&*name.to_lowercase()) || !name.contains(char::is_alphabetic)
 }

@@ -136,7 +136,8 @@ impl Import<'_> {
         let opset = self.model.opset;
         ensure!(
             opset <= NEWEST_OPSET,
-            "the model is for opset {opset}, but the newest supported is {NEWEST_OPSET}"
+            "the model is for opset {opset}, but the newest supported is {NEWEST_OPSET}; {}",
+            how_to_convert(NEWEST_OPSET)
         );
         let mut missing = BTreeMap::<_, Vec<_>>::new();
         for node in self.model.nodes.iter().filter(|it| find(&it.operator, opset).is_none()) {
@@ -149,13 +150,30 @@ impl Import<'_> {
         let mut error = Error::new(format!(
             "the model uses operators that are not supported at opset {opset}: {names}"
         ));
+        let mut note = |message| error.notes.push(Note { message, place: None });
         for (operator, nodes) in &missing {
-            let note = |some: &[String]| Note {
-                message: format!("{operator} is used by {}", some.join(", ")),
-                place: None,
-            };
-            error.notes.extend(nodes.chunks(NAMES_IN_A_NOTE).map(note));
+            for some in nodes.chunks(NAMES_IN_A_NOTE) {
+                note(format!("{operator} is used by {}", some.join(", ")));
+            }
+            if let Some(since) = first_opset(operator) {
+                note(format!("{operator} works from opset {since}"));
+            }
+        }
+        match missing.into_keys().filter_map(first_opset).max() {
+            Some(_) if opset == 0 => note("the model imports no opset of `ai.onnx`".to_owned()),
+            Some(needed) => note(how_to_convert(needed)),
+            None => {}
         }
         Err(error)
     }
+}
+
+fn first_opset(operator: &str) -> Option<i64> {
+    OPERATORS.iter().find(|row| row.0 == operator).map(|row| row.1)
+}
+
+fn how_to_convert(opset: i64) -> String {
+    format!(
+        "convert the model in Python, with `onnx.version_converter.convert_version(model, {opset})`"
+    )
 }

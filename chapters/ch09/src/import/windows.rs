@@ -27,13 +27,14 @@ pub fn conv<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
         "cannot apply filters of the shape {shape:?}, in {groups} groups, to an input of the shape {:?}",
         x.sizes()
     );
-    if let Some(declared) = call.integers("kernel_shape")? {
+    if let Some(declared) = call.for_each_axis("kernel_shape")? {
         ensure!(
             call::sizes(&declared, "kernel_shape")? == shape[2..],
             "has filters of the shape {shape:?}, but a kernel_shape of {declared:?}"
         );
     }
-    let window = Window::read(call, x, shape[2..].to_vec(), call.integers("dilations")?, false)?;
+    let window =
+        Window::read(call, x, shape[2..].to_vec(), call.for_each_axis("dilations")?, false)?;
     let sums = x.pad(&window.pads, 0.0)?.conv(filters, &window.strides, &window.dilations)?;
     let Some(bias) = call.optional(2) else { return Ok(sums) };
     sums.add(bias.reshape(&[vec![shape[0]], vec![1; x.rank() - 2]].concat())?)
@@ -90,7 +91,7 @@ impl Window {
             "kernel_shape",
         )?;
         let dilations =
-            if call.opset >= dilations_since { call.integers("dilations")? } else { None };
+            if call.opset >= dilations_since { call.for_each_axis("dilations")? } else { None };
         Self::read(call, call.input(0)?, sizes, dilations, call.flag_since("ceil_mode", 10)?)
     }
 
@@ -102,9 +103,10 @@ impl Window {
         round_up: bool,
     ) -> Result<Self> {
         let (count, shape) = (sizes.len(), x.sizes());
-        let strides = call.integers("strides")?.unwrap_or(vec![1; count]);
+        let strides = call.for_each_axis("strides")?.unwrap_or(vec![1; count]);
         let dilations = dilations.unwrap_or(vec![1; count]);
-        let given = call::sizes(&call.integers("pads")?.unwrap_or(vec![0; 2 * count]), "pads")?;
+        let given =
+            call::sizes(&call.for_each_axis("pads")?.unwrap_or(vec![0; 2 * count]), "pads")?;
         let is_sane = |it: usize| (1..1 << 31).contains(&it);
         ensure!(
             [shape.len(), strides.len() + 2, dilations.len() + 2] == [count + 2; 3]

@@ -8,7 +8,7 @@ use prost::Message;
 use prost::bytes::Bytes;
 
 use super::tensor::{dense, sparse};
-use super::{Attribute, DataType, Dimension, Model, Node, Port, schema};
+use super::{Attribute, Data, DataType, Dimension, Model, Node, Port, schema};
 
 const STANDARD_DOMAINS: &[&str] = &["", "ai.onnx"];
 
@@ -28,22 +28,15 @@ impl Model {
         if model.opsets.is_empty() {
             return Err(broken(&"it names no opset"));
         }
-        let opset = model.opsets.iter().find(|it| STANDARD_DOMAINS.contains(&&*it.domain));
+        let standard = model.opsets.iter().filter(|it| STANDARD_DOMAINS.contains(&&*it.domain));
 
-        let mut initializers = Vec::new();
-        for tensor in &graph.initializers {
-            initializers.push((tensor.name.clone(), named(&tensor.name, dense(tensor, folder))?));
-        }
-        for tensor in &graph.sparse_initializers {
-            initializers.push((
-                tensor.values.name.clone(),
-                named(&tensor.values.name, sparse(tensor, folder))?,
-            ));
-        }
-        let weights: HashSet<_> = initializers.iter().map(|it| &it.0).collect();
+        let initializers = initializers(&graph, folder)?;
+        let sparse_values = graph.sparse_initializers.iter().map(|it| &it.values);
+        let weights: HashSet<_> =
+            graph.initializers.iter().chain(sparse_values).map(|it| &it.name).collect();
         ensure!(!graph.outputs.is_empty(), "the model has no outputs");
         Ok(Self {
-            opset: opset.map_or(0, |it| it.version),
+            opset: standard.map(|it| it.version).max().unwrap_or(0),
             inputs: graph
                 .inputs
                 .into_iter()
@@ -57,11 +50,21 @@ impl Model {
     }
 }
 
+/// One that cannot be read is left out, unless something uses it.
+fn initializers(graph: &schema::Graph, folder: Option<&Path>) -> Result<Vec<(String, Data)>> {
+    let outputs = graph.outputs.iter().map(|it| &it.name);
+    let used: HashSet<_> = graph.nodes.iter().flat_map(|it| &it.inputs).chain(outputs).collect();
+    let dense = graph.initializers.iter().map(|it| (&it.name, dense(it, folder)));
+    let sparse = graph.sparse_initializers.iter().map(|it| (&it.values.name, sparse(it, folder)));
+    let kept = dense.chain(sparse).filter(|(name, data)| data.is_ok() || used.contains(name));
+    kept.map(|(name, data)| Ok((name.clone(), named(name, data)?))).collect()
+}
+
 fn port(info: schema::ValueInfo) -> Port {
     let tensor = info.r#type.and_then(|it| it.tensor).unwrap_or_default();
     let dimension = |(axis, it): (usize, schema::Dimension)| match it.size.map(usize::try_from) {
         Some(Ok(size)) => Dimension::Fixed(size),
-        _ if matches!(&*it.name, "" | "?") => Dimension::Symbolic(format!("{}.{axis}", info.name)),
+        _ if matches!(&*it.name, "" | "?") => Dimension::unnamed(&info.name, axis),
         _ => Dimension::Symbolic(it.name),
     };
     let dimensions =

@@ -44,7 +44,9 @@ pub fn dense(tensor: &schema::Tensor, folder: Option<&Path>) -> Result<Data> {
 pub fn sparse(tensor: &schema::SparseTensor, folder: Option<&Path>) -> Result<Data> {
     let (values, indices, sizes) =
         (dense(&tensor.values, folder)?, dense(&tensor.indices, folder)?, sizes(&tensor.sizes)?);
-    let element = values.element.supported()?;
+    let Ok(element) = values.element.supported() else {
+        return Ok(Data { sizes, ..values });
+    };
     let (length, size) = (length(&sizes, element)?, element.size());
     ensure!(length <= MAX_SPARSE_BYTES, "is sparse, and would take more than 1 GiB in full");
 

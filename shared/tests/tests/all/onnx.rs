@@ -5,6 +5,7 @@ mod conformance;
 mod dialect;
 mod edges;
 mod errors;
+mod exporters;
 mod files;
 mod fusion;
 mod growth;

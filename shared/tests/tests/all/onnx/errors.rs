@@ -18,6 +18,18 @@ fn unsupported_operators_are_all_in_one_message() {
 }
 
 #[test]
+fn an_old_model_is_told_from_which_opset_its_operators_work() {
+    let graph = "opset 6 (float[2] x) => (float[2] y) { a = Add(x, x)  b = Tan(a)  y = Erf(b) }";
+    let Some(shell) = shell_with(&[("m", graph)]) else { return };
+    let stderr = shell.fails("ch09 m.onnx", "at opset 6: Add, Erf, Tan").stderr;
+    for advice in ["Add works from opset 7", "Erf works from opset 9", "convert_version(model, 9)"]
+    {
+        assert_contains(&stderr, advice);
+    }
+    assert_lacks(&stderr, "Tan works");
+}
+
+#[test]
 fn a_wrong_node_is_named_with_its_fault() {
     let nodes = [
         ("y = Relu<slope = 1.0>(x)", "the Relu node `y` has the attribute `slope`"),

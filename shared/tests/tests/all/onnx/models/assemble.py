@@ -1,5 +1,7 @@
 """Turns graphs in ONNX's text syntax into .onnx files, without checking them.
 
+Before its graph, a file may say `opset 11`, or for several `opset 11, "ai.onnx": 13`.
+
 usage: assemble.py FILE...
 """
 
