@@ -40,6 +40,7 @@ fn flags(command: Command) -> Command {
         .mut_arg("file", |it| {
             it.help("An ONNX model, or a .mlir file of nn ops; `-` is standard input")
         })
+        .mut_arg("entry", |it| it.help("The name of the model's exports [default: main]"))
         // Inputs decide shapes, so they matter even when nothing runs.
         .mut_arg("input", |it| {
             it.conflicts_with(Resettable::Reset)

@@ -12,6 +12,7 @@
 
 #![forbid(unsafe_code)]
 
+mod entry;
 mod front;
 mod import;
 mod lower;
@@ -54,7 +55,7 @@ pub fn chapter() -> Chapter {
         [STAGES, ch08::STAGES].concat(),
     )
     .reading(front::FRONT_END)
-    .calling(ch06::choose_entry)
+    .calling(entry::name_entry)
 }
 // ANCHOR_END: chapter
 

@@ -9,8 +9,10 @@ mod stabilize;
 mod verify;
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Dialect, Editor, Function, Pass, Result, Shaped, Value};
+use mountain_goat_bridge::{Dialect, Editor, Pass, Result, Shaped, Value};
 use mountain_goat_runtime::ElementType;
+
+use crate::entry::only_function;
 
 pub(crate) use array::{Array, Number};
 pub(crate) use build::{Net, Operand, Term};
@@ -38,13 +40,13 @@ impl Pass for CheckProgram {
 
     fn run(module: &mut Editor) -> Result {
         let root = module.root();
+        let model = only_function(root).filter(|it| it.blocks().len() == 1);
         for op in [root].into_iter().chain(root.descendants()) {
-            let is_main = op
-                .view::<Function>()
-                .is_some_and(|it| it.symbol().0 == "main" && it.blocks().len() == 1);
             let known: &[_] = match op.name() {
                 _ if op.dialect() == "nn" => continue,
-                _ if is_main => &["sym_name", "function_type", "llvm.emit_c_interface"],
+                _ if model.is_some_and(|it| *it == op) => {
+                    &["sym_name", "function_type", "llvm.emit_c_interface"]
+                }
                 _ if op == root => &[],
                 "func.return" => &[],
                 _ => {

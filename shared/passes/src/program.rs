@@ -43,7 +43,7 @@ pub fn check_functions(
 }
 
 /// A function must have a name that lowering can keep.
-fn check_name(function: Function) -> Result {
+pub fn check_name(function: Function) -> Result {
     let symbol = function.symbol();
     ensure!(
         !RESERVED_NAMES.contains(&&*symbol.0)

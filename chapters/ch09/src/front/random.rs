@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Function, Module, Op, Result};
+use mountain_goat_bridge::{Module, Op, Result};
 use mountain_goat_driver::{Request, tensors};
 use mountain_goat_runtime::{Entry, Tensor};
 
+use crate::entry::only_function;
 use crate::nn::{NnOp, sizes};
 
 const MASK: Range<i64> = 0..2;
@@ -16,10 +17,9 @@ const DIVISOR: Range<i64> = 1..10;
 
 /// Gives `None` without the flag, and for a program whose entry the driver is going to refuse.
 pub fn inputs(module: &Module, request: &Request) -> Result<Option<Vec<Tensor>>> {
-    let (flags, main) = (request.matches(), Function::find(Op::root(module), "main"));
-    let (true, Some(main), Ok(entry)) =
-        (flags.get_flag("random_inputs"), main, Entry::find(module, "main"))
-    else {
+    let flags = request.matches();
+    let main = only_function(Op::root(module)).filter(|_| flags.get_flag("random_inputs"));
+    let Some((main, Ok(entry))) = main.map(|it| (it, Entry::find(module, &it.symbol().0))) else {
         return Ok(None);
     };
     let (ranges, arguments) = (ranges(*main), main.block_arguments());

@@ -9,6 +9,7 @@ mod exporters;
 mod files;
 mod fusion;
 mod growth;
+mod libraries;
 mod random;
 
 use std::path::PathBuf;

@@ -68,7 +68,6 @@ fn the_flags_of_chapter_6_work() {
     assert!(random(1) == random(1) && random(1) != random(2));
     let bench = shell.run(&format!("{model} --random-inputs --bench"));
     assert_contains(&bench.stderr, "median");
-    shell.fails(&format!("{model} --random-inputs --entry f"), "main");
     for product in ["asm", "object", "all", "html"] {
         shell.stdout(&format!("{model} --emit {product} -o {product} && test -s {product}"));
     }
