@@ -2,9 +2,10 @@
 //! on scalars or on vectors.
 
 use std::collections::HashMap;
-use std::fmt::{self, Debug};
 
-use mountain_goat_bridge::{Attribute, Builder, Location, Type, Value};
+use mountain_goat_bridge::{Attribute, Builder, Type, Value};
+
+use crate::origin::Origin;
 
 /// Steps, each of which uses only earlier ones. No step appears twice.
 #[derive(Clone, Debug, Default)]
@@ -34,10 +35,6 @@ pub struct Operation<'c> {
     pub result: Type<'c>,
     pub origin: Origin<'c>,
 }
-
-/// A location that takes no part in telling steps or kernels apart.
-#[derive(Clone, Copy)]
-pub struct Origin<'c>(pub Location<'c>);
 
 impl<'c> Body<'c> {
     pub fn push(&mut self, step: Step<'c>) -> StepId {
@@ -143,17 +140,5 @@ impl<'c> Body<'c> {
             values.insert(id, value);
         }
         values[&root]
-    }
-}
-
-impl PartialEq for Origin<'_> {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl Debug for Origin<'_> {
-    fn fmt(&self, _: &mut fmt::Formatter) -> fmt::Result {
-        Ok(())
     }
 }

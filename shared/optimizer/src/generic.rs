@@ -7,8 +7,9 @@ use mountain_goat_bridge::{
     Attribute, AttributeValue, Builder, Indexed, IndexingMap, Op, Shaped, Size, Subscript, Value,
 };
 
-use crate::body::{Body, Operation, Origin, Step, StepId};
+use crate::body::{Body, Operation, Step, StepId};
 use crate::combiner::Combiner;
+use crate::origin::Origin;
 
 /// `output = term`, or with a combiner `output = combine(output, term)`, at each point of a nest.
 #[derive(Clone)]

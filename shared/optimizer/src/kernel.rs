@@ -10,6 +10,7 @@ mod tile;
 
 use mountain_goat_bridge::{Buffer, Builder, Location, Value};
 
+use crate::body::Step;
 use crate::extent::{Extent, Symbol};
 use crate::machine::Machine;
 use crate::nest::{Nest, Role, position_or_push};
@@ -100,8 +101,24 @@ impl<'c> Kernel<'c> {
 
     /// Where the ops that it does the work of came from.
     pub fn location(&self, b: &Builder<'c>) -> Location<'c> {
-        let origins = self.nests().iter().flat_map(|it| &it.origins);
-        b.fused_location(&origins.map(|it| it.0).collect::<Vec<_>>())
+        let work = self.nests().iter().flat_map(|it| &it.origins.work);
+        b.fused_location(&work.copied().collect::<Vec<_>>())
+    }
+
+    /// A call of it also stands for the ops that say what it reads.
+    pub fn call_location(&self, b: &Builder<'c>) -> Location<'c> {
+        let operands = self.nests().iter().flat_map(|it| &it.origins.operands).copied();
+        b.fused_location(&[self.location(b)].into_iter().chain(operands).collect::<Vec<_>>())
+    }
+
+    /// Each location that an op in its function can have: its own, and then those of its steps.
+    pub fn inner_locations(&self, b: &Builder<'c>) -> Vec<Location<'c>> {
+        let steps = self.nests().iter().flat_map(|it| it.body.steps());
+        let applied = steps.filter_map(|step| match step {
+            Step::Apply(operation) => Some(operation.origin.0),
+            _ => None,
+        });
+        [self.location(b)].into_iter().chain(applied).collect()
     }
 
     /// The memory that it uses.

@@ -5,14 +5,15 @@ use std::collections::HashMap;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::*;
 use mountain_goat_bridge::{
-    AttributeValue, Buffer, Builder, Dialect, Editor, Function, Index, Pass, Result, Shaped, Size,
-    Symbol, Type, Value,
+    AttributeValue, Buffer, Builder, Dense, Dialect, Editor, Function, Index, Op, Pass, Result,
+    Shaped, Size, Symbol, Type, Value,
 };
 use mountain_goat_passes::kernel_attributes;
 
 use crate::extent::{self, Extent};
 use crate::kernel::Kernel;
 use crate::machine::{Machine, is_scheduled};
+use crate::origin::Shared;
 use crate::plan::{Event, Plan, is_pure};
 use crate::threads;
 use crate::view::Storage;
@@ -52,6 +53,10 @@ impl Pass for GenerateKernels {
                 .run();
             }
         }
+        let functions = functions.into_values().map(|(_, shared)| shared);
+        functions
+            .chain(globals.into_values().map(|(_, shared)| shared))
+            .for_each(|it| it.relocate(module));
         module.erase_unused(is_pure);
         Ok(())
     }
@@ -66,9 +71,9 @@ struct Launcher<'a, 'c> {
     /// How many numbers [`borrow`](Self::borrow) has given out.
     reads: i64,
     /// The module's kernels so far, by their descriptions.
-    functions: &'a mut HashMap<String, Symbol>,
+    functions: &'a mut HashMap<String, (Symbol, Shared<'c>)>,
     /// The module's constants so far, by the address of their attribute.
-    globals: &'a mut HashMap<usize, Buffer<'c>>,
+    globals: &'a mut HashMap<usize, (Op<'c>, Shared<'c>)>,
 }
 
 impl<'c> Launcher<'_, 'c> {
@@ -93,31 +98,46 @@ impl<'c> Launcher<'_, 'c> {
         let arguments: Vec<_> = buffers.iter().copied().chain(sizes).collect();
         let types: Vec<_> = arguments.iter().map(|it| it.r#type()).collect();
 
+        let call = kernel.call_location(b);
         let (kernel, machine) = (kernel.clone().renumbered(), self.machine);
-        let function = self.functions.entry(format!("{kernel:?} {types:?}"));
-        let function = function.or_insert_with(|| define(self.module, b, machine, &kernel, &types));
-        b.call(function, &arguments, &[]);
+        let locations = kernel.inner_locations(b);
+        let known = self.functions.entry(format!("{kernel:?} {types:?}"));
+        let (function, shared) = known.or_insert_with(|| {
+            let names = define(self.module, b, machine, &kernel, &types);
+            let ops = names.iter().filter_map(|it| b.find_symbol(&it.0)).collect();
+            (names[0].clone(), Shared::new(ops, locations.clone()))
+        });
+        shared.add_use(&locations);
+        b.with_location(call).call(function, &arguments, &[]);
     }
 
     /// All of some storage, as a memref of rank 1.
     fn flat(&mut self, b: &Builder<'c>, storage: Storage<'c>) -> Buffer<'c> {
         let buffer = match storage {
             Storage::Buffer(number) => self.buffer(b, number),
-            Storage::Constant(elements) => {
-                let key = elements.into_attribute(b.context()).to_raw().ptr.addr();
-                let first = *self
-                    .globals
-                    .entry(key)
-                    .or_insert_with(|| b.global_aligned(elements, Some(ALIGNMENT)));
-                Buffer::new(
-                    b.copy_op(first.defining_op().expect("it is a result"), |it| it).result(0),
-                )
+            Storage::Constant(elements, origin) => {
+                self.global(&b.with_location(origin.0), elements)
             }
             Storage::Tensor(tensor) => self.borrow(b, tensor),
             Storage::Splat(_) | Storage::Counter => unreachable!("they take no memory"),
         };
         let count = b.sizes(buffer).into_iter().fold(Index::Static(1), |x, y| b.multiply(x, y));
         if buffer.shape().rank() == 1 { buffer } else { b.reinterpret(buffer, &[count]) }
+    }
+
+    /// A constant's buffer. Equal constants share one `memref.global`.
+    fn global(&mut self, b: &Builder<'c>, elements: Dense<'c>) -> Buffer<'c> {
+        let key = elements.into_attribute(b.context()).to_raw().ptr.addr();
+        let (first, shared) = self.globals.entry(key).or_insert_with(|| {
+            let get = b.global_aligned(elements, Some(ALIGNMENT)).defining_op();
+            let get = get.expect("it is a result");
+            let global = get.attribute("name").and_then(|name: Symbol| b.find_symbol(&name.0));
+            (get, Shared::new(global.into_iter().collect(), vec![b.location()]))
+        });
+        shared.add_use(&[b.location()]);
+        let get = b.copy_op(*first, |it| it);
+        self.module.set_location(get, b.location());
+        Buffer::new(get.result(0))
     }
 
     /// The buffer of a tensor that no kernel makes, for one call to read.
@@ -167,14 +187,15 @@ impl<'c> Launcher<'_, 'c> {
     }
 }
 
-/// Adds a kernel's function to the module. If threads may pay, that is one that starts them.
+/// Adds a kernel's functions to the module, and names first the one to call. If threads may pay,
+/// that is one that starts them.
 fn define<'c>(
     module: &'c Editor,
     b: &Builder<'c>,
     machine: Machine,
     kernel: &Kernel<'c>,
     types: &[Type<'c>],
-) -> Symbol {
+) -> Vec<Symbol> {
     let (symbols, (work, threshold)) = (kernel.symbols(), kernel.work());
     let first_size = types.len() - symbols.len();
     let is_threaded = machine.threads > 1
@@ -200,13 +221,14 @@ fn define<'c>(
             Vec::new()
         }));
     if !is_threaded {
-        return serial;
+        return vec![serial];
     }
-    keep_whole(b.function("mg.threads", types, &[], |b, arguments| {
+    let threaded = keep_whole(b.function("mg.threads", types, &[], |b, arguments| {
         let size = |it: extent::Symbol| {
             arguments[first_size + symbols.partition_point(|&other| other < it)]
         };
         threads::call(b, &serial, arguments, machine.threads, (work.write(b, size), threshold));
         Vec::new()
-    }))
+    }));
+    vec![threaded, serial]
 }

@@ -39,6 +39,7 @@ mod launch;
 mod machine;
 mod math;
 mod nest;
+mod origin;
 mod plan;
 mod threads;
 mod view;

@@ -2,9 +2,10 @@
 
 use mountain_goat_bridge::{AttributeValue, IndexingMap, ShapedType, Type};
 
-use crate::body::{Body, Origin, Step, StepId};
+use crate::body::{Body, Step, StepId};
 use crate::combiner::Combiner;
 use crate::extent::Extent;
+use crate::origin::Origins;
 use crate::view::{Storage, View};
 
 /// For each point of the outer loops: run the reduction, compute the result, and store it.
@@ -19,7 +20,7 @@ pub struct Nest<'c> {
     pub result: StepId,
     /// What the window loops make of several results, before the store.
     pub pooling: Option<Pooling>,
-    pub origins: Vec<Origin<'c>>,
+    pub origins: Origins<'c>,
 }
 
 /// `combine(combine(start, term), term) ...`
@@ -58,12 +59,12 @@ pub enum Role {
 
 impl<'c> Nest<'c> {
     /// A nest without an output yet, whose result is an element of a view.
-    pub fn copy(sizes: &[Extent], source: View<'c>, origin: Origin<'c>) -> Self {
+    pub fn copy(sizes: &[Extent], source: View<'c>, origins: Origins<'c>) -> Self {
         let r#loop = |size: &Extent| Loop { size: size.clone(), role: Role::Parallel };
         let mut body = Body::default();
         let result = body.push(Step::Input(0));
         let loops = sizes.iter().map(r#loop).collect();
-        let (operands, origins) = (vec![source], vec![origin]);
+        let operands = vec![source];
         Self { loops, operands, body, reduction: None, result, pooling: None, origins }.tidied()
     }
 
@@ -187,7 +188,7 @@ impl<'c> Nest<'c> {
         });
         let gained = first.loops_with(Role::Reduction).map(|it| first.loops[it].clone());
         let loops = windowed.chain(gained).collect();
-        let origins = [&first.origins[..], &self.origins].concat();
+        let origins = first.origins.and(&self.origins);
         Some(Self { loops, operands, body, reduction: first.reduction, result, pooling, origins })
     }
 }

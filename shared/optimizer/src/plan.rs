@@ -13,15 +13,15 @@ use std::collections::{HashMap, HashSet};
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Attribute, AttributeValue, Dense, Editor, Index, Op, Shaped, ShapedType, Type, Value,
+    Attribute, AttributeValue, Dense, Editor, Index, Location, Op, Shaped, ShapedType, Type, Value,
 };
 
 use self::draft::Draft;
-use crate::body::Origin;
 use crate::extent::Extent;
 use crate::generic::Generic;
 use crate::kernel::Kernel;
 use crate::machine::Machine;
+use crate::origin::{Origin, Origins};
 use crate::view::{Array, Storage};
 
 /// What takes the place of a block's tensor ops.
@@ -63,13 +63,14 @@ impl<'c> Plan<'c> {
             module,
             machine,
             at: block[0],
-            origin: Origin(block[0].location()),
+            origins: Origins::default(),
             plan: Self::default(),
             tensors: HashMap::new(),
             sizes: HashMap::new(),
+            views: HashMap::new(),
         };
         for &op in block {
-            (planner.at, planner.origin) = (op, Origin(op.location()));
+            (planner.at, planner.origins) = (op, planner.origins_of(op));
             if planner.visit(op).is_none() {
                 let inside = op.descendants().into_iter().flat_map(Op::operands);
                 op.operands().chain(inside).for_each(|value| planner.export(value));
@@ -96,11 +97,13 @@ struct Planner<'c> {
     /// The op being visited.
     at: Op<'c>,
     /// What new nests and their buffers are charged to.
-    origin: Origin<'c>,
+    origins: Origins<'c>,
     plan: Plan<'c>,
-    /// Both by the id of a value.
+    /// These three by the id of a value.
     tensors: HashMap<usize, State<'c>>,
     sizes: HashMap<usize, Extent>,
+    /// For a tensor that takes no kernel to make, the ops that it comes from.
+    views: HashMap<usize, Location<'c>>,
 }
 
 enum State<'c> {
@@ -130,6 +133,21 @@ impl<'c> Planner<'c> {
         Some(())
     }
 
+    fn origins_of(&self, op: Op<'c>) -> Origins<'c> {
+        let origin = |value: Value<'c>| match constant(value) {
+            Some(_) => value.r#type().is_tensor().then(|| value.location()),
+            None => self.views.get(&value.id()).copied(),
+        };
+        Origins { work: vec![op.location()], operands: op.operands().filter_map(origin).collect() }
+    }
+
+    /// Notes that the op being visited needs no kernel, so the kernels that read it stand for it.
+    fn note_view(&mut self) {
+        let Origins { work, operands } = &self.origins;
+        let all = self.module.before(self.at).fused_location(&[&work[..], operands].concat());
+        self.views.insert(self.at.result(0).id(), all);
+    }
+
     /// Where a tensor is. One that was waiting is computed now.
     fn array(&mut self, tensor: Shaped<'c>) -> Array<'c> {
         let state = match self.tensors.remove(&tensor.id()) {
@@ -157,7 +175,11 @@ impl<'c> Planner<'c> {
         match (elements.and_then(Dense::splat_element), elements.filter(|it| it.bytes().is_some()))
         {
             (Some(number), _) => Array::splat(number, element, sizes),
-            (_, Some(elements)) => Array::row_major(Storage::Constant(elements), element, sizes),
+            (_, Some(elements)) => Array::row_major(
+                Storage::Constant(elements, Origin(tensor.location())),
+                element,
+                sizes,
+            ),
             _ => Array::row_major(Storage::Tensor(tensor), element, sizes),
         }
     }
@@ -168,7 +190,7 @@ impl<'c> Planner<'c> {
             return;
         }
         let tensor = Shaped::new(value);
-        self.origin = Origin(value.location());
+        self.origins = self.origins_of(value.defining_op().expect("the plan has visited its op"));
         let array = self.array(tensor);
         let buffer = self.whole_buffer(&array).unwrap_or_else(|| {
             let copy = self.copy(&array);

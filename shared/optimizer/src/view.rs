@@ -6,6 +6,7 @@ use std::ops::Range;
 use mountain_goat_bridge::{Attribute, Dense, IndexingMap, Shaped, Subscript, Type};
 
 use crate::extent::Extent;
+use crate::origin::Origin;
 
 // ANCHOR: view
 /// The element at `[i, j]` is `storage[offset + i * strides[0] + j * strides[1]]`.
@@ -25,7 +26,7 @@ pub enum Storage<'c> {
     /// Each offset itself.
     Counter,
     /// Known at compile time.
-    Constant(Dense<'c>),
+    Constant(Dense<'c>, Origin<'c>),
     /// An argument, or the result of an op that the optimizer leaves alone.
     Tensor(Shaped<'c>),
     /// The buffer of that number, which a kernel fills.

@@ -19,7 +19,8 @@ impl<'c> Canonicalize<'c> for MapOp<'c> {
             .filter(|it| it.function() == "add")?;
         let powers =
             sum.input().defining_op()?.view::<MapOp>().filter(|it| it.function() == "exp")?;
-        let term = |value| Term { net: Net(*b), value };
+        let b = b.with_location(b.fused_location(&[self.location(), sum.location()]));
+        let term = |value| Term { net: Net(b), value };
         let result = log_of_sum(term(Shaped::new(powers.inputs()[0])), term(powers.result()), sum);
         Some(vec![*result.expect("the shapes are those of verified ops").value])
     }

@@ -33,7 +33,10 @@ impl<'c> Planner<'c> {
         };
         let draft = Draft { nest: draft.nest.tidied(), ..draft };
         Some(match draft.as_view() {
-            Some(array) => State::Planned(array),
+            Some(array) => {
+                self.note_view();
+                State::Planned(array)
+            }
             None if draft.nest.reduction.is_some() && result.users().len() == 1 => {
                 State::Waiting(Box::new(draft))
             }
@@ -104,7 +107,7 @@ impl<'c> Planner<'c> {
         let start = body.push(Step::Input(generic.inputs.len()));
         let reduction = generic.combiner.map(|combiner| Fold { combiner, r#type, start, term });
         let last = if reduction.is_some() { body.push(Step::Reduced) } else { term };
-        let origins = vec![self.origin];
+        let origins = self.origins.clone();
         let nest = Nest { loops, operands, body, reduction, result: last, pooling: None, origins };
         Some(Draft { nest, result, sizes, written })
     }

@@ -7,6 +7,7 @@ use mountain_goat_bridge::{
     Attribute, AttributeValue, Index, IndexingMap, Op, Shaped, Size, Subscript, Value,
 };
 
+use super::layout::is_constant;
 use super::{Draft, Planner, State, constant};
 use crate::extent::Extent;
 use crate::view::{Array, View};
@@ -26,7 +27,11 @@ impl<'c> Planner<'c> {
             _ => return None,
         };
         let source = self.array(Shaped::new(op.operand(0)));
-        rearrange(self, op, source)
+        let array = rearrange(self, op, source.clone())?;
+        if array.view.storage == source.view.storage || is_constant(&array.view) {
+            self.note_view();
+        }
+        Some(array)
     }
 
     /// A reshape that only adds or drops axes of size 1 need not end a reduction's wait.
@@ -51,6 +56,7 @@ impl<'c> Planner<'c> {
             sizes,
             written,
         })?;
+        self.note_view();
         Some(State::Waiting(Box::new(draft.without_idle_loops())))
     }
 

@@ -186,7 +186,7 @@ fn packed_constant<'c>(
             next *= if role == Role::Column { 1 } else { nest.loops[r#loop].size.factor };
         }
     }
-    let storage = constant_from(&packed, old.element);
+    let storage = constant_from(&packed, old);
     Some((View { storage, offset: Extent::ZERO, strides, ..*old }, terms.len() * width as usize))
 }
 

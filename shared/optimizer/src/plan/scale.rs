@@ -59,7 +59,7 @@ fn find<'c>(body: &Body<'c>) -> Option<Scaling<'c>> {
 
 fn column_factors(nest: &Nest, view: &View) -> Option<Vec<f64>> {
     let column = nest.loops_with(Role::Column).next()?;
-    let Storage::Constant(elements) = view.storage else { return None };
+    let Storage::Constant(elements, _) = view.storage else { return None };
     let all: Vec<_> = elements.floats().collect();
     let (offset, step) = (view.offset.known()?, view.strides[column].known()?);
     let factors: Vec<_> = (0..nest.loops[column].size.known()?)
