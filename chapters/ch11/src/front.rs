@@ -5,6 +5,7 @@ use mountain_goat_bridge::{Context, Editor, Result, ensure};
 use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source};
 
 use crate::lower::UNCHECKED;
+use crate::syntax::Positions;
 use crate::{import, syntax};
 
 pub const FRONT_END: FrontEnd = FrontEnd { flags, read, tensor_format: None };
@@ -36,8 +37,12 @@ impl Program for Bril {
     }
 
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>> {
+        // The explorer shows this very file, and not one that it was made from.
+        let is_shown = request.matches().get_one::<String>("emit").is_some_and(|it| it == "html");
+        let positions = if is_shown { Positions::Own } else { Positions::Recorded };
+        let parse = |text| syntax::Program::parse_with(self.0.name(), text, positions);
         let mut module = match self.0.text().filter(|text| !is_mlir(text)) {
-            Some(text) => import(context, &syntax::Program::parse(self.0.name(), text)?)?,
+            Some(text) => import(context, &parse(text)?)?,
             None => self.0.import(context, request)?.module,
         };
         if request.matches().get_flag("unchecked") {

@@ -13,7 +13,8 @@ use crate::syntax::{self, Function, Instruction, Literal, Position, Program};
 /// Puts each function into SSA form, and verifies the result.
 pub fn import<'c>(context: &'c Context, program: &Program) -> Result<Module<'c>> {
     context.get_or_load_dialect(bril::DIALECT.name());
-    let mut module = Module::new(Location::new(context, &program.file, 1, 1));
+    // Nothing in the text stands for the module. MLIR's own parser says line 0 for that too.
+    let mut module = Module::new(Location::new(context, &program.file, 0, 0));
     let editor = Editor::new(&mut module);
     for function in &program.functions {
         let ssa = Ssa::of(function);
@@ -127,11 +128,14 @@ impl<'c> Importer<'_, 'c> {
                     .collect::<Result<Vec<_>>>()?,
             );
         }
+        // Each block but the first has a label.
+        let labelled = b.with_label(self.at(b, node.position).location());
+        let end = if number > 0 { &labelled } else { b };
         let op = match &passed[..] {
-            [] if operands.is_empty() => b.op("bril.ret").operands(self.ignored_result(b)),
-            [] => b.op("bril.ret").operands(operands),
-            [only] => b.op("bril.jmp").operands(only.iter().copied()),
-            [yes, no, ..] => b.op("bril.br").operand_groups(&[&operands, yes, no]),
+            [] if operands.is_empty() => end.op("bril.ret").operands(self.ignored_result(b)),
+            [] => end.op("bril.ret").operands(operands),
+            [only] => end.op("bril.jmp").operands(only.iter().copied()),
+            [yes, no, ..] => end.op("bril.br").operand_groups(&[&operands, yes, no]),
         };
         node.successors.iter().fold(op, |op, &it| op.successor(self.blocks[it])).insert();
         Ok(())

@@ -80,11 +80,26 @@ pub enum Literal {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Position(pub usize, pub usize);
 
+/// Which positions to take from JSON.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Positions {
+    /// Those in the text that it was made from, if `bril2json -p` has recorded them.
+    Recorded,
+    /// Those in the JSON itself.
+    Own,
+}
+
 impl Program {
     /// Reads text or JSON, and checks that each instruction is well formed.
     pub fn parse(file: &str, contents: &str) -> Result<Self> {
-        let parse = if contents.trim_start().starts_with('{') { json::parse } else { text::parse };
-        let mut program = parse(file, contents)?;
+        Self::parse_with(file, contents, Positions::Recorded)
+    }
+
+    pub(crate) fn parse_with(file: &str, contents: &str, positions: Positions) -> Result<Self> {
+        let mut program = match contents.trim_start().starts_with('{') {
+            true => json::parse(file, contents, positions)?,
+            false => text::parse(file, contents)?,
+        };
         rules::check(&mut program)?;
         Ok(program)
     }

@@ -47,6 +47,7 @@ mod error;
 mod ffi;
 mod hooks;
 mod ir;
+mod label;
 mod module;
 mod opt;
 mod pass;
@@ -71,6 +72,7 @@ pub use ir::{
     AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Shaped, ShapedType, Size, Subscript,
     Symbol, Value, ValueExt,
 };
+pub use label::split_label;
 pub use module::{duplicate, parse, print, print_lines, verify};
 pub use opt::Opt;
 pub use pass::{Pass, run_passes};

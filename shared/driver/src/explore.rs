@@ -1,30 +1,29 @@
 //! The data behind the stage explorer: each line of each stage, and where in the source it began.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
+mod constants;
+mod llvm;
 
-use mountain_goat_bridge::{Error, Module, Place, Result, duplicate, print_lines, run_passes};
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::iter::successors;
+
+use mountain_goat_bridge::{Error, Location, Module, Op, Place, Result, print_lines, split_label};
 use mountain_goat_explorer::{Exploration, Language, Line, Listing, Origin};
-use mountain_goat_runtime::to_llvm_ir;
 
 use crate::chapter::Job;
 use crate::flags::Flags;
 use crate::{Chapter, Compilation, Request, Source};
+use constants::Constants;
 
 /// Takes a program through its remaining stages, and keeps them all.
-pub fn explore(source: &Source, program: Compilation) -> Result<Exploration> {
-    let stages = program.map_stages(|program| {
-        let stage = program.stage();
-        Ok(Listing {
-            name: stage.name.to_owned(),
-            summary: stage.summary.to_owned(),
-            language: stage.language(),
-            lines: match stage.language() {
-                Language::LlvmIr => llvm_lines(program.module())?,
-                _ => mlir_lines(program.module()),
-            },
-        })
-    })?;
+pub fn explore(source: &Source, mut program: Compilation) -> Result<Exploration> {
+    let mut stages = vec![listing(&program)?];
+    while program.next_stage().is_some() {
+        let constants = Constants::of(program.module());
+        program.advance()?;
+        constants.relocate(&program.editor());
+        stages.push(listing(&program)?);
+    }
     Ok(Exploration {
         title: source.name().to_owned(),
         source: source.text().unwrap_or_default().to_owned(),
@@ -47,39 +46,46 @@ pub fn explore_command(chapter: &Chapter, words: Vec<OsString>) -> Result<Explor
     explore(read.source(), program)
 }
 
+fn listing(program: &Compilation) -> Result<Listing> {
+    let stage = program.stage();
+    Ok(Listing {
+        name: stage.name.to_owned(),
+        summary: stage.summary.to_owned(),
+        language: stage.language(),
+        lines: match stage.language() {
+            Language::LlvmIr => llvm::lines(program.module())?,
+            _ => mlir_lines(program.module()),
+        },
+    })
+}
+
 fn mlir_lines(module: &Module) -> Vec<Line> {
-    let lines = print_lines(module).into_iter().map(|(text, op)| {
-        let places = op.map(|op| Place::all(op.location())).unwrap_or_default();
-        let places = places.into_iter().filter(|place| place.line > 0);
-        Line { text, origins: places.map(|place| Origin(place.line, place.column)).collect() }
-    });
-    lines.collect()
-}
-
-/// LLVM IR has locations only as debug information, which would clutter the listing. So this
-/// translates twice, and pairs the instructions of the two texts.
-fn llvm_lines(module: &Module) -> Result<Vec<Line>> {
-    let mut with_scopes = duplicate(module);
-    run_passes(&mut with_scopes, "ensure-debug-info-scope-on-llvm-func")?;
-    let annotated = to_llvm_ir(&with_scopes)?;
-
-    let locations: HashMap<_, _> = annotated.lines().filter_map(debug_location).collect();
-    let is_instruction = |line: &str| line.starts_with("  ");
-    let mut origins = annotated.lines().filter(|line| is_instruction(line)).map(|line| {
-        let (_, rest) = line.rsplit_once("!dbg ")?;
-        locations.get(rest.split(',').next()?).copied()
-    });
-    let line = |text: &str| {
-        let origin = if is_instruction(text) { origins.next().flatten() } else { None };
-        Line { text: text.to_owned(), origins: origin.into_iter().collect() }
+    let printed = print_lines(module);
+    let line = |(index, (text, op)): (usize, &(String, Option<Op>))| {
+        let origins = match op {
+            Some(op) => op_origins(*op),
+            None if text.trim_start().starts_with('^') => {
+                let block = successors(printed[index + 1].1, |op| op.next());
+                block.last().map(block_origins).unwrap_or_default()
+            }
+            None => Vec::new(),
+        };
+        Line { text: text.clone(), origins }
     };
-    Ok(to_llvm_ir(module)?.lines().map(line).collect())
+    printed.iter().enumerate().map(line).collect()
 }
 
-/// Reads `!7 = !DILocation(line: 2, column: 10, scope: !3)`.
-fn debug_location(line: &str) -> Option<(&str, Origin)> {
-    let (name, rest) = line.split_once(" = !DILocation(line: ")?;
-    let (line, rest) = rest.split_once(", column: ")?;
-    let (column, _) = rest.split_once(',')?;
-    Some((name, Origin(line.parse().ok()?, column.parse().ok()?)))
+fn op_origins(op: Op) -> Vec<Origin> {
+    origins(split_label(op.location()).0)
+}
+
+/// Where the label is of the block that an op ends.
+fn block_origins(terminator: Op) -> Vec<Origin> {
+    split_label(terminator.location()).1.map(origins).unwrap_or_default()
+}
+
+fn origins(location: Location) -> Vec<Origin> {
+    let (places, mut seen) = (Place::all(location), HashSet::new());
+    let origins = places.into_iter().map(|place| Origin(place.line, place.column));
+    origins.filter(|&origin| origin.0 > 0 && seen.insert(origin)).collect()
 }

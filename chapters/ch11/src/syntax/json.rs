@@ -7,7 +7,9 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Code, Function, Instruction, Literal, MAX_POINTER_DEPTH, Position, Program, Type};
+use super::{
+    Code, Function, Instruction, Literal, MAX_POINTER_DEPTH, Position, Positions, Program, Type,
+};
 
 #[derive(Deserialize)]
 struct Top<'a> {
@@ -62,7 +64,7 @@ fn list<'a, D: Deserializer<'a>, T: Deserialize<'a>>(json: D) -> Result<Vec<T>, 
     Option::deserialize(json).map(Option::unwrap_or_default)
 }
 
-pub fn parse(file: &str, text: &str) -> Result<Program> {
+pub fn parse(file: &str, text: &str, positions: Positions) -> Result<Program> {
     let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|it| it.0 + 1)).collect();
     let mut reader = Reader { file, text, line_starts, has_source: false };
     let top: Top = reader.read(text)?;
@@ -71,7 +73,9 @@ pub fn parse(file: &str, text: &str) -> Result<Program> {
     }
     let functions: Vec<JsonFunction> =
         top.functions.iter().map(|it| reader.read(it.get())).collect::<Result<_>>()?;
-    reader.has_source = !functions.is_empty() && functions.iter().all(|it| it.pos.is_some());
+    reader.has_source = positions == Positions::Recorded
+        && !functions.is_empty()
+        && functions.iter().all(|it| it.pos.is_some());
     let functions =
         functions.into_iter().zip(top.functions).map(|(it, raw)| reader.function(it, raw));
     let file = if reader.has_source { format!("the source of {file}") } else { file.to_owned() };

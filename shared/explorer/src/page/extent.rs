@@ -30,11 +30,20 @@ pub fn extents(source: &str, origins: &BTreeSet<Origin>) -> Vec<Extent> {
         previous_name = name;
     }
 
+    // No MLIR begins as Bril's text or JSON does.
+    let mut code =
+        lines.iter().map(|(_, line)| line.trim_start()).filter(|it| !it.starts_with('#'));
+    let first_sign = code.find_map(|line| line.chars().next());
+    let length = |text, indent| match first_sign {
+        Some('@') => length_of_bril(text),
+        Some('{') => length_of_json(text),
+        _ => length_of_op(text, indent),
+    };
     let limits = starts.iter().skip(1).map(|&(_, start, _)| start);
     std::iter::zip(&starts, limits.chain([source.len()]))
         .map(|(&(origin, start, indent), limit)| Extent {
             origin,
-            bytes: start..start + length_of_op(&source[start..limit], indent),
+            bytes: start..start + length(&source[start..limit], indent),
         })
         .filter(|extent| !extent.bytes.is_empty())
         .collect()
@@ -91,6 +100,37 @@ fn length_of_op(text: &str, indent: usize) -> usize {
     length
 }
 
+/// The length of the label, the instruction or the function's heading that starts some Bril text.
+fn length_of_bril(text: &str) -> usize {
+    let last: &[_] = if text.starts_with('.') { &[':'] } else { &[';', '{'] };
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        rest = match (first, &rest[first.len_utf8()..]) {
+            (_, after) if last.contains(&first) => return text.len() - after.len(),
+            ('#', comment) => comment.trim_start_matches(|c| c != '\n'),
+            // A character in quotes may be any of these signs.
+            ('\'', after) => after.strip_prefix([';', '{', '#']).unwrap_or(after),
+            (_, after) => after,
+        };
+    }
+    text.trim_end().len()
+}
+
+/// The length of the object that starts some JSON, or of as much of it as there is.
+fn length_of_json(text: &str) -> usize {
+    let (mut length, mut depth) = (0, 0);
+    for (_, token) in tokens(Syntax::Mlir, text) {
+        length += token.len();
+        match token {
+            "{" => depth += 1,
+            "}" if depth == 1 => return length,
+            "}" => depth -= 1,
+            _ => {}
+        }
+    }
+    text.trim_end().len()
+}
+
 fn continues(line: &str, indent: usize) -> bool {
     let (margin, rest) = line.split_at(indentation(line));
     margin.len() > indent || rest.starts_with([':', '{']) || rest.starts_with("->")
@@ -132,6 +172,24 @@ mod tests {
             "x.c [1,\n2]\nx.d %a,\n  %b\n: i1\n#alias = 1\n}",
             &[(1, 1), (3, 1)],
             &["x.c [1,\n2]", "x.d %a,\n  %b\n: i1"],
+        );
+    }
+
+    #[test]
+    fn bril_ends_before_a_comment() {
+        check(
+            "# a\n@f(x: int) {\n  # b\n.l:\n  # c\n  c = const ';';\n  #d\n  d = const '('; e;\n}",
+            &[(2, 1), (4, 1), (6, 3), (8, 3)],
+            &["@f(x: int) {", ".l:", "c = const ';';", "d = const '(';"],
+        );
+    }
+
+    #[test]
+    fn json_ends_with_its_object() {
+        check(
+            "{\"instrs\": [\n{\"label\": \"}\", \"pos\": {}},\n{\"op\": \"nop\"}]}",
+            &[(2, 1)],
+            &[r#"{"label": "}", "pos": {}}"#],
         );
     }
 

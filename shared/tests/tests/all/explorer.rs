@@ -10,7 +10,7 @@ fn pointing_at_the_add_lights_what_it_became() {
     for (chapter, loops) in [("ch04", "affine"), ("ch05", "bufferized")] {
         let page = Shell::new().stdout(&format!("{chapter} example.mlir --emit html"));
         browser.open(&page, &format!("stages=source,{loops},llvm,llvm-ir"));
-        let lit = |stage: &str| browser.texts(&format!("[data-stage={stage}] .lit")).join("\n");
+        let lit = |stage| lit(&browser, stage).join("\n");
 
         browser.point_at(&browser.find("[data-stage=source] .op .hljs-keyword", "mg.add"));
         for (stage, add) in
@@ -24,4 +24,77 @@ fn pointing_at_the_add_lights_what_it_became() {
         assert_contains(&lit("llvm"), "llvm.call @printMemrefF64");
         assert_lacks(&lit("llvm"), "llvm.fadd");
     }
+}
+
+#[test]
+fn a_node_of_lenet_lights_its_kernel_and_a_weight_its_global() {
+    let Some(browser) = Browser::launch() else { return };
+    let page = Shell::new().stdout("ch09 shared/examples/onnx/lenet.onnx --emit html");
+    // The middle of each line must be in sight.
+    browser.resize(3000, 1000);
+    browser.open(&page, "stages=source,kernels,llvm-ir");
+    for (line, in_mlir, in_llvm) in [
+        ("conv2 = ", "vector.fma", "@llvm.fmuladd"),
+        ("pool2 = ", "vector.fma", "@llvm.fmuladd"),
+        ("initializer conv2.weight", "memref.global", "private constant"),
+    ] {
+        browser.click(&browser.find("[data-stage=source] .op", line));
+        assert_contains(&lit(&browser, "kernels").concat(), in_mlir);
+        assert_contains(&lit(&browser, "llvm-ir").concat(), in_llvm);
+    }
+}
+
+const BRIL: &str = "# Before the function.
+@main(n: int) {
+  # Before the code.
+  done: bool = eq n n;
+  br done .end .empty;
+.empty:
+  # After a label.
+.end:
+  print n;
+  # After an instruction.
+  ret;
+}";
+
+/// With the positions that `bril2json -p` records, which are not those of this text.
+const JSON: &str = r#"{"functions": [
+{"name": "main", "args": [{"name": "c", "type": "bool"}], "pos": {"row": 1, "col": 1}, "instrs": [
+{"op": "br", "args": ["c"], "labels": ["end", "empty"], "pos": {"row": 2, "col": 3}},
+{"label": "empty", "pos": {"row": 3, "col": 1}},
+{"label": "end", "pos": {"row": 4, "col": 1}},
+{"op": "ret", "pos": {"row": 5, "col": 3}}]}]}"#;
+
+#[test]
+fn a_label_lights_its_block_and_a_comment_nothing() {
+    let Some(browser) = Browser::launch() else { return };
+    for (program, labels, idle) in [
+        (
+            BRIL,
+            [".empty:", ".end:"],
+            &["the function", "the code", "a label", "an instruction"][..],
+        ),
+        (JSON, [r#""label": "empty""#, r#""label": "end""#], &["functions"]),
+    ] {
+        let page = Shell::new().write("p", program).stdout("ch11 p --emit html");
+        for stage in ["bril", "checked", "entry", "std", "llvm", "llvm-ir"] {
+            browser.open(&page, &format!("stages=source,{stage}"));
+            let is_heading = |it: &String| it.contains("pred") && it.contains(':');
+            let rows = browser.texts(&format!("[data-stage={stage}] .op"));
+            let headings: Vec<_> = rows.into_iter().filter(is_heading).collect();
+            assert_eq!(headings.len(), 2, "{stage}");
+            for (label, heading) in labels.into_iter().zip(&headings) {
+                browser.point_at(&browser.find("[data-stage=source] .op", label));
+                assert_eq!(lit(&browser, stage).first(), Some(heading), "{label} at {stage}");
+            }
+            for text in idle {
+                browser.point_at(&browser.find("[data-stage=source] .row", text));
+                assert_eq!(browser.texts(".lit"), [""; 0], "{text} at {stage}");
+            }
+        }
+    }
+}
+
+fn lit(browser: &Browser, stage: &str) -> Vec<String> {
+    browser.texts(&format!("[data-stage={stage}] .lit"))
 }
