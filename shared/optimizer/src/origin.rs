@@ -1,5 +1,5 @@
-//! Which ops of the source a kernel stands for. Kernels that differ only in that are equal, and
-//! share a function.
+//! Which ops of the source a kernel stands for. Kernels that differ only in their locations share
+//! a function.
 
 use std::collections::HashMap;
 use std::fmt::{self, Debug};
@@ -77,8 +77,9 @@ impl Debug for Origin<'_> {
     }
 }
 
+/// Nests share a function only if they do the work of equally many ops.
 impl Debug for Origins<'_> {
-    fn fmt(&self, _: &mut fmt::Formatter) -> fmt::Result {
-        Ok(())
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.work.len().fmt(f)
     }
 }

@@ -135,10 +135,11 @@ impl<'c> Planner<'c> {
 
     fn origins_of(&self, op: Op<'c>) -> Origins<'c> {
         let origin = |value: Value<'c>| match constant(value) {
-            Some(_) => value.r#type().is_tensor().then(|| value.location()),
+            Some(_) => Some(value.location()),
             None => self.views.get(&value.id()).copied(),
         };
-        Origins { work: vec![op.location()], operands: op.operands().filter_map(origin).collect() }
+        let operands = op.operands().chain(op.children().into_iter().flat_map(Op::operands));
+        Origins { work: vec![op.location()], operands: operands.filter_map(origin).collect() }
     }
 
     /// Notes that the op being visited needs no kernel, so the kernels that read it stand for it.

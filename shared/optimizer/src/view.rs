@@ -25,7 +25,7 @@ pub enum Storage<'c> {
     Splat(Attribute<'c>),
     /// Each offset itself.
     Counter,
-    /// Known at compile time.
+    /// Known at compile time, and where in the source.
     Constant(Dense<'c>, Origin<'c>),
     /// An argument, or the result of an op that the optimizer leaves alone.
     Tensor(Shaped<'c>),
