@@ -2,14 +2,11 @@
 
 mod random;
 
-use std::ffi::OsString;
-use std::fs;
 use std::path::Path;
 
 use clap::builder::Resettable;
 use clap::{Arg, ArgAction, Command};
 use mountain_goat_bridge::{Context, Error, Result, Size, bail};
-use mountain_goat_driver::tensors::npy;
 use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source, read_bytes};
 
 use crate::import::{Dimensions, Import};
@@ -86,11 +83,10 @@ impl Program for Onnx {
             inputs: None,
         };
         import.check_operators()?;
-        let words: Vec<&OsString> =
-            request.matches().get_many("input").into_iter().flatten().collect();
-        let any_sizes =
-            |index: usize| Some(vec![Size::Dynamic; rank(Path::new(words.get(index)?))]);
-        let given = request.given_inputs(import.parameters(any_sizes)?)?;
+        let inputs = &self.model.inputs;
+        let unranked = (0..inputs.len()).filter(|&it| inputs[it].dimensions.is_none()).collect();
+        let parameters = import.parameters(|_| Some(vec![Size::Dynamic]))?;
+        let given = request.given_inputs_of_any_rank(parameters, unranked)?;
         let module = Import { inputs: given.as_deref(), ..import }.module(context)?;
         Ok(Imported { inputs: given.or(random::inputs(&module, request)?), module })
     }
@@ -104,20 +100,5 @@ impl Program for Mlir {
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>> {
         let module = self.0.import(context, request)?.module;
         Ok(Imported { inputs: random::inputs(&module, request)?, module })
-    }
-}
-
-/// The rank of what an `--input` gives. Whatever is wrong with that shows when the driver reads it.
-fn rank(word: &Path) -> usize {
-    // A pipe could not be read again.
-    if let Some(Ok(bytes)) = word.is_file().then(|| fs::read(word)) {
-        let read =
-            if word.extension().is_some_and(|it| it == "pb") { read_tensor } else { npy::read };
-        return read(&bytes).map_or(1, |it| it.shape().len());
-    }
-    let text = word.to_string_lossy();
-    match text.chars().take_while(|it| "[ ".contains(*it)).filter(|&it| it == '[').count() {
-        0 => text.trim().contains([',', ' ']).into(),
-        brackets => brackets,
     }
 }

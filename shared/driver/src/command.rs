@@ -121,7 +121,7 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
     if let Job::Call(choose_entry) = chapter.job {
         let name = flags.call.entry_name();
         let signs = run.read.signed_bytes(program.module(), name);
-        let entry = choose_entry(&mut program, name).map(|entry| Interface { entry, signs });
+        let entry = choose_entry(&mut program, name).map(|entry| Interface::new(entry, signs));
         match (&flags.emit, flags.product()) {
             (None, _) => return call::run(program, &entry?, run),
             (_, Some(product)) => return call::emit(program, &entry?, &flags.target, product, out),

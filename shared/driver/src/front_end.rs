@@ -95,10 +95,20 @@ impl Request<'_> {
 
     /// What `--input` gives for some arguments, unless there is no such flag.
     pub fn given_inputs(&self, arguments: Vec<Parameter>) -> Result<Option<Vec<Tensor>>> {
+        self.given_inputs_of_any_rank(arguments, Vec::new())
+    }
+
+    /// [`given_inputs`](Self::given_inputs), where the arguments at some indices take whatever shape
+    /// their input has. Each of those must be listed with one `?`.
+    pub fn given_inputs_of_any_rank(
+        &self,
+        arguments: Vec<Parameter>,
+        unranked: Vec<usize>,
+    ) -> Result<Option<Vec<Tensor>>> {
         let call = &self.flags.call;
         let signature = Signature { arguments, results: Vec::new() };
         let entry = Entry { name: call.entry_name().to_owned(), signature };
-        let interface = Interface { entry, signs: Signs::default() };
+        let interface = Interface { entry, signs: Signs::default(), unranked };
         (!call.input.is_empty()).then(|| tensors::inputs(call, &interface)).transpose()
     }
 }

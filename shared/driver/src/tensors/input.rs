@@ -117,7 +117,7 @@ impl Input<'_> {
     }
 
     fn fit(&self, stored: &Stored) -> Result<Tensor> {
-        ensure!(self.port.parameter.fits(&stored.shape), "has the shape {:?}", stored.shape);
+        ensure!(self.port.fits(&stored.shape), "has the shape {:?}", stored.shape);
         let tensor = match self.port.is_i8 {
             true => stored.convert_to_i8()?,
             false => stored.convert(self.port.parameter.element)?,

@@ -40,6 +40,7 @@ pub fn parse(text: &str, port: Port) -> Result<Tensor> {
     let parameter = port.parameter;
     let shape = match (shape_of_rows(&tokens, port)?, shape_of_brackets(&tokens)?) {
         (Some(shape), _) => shape,
+        (None, None) if port.is_unranked && tokens.len() == 1 => Vec::new(),
         (None, None) => shape::of_list(parameter, numbers.len())?,
         (None, Some(mut shape)) => {
             // An empty list says nothing of the axes inside it.
@@ -47,7 +48,7 @@ pub fn parse(text: &str, port: Port) -> Result<Tensor> {
                 let inside = parameter.sizes.iter().skip(shape.len());
                 shape.extend(inside.map(|size| size.known().unwrap_or(0)));
             }
-            ensure!(parameter.fits(&shape), "has the shape {shape:?}");
+            ensure!(port.fits(&shape), "has the shape {shape:?}");
             shape
         }
     };
@@ -111,15 +112,15 @@ fn shape_of_rows(tokens: &[Token], port: Port) -> Result<Option<Vec<usize>>> {
     ensure!(
         !(may_be_decimals
             && (has_semicolon || rank < 2)
-            && shape::of_table(parameter, lengths.len(), 1).is_ok()),
+            && shape::of_table(port, lengths.len(), 1).is_ok()),
         "is ambiguous: its commas may be decimal marks. Write decimals with a point, or put \
          brackets around a matrix"
     );
 
     match lengths.iter().find(|&&length| length != columns) {
         Some(length) if has_semicolon => bail!("has rows of {columns} and of {length} numbers"),
-        None if has_semicolon || rank > 1 => {
-            shape::of_table(parameter, lengths.len(), columns).map(Some)
+        None if has_semicolon || rank > 1 || port.is_unranked => {
+            shape::of_table(port, lengths.len(), columns).map(Some)
         }
         // It is a long list that has been wrapped.
         _ => Ok(None),

@@ -3,6 +3,8 @@
 use mountain_goat_bridge::{Result, Size, bail};
 use mountain_goat_runtime::Parameter;
 
+use super::interface::Port;
+
 /// For a flat list of so many elements. An error completes a sentence about the list.
 pub fn of_list(parameter: &Parameter, count: usize) -> Result<Vec<usize>> {
     let known =
@@ -20,8 +22,11 @@ pub fn of_list(parameter: &Parameter, count: usize) -> Result<Vec<usize>> {
 
 /// For a table. One row or one column is a flat list. Otherwise the rows must stand for the first
 /// axes and the columns for the rest, as after numpy's `reshape`.
-pub fn of_table(parameter: &Parameter, rows: usize, columns: usize) -> Result<Vec<usize>> {
-    let sizes = &parameter.sizes;
+pub fn of_table(port: Port, rows: usize, columns: usize) -> Result<Vec<usize>> {
+    if port.is_unranked && rows > 1 && columns > 1 {
+        return Ok(vec![rows, columns]);
+    }
+    let (parameter, sizes) = (port.parameter, &port.parameter.sizes);
     let mut shape = vec![1; sizes.len()];
     let axes: Vec<_> = (0..sizes.len()).filter(|&axis| sizes[axis] != Size::Static(1)).collect();
     if let [first, second] = axes[..] {

@@ -51,7 +51,7 @@ pub fn parse(text: &str, port: Port) -> Result<Table> {
     };
     let numbers = decimal::with_points(&cells, separator, place)?;
 
-    let shape = shape::of_table(port.parameter, rows.len(), columns).map_err(|error| {
+    let shape = shape::of_table(port, rows.len(), columns).map_err(|error| {
         let may_be_decimals = separator == Some(b',') && columns == 2;
         let advice = "; if its commas are decimal marks, write points instead";
         Error::new(format!("{error}{}", if may_be_decimals { advice } else { "" }))

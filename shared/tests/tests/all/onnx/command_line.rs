@@ -92,11 +92,20 @@ fn an_input_without_a_declared_shape_takes_the_one_that_is_given() {
     let Some(shell) = shell_with(&[("m", graph)]) else { return };
     shell.write("x.npy", npy::write(Tensor::from_fn(&[2, 1, 3], |i| i as f64).unwrap().view()));
     shell.write("x.pb", PAIR);
-    shell.write("x.bin", [0; 12]);
+    shell.write("x.bin", [0; 12]).write("X.PB", PAIR).write("x.csv", "1,2,3\n4,5,6\n");
+    let header = b"{'descr': '<f2', 'fortran_order': False, 'shape': (2, 2)}\n";
+    shell.write("half.npy", [npy::MAGIC, &[1, 0, header.len() as u8, 0], header, &[0; 8]].concat());
     for (input, shape) in [
         ("x.npy", "[2, 1, 3]"),
         ("x.pb", "[1, 2]"),
+        ("half.npy", "[2, 2]"),
+        ("<(cat x.npy)", "[2, 1, 3]"),
+        ("X.PB", "[1, 2]"),
+        ("x.csv", "[2, 3]"),
         ("x.bin", "[3]"),
+        ("'((1, 2), (3, 4), (5, 6))'", "[3, 2]"),
+        ("'[1 2 3; 4 5 6]'", "[2, 3]"),
+        ("[]", "[0]"),
         ("'[ [1], [2] ]'", "[2, 1]"),
         ("1,2,3", "[3]"),
         ("7", "[]"),
