@@ -109,7 +109,7 @@ fn length_of_bril(text: &str) -> usize {
             (_, after) if last.contains(&first) => return text.len() - after.len(),
             ('#', comment) => comment.trim_start_matches(|c| c != '\n'),
             // A character in quotes may be any of these signs.
-            ('\'', after) => after.strip_prefix([';', '{', '#']).unwrap_or(after),
+            ('\'', after) if after.get(1..2) == Some("'") => &after[2..],
             (_, after) => after,
         };
     }
