@@ -17,7 +17,10 @@ fn build() -> anyhow::Result<()> {
     Llvm::find()?
         .cpp()?
         .include(include)
-        .files(["cpp/bufferize.cpp", "cpp/conversion.cpp", "cpp/jit.cpp", "cpp/tools.cpp"])
+        .files(
+            ["analysis", "bufferize", "conversion", "inliner", "jit", "patterns", "tools"]
+                .map(|name| format!("cpp/{name}.cpp")),
+        )
         .try_compile("mountain_goat_bridge")?;
     Ok(())
 }

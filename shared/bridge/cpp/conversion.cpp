@@ -4,6 +4,7 @@
 #include "mlir/CAPI/Support.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
+#include "mlir/Dialect/SCF/Transforms/Patterns.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 using namespace mlir;
@@ -12,18 +13,13 @@ namespace bridge {
 
 enum class Legality : int { Illegal, Legal, Unknown };
 
-struct Pattern {
-  MlirStringRef root;
-  Callback callback;
-};
-
 struct Conversion {
   const void *data;
   Legality (*legality)(const void *data, MlirOperation);
   MlirType (*convertType)(const void *data, MlirType);
   const Pattern *patterns;
   size_t patternCount;
-  bool functions, calls, returns, branches;
+  bool functions, calls, returns, branches, structural;
   bool leaveCasts;
 };
 
@@ -31,26 +27,31 @@ struct Conversion {
 // without telling their table. So a second attempt on an op needs a new one.
 struct Symbols {
   SymbolTableCollection *forAttemptOn(Operation *op) {
+    if (!hasModule)
+      return nullptr;
     if (!attempted.insert(op).second)
       tables = std::make_unique<SymbolTableCollection>();
     return tables.get();
   }
 
+  bool hasModule; // A pass on functions shares it with other threads.
   DenseSet<Operation *> attempted;
   std::unique_ptr<SymbolTableCollection> tables =
       std::make_unique<SymbolTableCollection>();
 };
 
 struct RustPattern : ConversionPattern {
-  RustPattern(const TypeConverter &types, MLIRContext *context,
+  using Pattern::MatchAnyOpTypeTag;
+  template <class Root>
+  RustPattern(const TypeConverter &types, MLIRContext *context, Root root,
               const bridge::Pattern &pattern, Symbols &symbols)
-      : ConversionPattern(types, unwrap(pattern.root), 1, context),
+      : ConversionPattern(types, root, pattern.benefit, context),
         callback(pattern.callback), symbols(symbols) {}
 
   LogicalResult
   matchAndRewrite(Operation *op, ArrayRef<Value> operands,
                   ConversionPatternRewriter &rewriter) const override {
-    return replace(callback, op, operands, rewriter, symbols.forAttemptOn(op));
+    return replace(callback, op, operands, rewriter, symbols.forAttemptOn(op), typeConverter);
   }
 
   Callback callback;
@@ -74,6 +75,16 @@ struct BlockArguments : OpInterfaceConversionPattern<FunctionOpInterface> {
   }
 };
 
+// With a converter, the rewriter is a conversion's, and the blocks' arguments are converted.
+extern "C" bool bridgeMoveRegion(RewriterBase *rewriter, const TypeConverter *types, Region *from, Region *to) {
+  rewriter->inlineRegionBefore(*from, *to, to->end());
+  return !types || succeeded(static_cast<ConversionPatternRewriter *>(rewriter)->convertRegionTypes(to, *types));
+}
+
+extern "C" void bridgeMoveOp(RewriterBase *rewriter, Operation *op, Block *block, Operation *next) {
+  rewriter->moveOpBefore(op, block, next ? next->getIterator() : block->end());
+}
+
 extern "C" bool bridgeConvert(MlirOperation root, const Conversion *rust) {
   MLIRContext *context = unwrap(root)->getContext();
 
@@ -90,10 +101,15 @@ extern "C" bool bridgeConvert(MlirOperation root, const Conversion *rust) {
                : std::optional(legality == Legality::Legal);
   });
 
-  Symbols symbols;
+  Symbols symbols{isa<ModuleOp>(unwrap(root))};
   RewritePatternSet patterns(context);
   for (const Pattern &pattern : ArrayRef(rust->patterns, rust->patternCount))
-    patterns.add<RustPattern>(types, context, pattern, symbols);
+    if (pattern.root.length)
+      patterns.add<RustPattern>(types, context, unwrap(pattern.root), pattern, symbols);
+    else
+      patterns.add<RustPattern>(types, context, RustPattern::MatchAnyOpTypeTag(), pattern, symbols);
+  if (rust->structural)
+    scf::populateSCFStructuralTypeConversions(types, patterns);
   if (rust->functions)
     populateAnyFunctionOpInterfaceTypeConversionPattern(patterns, types);
   if (rust->calls)

@@ -1,15 +1,17 @@
-// Parsing, printing, pass registration and mlir-opt's main function.
+// Parsing, printing, passes, and the main functions of mlir-opt and the language server.
 
+#include "bridge/call.h"
 #include "mlir/CAPI/IR.h"
-#include "mlir/CAPI/Pass.h"
 #include "mlir/CAPI/Support.h"
 #include "mlir/CAPI/Utils.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
+#include <deque>
 
 using namespace mlir;
 
@@ -19,6 +21,48 @@ static std::unique_ptr<llvm::MemoryBuffer> copy(MlirStringRef name,
                                                 MlirStringRef contents) {
   return llvm::MemoryBuffer::getMemBufferCopy(unwrap(contents), unwrap(name));
 }
+
+// Points only to static data. An option is its name, its default and its help.
+struct PassDescription {
+  MlirStringRef name, description, anchor;
+  const MlirDialectHandle *creates;
+  size_t createCount;
+  const MlirStringRef (*options)[3];
+  size_t optionCount;
+  bridge::Function *run;
+};
+
+struct RustPass : Pass {
+  RustPass(const PassDescription &it) : Pass(TypeID::getFromOpaquePointer(&it), unwrap(it.anchor)), it(it) {
+    for (auto &[name, initial, help] : ArrayRef(it.options, it.optionCount))
+      options.emplace_back(*this, unwrap(name), llvm::cl::init(unwrap(initial).str()), llvm::cl::desc(unwrap(help)));
+  }
+
+  StringRef getName() const final { return unwrap(it.name); }
+  StringRef getArgument() const final { return unwrap(it.name); }
+  StringRef getDescription() const final { return unwrap(it.description); }
+  bool canScheduleOn(RegisteredOperationName op) const final { return op.getStringRef() == getOpName(); }
+  std::unique_ptr<Pass> clonePass() const final { return std::make_unique<RustPass>(it); }
+
+  void getDependentDialects(DialectRegistry &registry) const final {
+    for (MlirDialectHandle dialect : ArrayRef(it.creates, it.createCount))
+      mlirDialectHandleInsertDialect(dialect, wrap(&registry));
+  }
+
+  // PDL is lowered to this dialect, which cannot be loaded while other threads run.
+  LogicalResult initialize(MLIRContext *context) final {
+    return success(!context->getLoadedDialect("pdl") || context->getOrLoadDialect("pdl_interp"));
+  }
+
+  void runOnOperation() final {
+    auto values = llvm::map_to_vector(options, [](auto &option) { return option.getValue(); });
+    if (!bridge::Answer(it.run, &it, getOperation(), values).given)
+      signalPassFailure();
+  }
+
+  const PassDescription &it;
+  std::deque<Option<std::string>> options;
+};
 
 extern "C" {
 
@@ -52,8 +96,16 @@ bool bridgeHasPass(MlirStringRef name) {
   return PassInfo::lookup(unwrap(name)) || PassPipelineInfo::lookup(unwrap(name));
 }
 
-void bridgeRegisterPass(MlirPass (*create)(const void *), const void *data) {
-  registerPass([=] { return std::unique_ptr<Pass>(unwrap(create(data))); });
+void bridgeRegisterPass(const PassDescription *it) {
+  registerPass([=] { return std::make_unique<RustPass>(*it); });
+}
+
+void bridgeRemark(MlirLocation location, MlirStringRef message) {
+  emitRemark(unwrap(location), unwrap(message));
+}
+
+bool bridgeServeLanguage(int argc, char **argv, MlirDialectRegistry registry) {
+  return succeeded(MlirLspServerMain(argc, argv, *unwrap(registry)));
 }
 
 // Parses mlir-opt's flags, and returns whether they call for any input. Exits

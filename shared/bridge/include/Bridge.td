@@ -1,18 +1,16 @@
 // What an ODS file includes to have its dialect implemented in Rust.
 //
-// Ops are ordinary ODS. Where a field asks for a C++ method, a Rust trait stands in for it:
-//
-//   let hasVerifier = 1;               impl Verify for MyOp
-//   let hasFolder = 1;                 impl Fold for MyOp
-//   let hasCanonicalizeMethod = 1;     impl Canonicalize for MyOp
-//   let hasConstantMaterializer = 1;   impl MaterializeConstant for MyDialect
+// A dialect is ordinary ODS. Where that asks for a C++ method, a Rust trait stands in for it. The
+// book's appendix "Your own dialect in Rust" lists them.
 
 #ifndef BRIDGE_TD
 #define BRIDGE_TD
 
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/BuiltinAttributeInterfaces.td"
+include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
+include "mlir/IR/PatternBase.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/FunctionInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
@@ -22,6 +20,10 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 class Bridge_Dialect<string prefix> : Dialect {
   let name = prefix;
   let cppNamespace = "::bridged_" # prefix;
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+  // Whether the dialect has an `Inline`. Without one, the inliner may move any of its ops.
+  bit hasInliner = 0;
 }
 
 // A string attribute that must be one of a few words.
@@ -40,7 +42,6 @@ def Bridge_DenseAttr : ElementsAttrBase<
 
 // ANCHOR: element-type
 // A type with another type as its parameter, written `!dialect.mnemonic<T>`.
-// Its dialect needs `let useDefaultTypePrinterParser = 1`.
 class Bridge_ElementType<Dialect dialect, string name, string word> : TypeDef<dialect, name> {
   let mnemonic = word;
   let parameters = (ins "::mlir::Type":$element);
@@ -71,7 +72,8 @@ class Bridge_FunctionOp<Dialect dialect, string mnemonic, list<Trait> traits = [
 
 // A call of a function by its name. Verification checks the function's type.
 class Bridge_CallOp<Dialect dialect, string mnemonic, list<Trait> traits = []>
-    : Op<dialect, mnemonic, !listconcat([DeclareOpInterfaceMethods<SymbolUserOpInterface>], traits)> {
+    : Op<dialect, mnemonic, !listconcat([DeclareOpInterfaceMethods<CallOpInterface>,
+                                         DeclareOpInterfaceMethods<SymbolUserOpInterface>], traits)> {
   let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<AnyType>:$arguments);
   let results = (outs Variadic<AnyType>:$outputs);
   let assemblyFormat = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $outputs)";
@@ -111,6 +113,26 @@ class Bridge_ConditionalBranchOp<Dialect dialect, string mnemonic, Type conditio
       return ::mlir::SuccessorOperands(index ? getFalseOperandsMutable() : getTrueOperandsMutable());
     }
   }];
+}
+
+// A Rust function that DRR patterns call. It takes `ins`, which has a C++ type for each argument.
+class Bridge_Native<dag ins, string type> {
+  dag nativeArguments = ins;
+  string nativeResult = type;
+  string passed = !interleave(!foreach(i, !range(!size(ins)), ", $" # i), "");
+}
+
+class Bridge_Constraint<dag ins> : Bridge_Native<ins, "bool">,
+    Constraint<CPred<"::native_" # NAME # "($_builder" # passed # ")">, NAME>;
+
+// If the function fails, so does the pattern.
+class Bridge_Helper<string type, dag ins> : Bridge_Native<ins, type>,
+    NativeCodeCall<"({ auto it = ::native_" # NAME # "($_builder, $_loc" # passed # ");"
+                   "if (!it) return ::mlir::failure(); it; })">;
+
+// Keeps a named `Pat` out of canonicalization. A pass of yours applies the group.
+class Bridge_Group<string name> {
+  string group = name;
 }
 
 #endif // BRIDGE_TD

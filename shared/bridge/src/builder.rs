@@ -9,6 +9,7 @@ mod linalg;
 mod llvm;
 mod memref;
 mod new_op;
+mod regions;
 mod scf;
 mod symbols;
 mod tensor;
@@ -23,7 +24,7 @@ use std::ptr;
 
 use mlir_sys::*;
 
-use crate::{Context, Location, Op, Value, ir};
+use crate::{Context, Location, Op, Value, ffi, ir};
 
 /// Inserts ops at one place, and gives them one location: that of the op being rewritten.
 ///
@@ -50,10 +51,12 @@ use crate::{Context, Location, Op, Value, ir};
 /// ```
 #[derive(Clone, Copy)]
 pub struct Builder<'c> {
-    /// MLIR's drivers learn of new ops through their rewriter. All four handles last for `'c`.
+    /// MLIR's drivers learn of new ops through their rewriter. All these handles last for `'c`.
     rewriter: MlirRewriterBase,
     /// Null where the module may not be touched.
     symbols: MlirSymbolTable,
+    /// Null outside a conversion.
+    types: ffi::TypeConverter,
     block: MlirBlock,
     /// The op before which to insert, or null for the end of the block.
     next: MlirOperation,
@@ -142,7 +145,7 @@ impl<'c> Builder<'c> {
     ) -> Self {
         // SAFETY: the op is alive.
         let block = unsafe { mlirOperationGetBlock(op.to_raw()) };
-        Self { rewriter, symbols, block, next: op.to_raw(), location: op.location() }
+        Self { rewriter, symbols, types: ptr::null(), block, next: op.to_raw(), location: op.location() }
     }
 
     /// # Safety
@@ -153,7 +156,7 @@ impl<'c> Builder<'c> {
         rewriter: MlirRewriterBase,
         symbols: MlirSymbolTable,
     ) -> Self {
-        Self { rewriter, symbols, block: op.raw_blocks()[0], next: END, location: op.location() }
+        Self { rewriter, symbols, types: ptr::null(), block: op.raw_blocks()[0], next: END, location: op.location() }
     }
 
     /// # Safety
@@ -171,8 +174,15 @@ impl<'c> Builder<'c> {
                 true => END,
                 false => mlirRewriterBaseGetOperationAfterInsertion(rewriter),
             };
-            Self { rewriter, symbols, block, next, location }
+            Self { rewriter, symbols, types: ptr::null(), block, next, location }
         }
+    }
+
+    /// # Safety
+    ///
+    /// The converter must be null, or that of the conversion whose rewriter this has.
+    pub(crate) unsafe fn converting(self, types: ffi::TypeConverter) -> Self {
+        Self { types, ..self }
     }
 
     /// The op that holds its block.

@@ -25,9 +25,7 @@ pub(crate) fn failures() -> usize {
 /// Runs Rust code that C++ has called. An error or a panic goes to MLIR's diagnostics, and
 /// gives `None`.
 pub(crate) fn shield<T>(context: &Context, callback: impl FnOnce() -> Result<T>) -> Option<T> {
-    let outer = IS_INSIDE.replace(true);
-    let outcome = catch_panic(callback);
-    IS_INSIDE.set(outer);
+    let outcome = silenced(callback);
     let report = |error: crate::Error| {
         FAILURES.fetch_add(1, Ordering::Relaxed);
         error.emit(context)
@@ -37,11 +35,15 @@ pub(crate) fn shield<T>(context: &Context, callback: impl FnOnce() -> Result<T>)
 
 /// [`shield`], for a callback about one op.
 pub(crate) fn shield_op<T>(op: Op, callback: impl FnOnce() -> Result<T>) -> Option<T> {
-    shield(op.context(), || catch_panic(callback).map_err(|error| error.blame(op)))
+    shield(op.context(), || silenced(callback).map_err(|error| error.blame(op)))
 }
 
-fn catch_panic<T>(callback: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(callback)).unwrap_or_else(|panic| {
+/// [`shield`], for a caller that reports the error itself.
+pub(crate) fn silenced<T>(callback: impl FnOnce() -> Result<T>) -> Result<T> {
+    let outer = IS_INSIDE.replace(true);
+    let outcome = catch_unwind(AssertUnwindSafe(callback));
+    IS_INSIDE.set(outer);
+    outcome.unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str);
         let cause = cause.or(panic.downcast_ref::<&str>().copied());
         bail!("made the compiler panic: {}", cause.unwrap_or("no message"))

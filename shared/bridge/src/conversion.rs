@@ -7,7 +7,8 @@ use melior::ir::{TypeLike, ValueLike};
 use mlir_sys::{MlirOperation, MlirType, mlirTypeGetContext};
 
 use crate::callback::{shield, shield_op};
-use crate::{Builder, Dialect, Error, Function, Op, Result, Type, Value, View, ffi, ir, rewrite};
+use crate::rewrite::Pattern;
+use crate::{Builder, Dialect, Error, Function, Op, Result, Type, Value, View, ffi, ir};
 
 /// A dialect conversion: which ops must go, what types become, and the patterns that do the work.
 /// [`Editor::convert`](crate::Editor::convert) applies it.
@@ -63,11 +64,6 @@ pub enum Legality {
     Unknown,
 }
 
-struct Pattern {
-    roots: &'static [&'static str],
-    answer: Box<dyn Fn(&ffi::Rewrite) -> bool>,
-}
-
 impl Conversion {
     /// A conversion with a type converter, which returns the types that it keeps unchanged.
     pub fn new(convert_type: for<'c> fn(Type<'c>) -> Type<'c>) -> Self {
@@ -99,11 +95,7 @@ impl Conversion {
         lower: impl for<'c> Fn(&Builder<'c>, V::For<'c>, &[Value<'c>]) -> Result<Vec<Value<'c>>>
         + 'static,
     ) -> Self {
-        // SAFETY: only `apply_pattern` calls this, with a request from C++.
-        let answer = move |request: &ffi::Rewrite| unsafe {
-            rewrite::answer(request, |b, op, operands| lower(b, op, operands).map(Some))
-        };
-        self.patterns.push(Pattern { roots: V::NAMES, answer: Box::new(answer) });
+        self.patterns.push(Pattern::new::<V>(1, move |b, op, operands| lower(b, op, operands).map(Some)));
         self
     }
 
@@ -131,6 +123,12 @@ impl Conversion {
         self
     }
 
+    /// Adds upstream's patterns that give `scf.for`, `scf.if` and `scf.while` the converted types.
+    pub fn structured_control_flow(mut self) -> Self {
+        self.upstream.structural = true;
+        self
+    }
+
     /// Where a legal op uses a value whose type has changed, puts a
     /// `builtin.unrealized_conversion_cast` between them for a later pass, instead of failing.
     pub fn leave_casts(self) -> Self {
@@ -141,16 +139,7 @@ impl Conversion {
     ///
     /// No handle to anything inside `root` may be used afterwards.
     pub(crate) unsafe fn apply(&self, root: Op) -> Result {
-        let mut patterns = Vec::new();
-        for pattern in &self.patterns {
-            patterns.extend(pattern.roots.iter().map(|root| ffi::Pattern {
-                root: ffi::string_ref(root),
-                callback: ffi::Callback {
-                    hook: apply_pattern,
-                    data: ptr::from_ref(pattern).cast(),
-                },
-            }));
-        }
+        let patterns: Vec<_> = self.patterns.iter().flat_map(Pattern::to_raw).collect();
         let conversion = ffi::Conversion {
             data: ptr::from_ref(self).cast(),
             legality: decide_legality,
@@ -188,11 +177,6 @@ impl Conversion {
             Legality::Legal
         }
     }
-}
-
-unsafe extern "C" fn apply_pattern(pattern: *const c_void, request: &ffi::Rewrite) -> bool {
-    // SAFETY: `apply` paired this function with a `Pattern`.
-    (unsafe { &*pattern.cast::<Pattern>() }.answer)(request)
 }
 
 unsafe extern "C" fn decide_legality(conversion: *const c_void, op: MlirOperation) -> Legality {

@@ -52,6 +52,7 @@ pub mod upstream {
         MATH = mlirGetDialectHandle__math__, "Functions such as `exp` and `sqrt`.";
         MEMREF = mlirGetDialectHandle__memref__, "Buffers.";
         OPENMP = mlirGetDialectHandle__omp__, "Threads.";
+        PDL = mlirGetDialectHandle__pdl__, "Rewrite patterns, as ops.";
         SCF = mlirGetDialectHandle__scf__, "Structured loops and conditionals.";
         TENSOR = mlirGetDialectHandle__tensor__, "Tensors' sizes, casts and slices.";
         TOSA = mlirGetDialectHandle__tosa__, "A standard set of ops for neural networks.";
@@ -67,7 +68,7 @@ pub mod upstream {
 /// - `AddOp`, a [`View`](crate::View) with a method for each operand, attribute and result, and
 ///   `build`;
 /// - `MgOp`, an enum of the views;
-/// - for a `Bridge_ElementType` named `Ptr`, `PtrType`, with `new`, `of` and `element`;
+/// - a Rust type for each type, attribute and enum, and a trait for each op interface;
 /// - `MgDialect`, on which to implement [`MaterializeConstant`](crate::MaterializeConstant);
 /// - `REFERENCE`, the documentation.
 #[macro_export]
@@ -93,58 +94,5 @@ macro_rules! __dialect {
         #[doc = concat!("Carries the hooks that belong to the `", $name, "` dialect as a whole.")]
         #[allow(dead_code)]
         pub struct $type;
-    };
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __element_type {
-    ($view:ident, $documentation:literal, $get:ident, $element:ident) => {
-        #[doc = $documentation]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub struct $view<'c>($crate::Type<'c>, $crate::Type<'c>);
-
-        const _: () = {
-            use $crate::__private::sys::MlirType;
-            use $crate::Type;
-            use $crate::prelude::*;
-
-            unsafe extern "C" {
-                fn $get(element: MlirType) -> MlirType;
-                fn $element(of: MlirType) -> MlirType;
-            }
-
-            impl<'c> $view<'c> {
-                /// The type with that element.
-                pub fn new(element: Type<'c>) -> Self {
-                    // SAFETY: the generated C++ makes the type in the element's context.
-                    Self(unsafe { Type::from_raw($get(element.to_raw())) }, element)
-                }
-
-                /// Views a type as this one, if it is.
-                pub fn of(r#type: Type<'c>) -> Option<Self> {
-                    // SAFETY: the generated C++ gives null for any other type.
-                    Some(Self(r#type, unsafe { Type::from_option_raw($element(r#type.to_raw())) }?))
-                }
-
-                /// Its parameter.
-                pub fn element(self) -> Type<'c> {
-                    self.1
-                }
-
-                /// The context that owns it.
-                pub fn context(self) -> &'c $crate::Context {
-                    $crate::__private::context_of(self.0)
-                }
-            }
-
-            impl<'c> ::std::ops::Deref for $view<'c> {
-                type Target = Type<'c>;
-
-                fn deref(&self) -> &Type<'c> {
-                    &self.0
-                }
-            }
-        };
     };
 }

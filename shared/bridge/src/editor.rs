@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::ffi::c_void;
 
-use melior::ir::{BlockLike, Location, ValueLike};
+use melior::ir::{BlockLike, Location, TypeLike, ValueLike};
 use mlir_sys::*;
 
+use crate::pass::PassRun;
 use crate::{
-    AttributeValue, Block, Builder, Conversion, Module, Op, Result, Symbol, Type, Value, ValueExt,
+    AttributeValue, Block, Builder, Conversion, Module, Op, Patterns, Result, Symbol, Type, Value, ValueExt,
     View, rewrite,
 };
 
@@ -22,25 +23,30 @@ pub struct Editor<'m> {
     /// For the root and each module inside it, by its address. They are made when a builder needs
     /// them, and dropped after anything that may remove or rename a symbol.
     tables: RefCell<HashMap<*mut c_void, MlirSymbolTable>>,
+    run: Option<PassRun>,
 }
 
 impl<'m> Editor<'m> {
     /// Edits a module outside any pass. The context must have loaded the dialects of new ops.
     pub fn new(module: &'m mut Module) -> Self {
         // SAFETY: the module is borrowed mutably.
-        unsafe { Self::from_root(Op::root(module)) }
+        unsafe { Self::from_root(Op::root(module), None) }
     }
 
     /// # Safety
     ///
-    /// `root` must be a `builtin.module` that nothing else uses during `'m`.
-    pub(crate) unsafe fn from_root(root: Op<'m>) -> Self {
+    /// `root` must be a module or a fenced op, which nothing else uses during `'m`.
+    pub(crate) unsafe fn from_root(root: Op<'m>, run: Option<PassRun>) -> Self {
         // SAFETY: the context is alive, and `drop` frees the rewriter.
         let rewriter = unsafe { mlirIRRewriterCreate(root.context().to_raw()) };
-        Self { root, rewriter, tables: RefCell::default() }
+        Self { root, rewriter, tables: RefCell::default(), run }
     }
 
-    /// The module.
+    pub(crate) fn pass_run(&self) -> &PassRun {
+        self.run.as_ref().expect("only the editor of a pass has options and statistics")
+    }
+
+    /// The module, or the function of a pass on functions.
     pub fn root(&self) -> Op<'_> {
         self.root
     }
@@ -49,7 +55,7 @@ impl<'m> Editor<'m> {
     pub fn before<'e>(&'e self, op: Op<'e>) -> Builder<'e> {
         assert!(op != self.root, "nothing can stand beside the module");
         self.assert_holds(Some(op));
-        let module = op.parent().and_then(Op::nearest_module).expect("the root is a module");
+        let module = op.parent().and_then(Op::nearest_module);
         // SAFETY: the op is in a block, and the editor outlives the builder.
         unsafe { Builder::before(op, self.rewriter, self.symbols(module)) }
     }
@@ -61,8 +67,9 @@ impl<'m> Editor<'m> {
 
     /// A builder that appends to the module.
     pub fn append(&self) -> Builder<'_> {
+        assert!(self.root.is_module(), "a pass on functions cannot add to the module");
         // SAFETY: a module has one block, and the editor outlives the builder.
-        unsafe { Builder::inside(self.root, self.rewriter, self.symbols(self.root)) }
+        unsafe { Builder::inside(self.root, self.rewriter, self.symbols(Some(self.root))) }
     }
 
     /// Sets an attribute of an op.
@@ -99,6 +106,24 @@ impl<'m> Editor<'m> {
         }
     }
 
+    /// Changes the type of a result or of a block's argument, as shape inference does.
+    pub fn set_type<'e>(&'e self, value: Value<'e>, r#type: impl Into<Type<'e>>) {
+        self.assert_holds(Op::owning(value));
+        // SAFETY: the value is alive, and the context owns the type.
+        unsafe { mlirValueSetType(value.to_raw(), r#type.into().to_raw()) }
+    }
+
+    /// Moves an op to just before another. Panics if that is inside it.
+    pub fn move_before<'e>(&'e self, op: Op<'e>, other: Op<'e>) {
+        assert!(!op.holds(other) && other != self.root, "`{}` cannot move there", op.name());
+        let is_symbol = op.attribute::<String>("sym_name").is_some();
+        assert!(!is_symbol || op.parent() == other.parent(), "a symbol must stay in its table");
+        self.assert_holds(Some(op));
+        self.assert_holds(Some(other));
+        // SAFETY: both ops are alive and in blocks, and nothing is erased.
+        unsafe { mlirOperationMoveBefore(op.to_raw(), other.to_raw()) }
+    }
+
     /// Gives a block one more argument.
     pub fn add_argument<'e>(&'e self, block: Block<'e>, r#type: Type<'e>) -> Value<'e> {
         self.assert_holds(block.holder());
@@ -118,6 +143,22 @@ impl<'m> Editor<'m> {
         self.drop_tables();
         // SAFETY: `&mut self` has ended every handle.
         unsafe { conversion.apply(self.root) }
+    }
+
+    /// Applies patterns with upstream's greedy driver, which also folds and erases dead ops, until
+    /// nothing changes. It is an error if that never happens.
+    pub fn apply_greedily(&mut self, patterns: &Patterns) -> Result {
+        self.drop_tables();
+        // SAFETY: `&mut self` has ended every handle.
+        unsafe { patterns.apply(self.root, true) }
+    }
+
+    /// Applies patterns with upstream's walk driver: to each op once, inner ones first, and not to
+    /// the ops that they make.
+    pub fn apply_once(&mut self, patterns: &Patterns) -> Result {
+        self.drop_tables();
+        // SAFETY: `&mut self` has ended every handle.
+        unsafe { patterns.apply(self.root, false) }
     }
 
     /// Visits the ops that `V` views, inner ones before the op that holds them. Where `replace`
@@ -217,7 +258,9 @@ impl<'m> Editor<'m> {
         unsafe { mlirRewriterBaseEraseOp(self.rewriter, op.to_raw()) };
     }
 
-    fn symbols(&self, module: Op) -> MlirSymbolTable {
+    /// A pass on functions has no module, and gets null.
+    fn symbols(&self, module: Option<Op>) -> MlirSymbolTable {
+        let Some(module) = module else { return MlirSymbolTable { ptr: std::ptr::null_mut() } };
         // SAFETY: a module is a symbol table, and `drop_tables` frees this one.
         let create = || unsafe { mlirSymbolTableCreate(module.to_raw()) };
         *self.tables.borrow_mut().entry(module.to_raw().ptr).or_insert_with(create)

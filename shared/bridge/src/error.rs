@@ -1,8 +1,7 @@
 //! Errors, and their way into and out of MLIR's diagnostics.
 
-use std::ffi::{CString, c_void};
+use std::ffi::CString;
 use std::fmt::{self, Display};
-use std::sync::OnceLock;
 
 use mlir_sys::*;
 
@@ -147,62 +146,5 @@ impl Place {
 impl Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.line, self.column)
-    }
-}
-
-/// Runs something that reports through MLIR's diagnostics and gives `None` on failure, and returns
-/// the first error instead of printing it. Later errors mostly follow from the first.
-pub fn capture<T>(context: &Context, action: impl FnOnce() -> Option<T>) -> Result<T> {
-    unsafe extern "C" fn handle(
-        diagnostic: MlirDiagnostic,
-        first: *mut c_void,
-    ) -> MlirLogicalResult {
-        // SAFETY: MLIR lends the diagnostic for this call, and `first` is the cell below, which
-        // outlives the handler and may be shared between threads.
-        unsafe {
-            if mlirDiagnosticGetSeverity(diagnostic) == MlirDiagnosticSeverity_MlirDiagnosticError {
-                (*first.cast::<OnceLock<Error>>()).get_or_init(|| read_error(diagnostic));
-            }
-        }
-        MlirLogicalResult { value: 1 }
-    }
-
-    struct Detach(MlirContext, MlirDiagnosticHandlerID);
-    impl Drop for Detach {
-        fn drop(&mut self) {
-            // SAFETY: the context is borrowed for longer than this guard lives.
-            unsafe { mlirContextDetachDiagnosticHandler(self.0, self.1) }
-        }
-    }
-
-    let first = OnceLock::<Error>::new();
-    let data = (&raw const first).cast_mut().cast();
-    // SAFETY: the guard detaches the handler before `first` goes, even if `action` panics.
-    let id =
-        unsafe { mlirContextAttachDiagnosticHandler(context.to_raw(), Some(handle), data, None) };
-    let guard = Detach(context.to_raw(), id);
-    let outcome = action();
-    drop(guard);
-    match first.into_inner() {
-        Some(error) => Err(error),
-        None => outcome.ok_or_else(|| Error::new("MLIR failed without saying why")),
-    }
-}
-
-/// # Safety
-///
-/// The diagnostic must be alive.
-unsafe fn read_error(diagnostic: MlirDiagnostic) -> Error {
-    // SAFETY: the caller vouches for the diagnostic, which owns its notes.
-    unsafe {
-        let read = |diagnostic| Note {
-            message: ffi::collect_text(|write, text| mlirDiagnosticPrint(diagnostic, write, text)),
-            place: Place::of(Location::from_raw(mlirDiagnosticGetLocation(diagnostic))),
-        };
-        let Note { message, place } = read(diagnostic);
-        let notes = (0..mlirDiagnosticGetNumNotes(diagnostic))
-            .map(|i| read(mlirDiagnosticGetNote(diagnostic, i)))
-            .collect();
-        Error { message, place, notes, reported: false }
     }
 }

@@ -5,6 +5,7 @@ use std::slice;
 
 use mlir_sys::*;
 
+use crate::wire::{Call, Function};
 use crate::{Dialect, Legality};
 
 /// An op to replace, and room for the values that replace it.
@@ -13,6 +14,7 @@ pub struct Rewrite {
     pub(crate) op: MlirOperation,
     pub(crate) rewriter: MlirRewriterBase,
     pub(crate) symbols: MlirSymbolTable,
+    pub(crate) types: TypeConverter,
     pub(crate) operands: *const MlirValue,
     pub(crate) results: *mut MlirValue,
 }
@@ -23,17 +25,14 @@ pub struct Callback {
     pub data: *const c_void,
 }
 
-/// What a fold returns. At most one of the two is not null.
-#[repr(C)]
-pub struct Folded {
-    pub(crate) constant: MlirAttribute,
-    pub(crate) value: MlirValue,
-}
+/// A `const TypeConverter *`.
+pub type TypeConverter = *const c_void;
 
 #[repr(C)]
 pub struct Pattern {
     pub root: MlirStringRef,
     pub callback: Callback,
+    pub benefit: u16,
 }
 
 #[repr(C)]
@@ -54,6 +53,7 @@ pub struct UpstreamPatterns {
     pub calls: bool,
     pub returns: bool,
     pub branches: bool,
+    pub structural: bool,
 }
 
 #[repr(C)]
@@ -67,6 +67,26 @@ pub struct Bufferizable {
     pub allocates: unsafe extern "C" fn(MlirOperation, usize) -> bool,
     pub writable: unsafe extern "C" fn(MlirOperation, usize) -> bool,
     pub bufferize: Callback,
+}
+
+#[repr(C)]
+pub struct PassDescription {
+    pub name: MlirStringRef,
+    pub description: MlirStringRef,
+    pub anchor: MlirStringRef,
+    pub creates: *const MlirDialectHandle,
+    pub create_count: usize,
+    pub options: *const [MlirStringRef; 3],
+    pub option_count: usize,
+    pub run: Function,
+}
+
+#[repr(C)]
+pub struct Solver {
+    pub start: Function,
+    pub transfer: Function,
+    pub join: Function,
+    pub data: *const c_void,
 }
 
 unsafe extern "C" {
@@ -86,10 +106,21 @@ unsafe extern "C" {
         lines: *mut c_void,
     );
     pub fn bridgeHasPass(name: MlirStringRef) -> bool;
-    pub fn bridgeRegisterPass(
-        create: unsafe extern "C" fn(*const c_void) -> MlirPass,
-        data: *const c_void,
-    );
+    pub fn bridgeRegisterPass(pass: &'static PassDescription);
+    pub fn bridgeRemark(location: MlirLocation, message: MlirStringRef);
+    pub fn bridgeServeLanguage(argc: c_int, argv: *const *const c_char, registry: MlirDialectRegistry) -> bool;
+    pub fn bridgeMoveRegion(rewriter: MlirRewriterBase, types: TypeConverter, from: MlirRegion, to: MlirRegion) -> bool;
+    pub fn bridgeMoveOp(rewriter: MlirRewriterBase, op: MlirOperation, block: MlirBlock, next: MlirOperation);
+    pub fn bridgeApplyPatterns(call: &mut Call) -> bool;
+    pub fn bridgeHasTrait(op: MlirOperation, which: c_int) -> bool;
+    pub fn bridgeViewSource(call: &mut Call) -> bool;
+    pub fn bridgeEffects(call: &mut Call) -> bool;
+    pub fn bridgeLookUp(call: &mut Call) -> bool;
+    pub safe fn bridgeNewDominance() -> *mut c_void;
+    pub fn bridgeFreeDominance(dominance: *mut c_void);
+    pub fn bridgeOpDominates(dominance: *mut c_void, x: MlirOperation, y: MlirOperation) -> bool;
+    pub fn bridgeBlockDominates(dominance: *mut c_void, x: MlirBlock, y: MlirBlock, post: bool) -> bool;
+    pub fn bridgeSolve(call: &mut Call) -> bool;
     pub fn bridgeOptParseFlags(
         argc: c_int,
         argv: *const *const c_char,

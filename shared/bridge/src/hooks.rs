@@ -1,13 +1,12 @@
 //! The methods that ODS declares and leaves to the dialect's author.
 
 use std::cell::Cell;
-use std::{ptr, slice};
+use std::ffi::c_void;
 
-use melior::ir::{AttributeLike, ValueLike};
-use mlir_sys::*;
-
-use crate::callback::{shield, shield_op};
-use crate::{Attribute, Builder, Location, Op, Result, Type, Value, View, ensure, ffi, rewrite};
+use crate::wire::{self, Call, Take};
+use crate::{
+    Attribute, AttributeValue, Builder, Op, Result, Symbol, Type, Value, View, ensure, ffi, rewrite,
+};
 
 /// The verifier of an op with `let hasVerifier = 1`.
 #[diagnostic::on_unimplemented(note = "its ODS says `let hasVerifier = 1`")]
@@ -49,139 +48,110 @@ pub trait MaterializeConstant {
     fn materialize<'c>(b: &Builder<'c>, value: Attribute<'c>, r#type: Type<'c>) -> Option<Op<'c>>;
 }
 
-/// Exports a hook under the symbol that the generated C++ calls. Each function passes on what C++
-/// gave it, which is what its namesake below requires. It is generic over the lifetime, so that a
-/// hook cannot be written for `'static` alone and keep its op.
+/// The verifier of an op with `let hasRegionVerifier = 1`.
+#[diagnostic::on_unimplemented(note = "its ODS says `let hasRegionVerifier = 1`")]
+pub trait VerifyRegions {
+    /// As [`Verify::verify`], but it runs after the ops in the regions have been verified.
+    fn verify_regions(self) -> Result;
+}
+
+/// The Rust end of `SymbolUserOpInterface`.
+#[diagnostic::on_unimplemented(note = "its ODS declares `SymbolUserOpInterface`")]
+pub trait VerifySymbolUses<'c> {
+    /// Checks the symbols that the op names. `find` looks one up without walking the module.
+    fn verify_symbol_uses(self, find: &dyn Fn(&Symbol) -> Option<Op<'c>>) -> Result;
+}
+
+/// [`__serve`](crate::__serve), for the hook that is a pattern.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __hook {
-    (verify, $view:ident, $symbol:ident) => {
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $symbol<'c>(op: $crate::__private::sys::MlirOperation) -> bool {
-            unsafe { $crate::__private::verify::<$view<'c>>(op) }
-        }
-    };
-    (fold, $view:ident, $symbol:ident) => {
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $symbol<'c>(
-            op: $crate::__private::sys::MlirOperation,
-            constants: *const $crate::__private::sys::MlirAttribute,
-        ) -> $crate::__private::Folded {
-            unsafe { $crate::__private::fold::<$view<'c>>(op, constants) }
-        }
-    };
-    (canonicalize, $view:ident, $symbol:ident) => {
+macro_rules! __canonicalize {
+    ($symbol:ident, $view:ty) => {
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $symbol<'c>(
             _: *const ::std::ffi::c_void,
             request: &$crate::__private::Rewrite,
         ) -> bool {
-            unsafe { $crate::__private::canonicalize::<$view<'c>>(request) }
+            unsafe { $crate::__private::canonicalize::<$view>(request) }
         }
     };
-    (materialize, $dialect:ident, $symbol:ident) => {
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $symbol(
-            rewriter: $crate::__private::sys::MlirRewriterBase,
-            value: $crate::__private::sys::MlirAttribute,
-            r#type: $crate::__private::sys::MlirType,
-            location: $crate::__private::sys::MlirLocation,
-        ) -> $crate::__private::sys::MlirOperation {
-            unsafe { $crate::__private::materialize::<$dialect>(rewriter, value, r#type, location) }
-        }
-    };
-}
-
-/// Calls an op's [`Verify`].
-///
-/// # Safety
-///
-/// The op must live for `'c`.
-pub unsafe fn verify<'c, V: View<'c> + Verify>(op: MlirOperation) -> bool {
-    // SAFETY: the caller vouches for the op.
-    let op = unsafe { Op::from_raw(op) };
-    let outer = VERIFYING.replace(true);
-    let outcome = shield_op(op, || op.view::<V>().map_or(Ok(()), V::verify));
-    VERIFYING.set(outer);
-    outcome.is_some()
 }
 
 thread_local!(static VERIFYING: Cell<bool> = const { Cell::new(false) });
 
-/// Whether this thread is inside a [`Verify`].
+/// Whether this thread is inside a verifier.
 pub(crate) fn is_verifying() -> bool {
     VERIFYING.get()
 }
 
-/// Calls an op's [`Fold`].
-///
-/// # Safety
-///
-/// The op must live for `'c`, and `constants` must hold an attribute or null for each operand.
-pub unsafe fn fold<'c, V: View<'c> + Fold<'c>>(
-    op: MlirOperation,
-    constants: *const MlirAttribute,
-) -> ffi::Folded {
-    // SAFETY: the caller vouches for both.
-    let (op, constants) = unsafe {
-        let op = Op::from_raw(op);
-        let raw = slice::from_raw_parts(constants, op.operands().len());
-        (op, raw.iter().map(|&raw| Attribute::from_option_raw(raw)).collect::<Vec<_>>())
-    };
-    let mut folded = ffi::Folded {
-        constant: MlirAttribute { ptr: ptr::null() },
-        value: MlirValue { ptr: ptr::null() },
-    };
-    let found = shield_op(op, || {
-        let found = op.view::<V>().and_then(|op| op.fold(&constants));
-        // MLIR takes the op's own result to mean that the op has changed, and folds it again.
-        if let Some(Folded::Value(value)) = found {
-            rewrite::check_replacement(op, vec![value])?;
-        }
-        Ok(found)
-    });
-    match found.flatten() {
-        Some(Folded::Constant(constant)) => folded.constant = constant.to_raw(),
-        Some(Folded::Value(value)) => folded.value = value.to_raw(),
-        None => {}
+/// What the generated glue calls. Each is safe only with the arguments that the glue gives it.
+#[allow(missing_docs, clippy::missing_safety_doc)]
+pub mod glue {
+    use super::*;
+
+    unsafe fn verifying<'c, V: View<'c>, A: Take<'c>>(
+        call: &mut Call,
+        verify: impl FnOnce(V, A) -> Result,
+    ) -> bool {
+        let outer = VERIFYING.replace(true);
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { call.about(false, |op, rest| verify(op, rest).map(|()| true)) };
+        VERIFYING.set(outer);
+        true
     }
-    folded
-}
 
-/// Calls an op's [`Canonicalize`].
-///
-/// # Safety
-///
-/// The request must come from C++, and last for `'c`.
-pub unsafe fn canonicalize<'c, V: View<'c> + Canonicalize<'c>>(request: &ffi::Rewrite) -> bool {
-    // SAFETY: the caller vouches for the request.
-    unsafe { rewrite::answer(request, |b, op: V, _| Ok(op.canonicalize(b))) }
-}
+    pub unsafe fn verify<'c, V: View<'c> + Verify>(call: &mut Call) -> bool {
+        // SAFETY: the glue passes the op.
+        unsafe { verifying(call, |op: V, ()| op.verify()) }
+    }
 
-/// Calls a dialect's [`MaterializeConstant`].
-///
-/// # Safety
-///
-/// All four must be alive, and the rewriter must have an insertion point.
-pub unsafe fn materialize<D: MaterializeConstant>(
-    rewriter: MlirRewriterBase,
-    value: MlirAttribute,
-    r#type: MlirType,
-    location: MlirLocation,
-) -> MlirOperation {
-    // SAFETY: the caller vouches for all four.
-    let (b, value, r#type) = unsafe {
-        let b = Builder::at_insertion_point(rewriter, Location::from_raw(location));
-        (b, Attribute::from_raw(value), Type::from_raw(r#type))
-    };
-    let op = shield(b.context(), || {
-        let Some(op) = D::materialize(&b, value, r#type) else { return Ok(None) };
-        ensure!(
-            op.results().len() == 1,
-            "'{}' cannot hold a constant: that takes one result",
-            op.name()
-        );
-        Ok(Some(op))
-    });
-    op.flatten().map_or(MlirOperation { ptr: ptr::null_mut() }, Op::to_raw)
+    pub unsafe fn verify_regions<'c, V: View<'c> + VerifyRegions>(call: &mut Call) -> bool {
+        // SAFETY: the glue passes the op.
+        unsafe { verifying(call, |op: V, ()| op.verify_regions()) }
+    }
+
+    pub unsafe fn verify_symbol_uses<'c, V: View<'c> + VerifySymbolUses<'c>>(
+        call: &mut Call,
+    ) -> bool {
+        // SAFETY: the glue passes the op and its tables, which last for the call.
+        unsafe {
+            verifying(call, |view: V, tables: *const c_void| {
+                let op = view.op();
+                view.verify_symbol_uses(&|symbol| {
+                    let name = symbol.clone().into_attribute(op.context());
+                    wire::call::<Option<Op>>(ffi::bridgeLookUp, (tables, op, name)).flatten()
+                })
+            })
+        }
+    }
+
+    pub unsafe fn fold<'c, V: View<'c> + Fold<'c>>(call: &mut Call) -> bool {
+        let fold = |view: V, constants: Vec<_>| match view.fold(&constants) {
+            // MLIR takes the op's own result to mean that the op has changed, and folds it again.
+            Some(Folded::Value(value)) => {
+                rewrite::check_replacement(view.op(), vec![value]).map(|_| (Some(value), None))
+            }
+            Some(Folded::Constant(constant)) => Ok((None, Some(constant))),
+            None => Ok((None, None)),
+        };
+        // SAFETY: the glue passes the op, and an attribute or null for each operand.
+        unsafe { call.about((None, None), fold) }
+    }
+
+    pub unsafe fn canonicalize<'c, V: View<'c> + Canonicalize<'c>>(request: &ffi::Rewrite) -> bool {
+        // SAFETY: the request comes from C++.
+        unsafe { rewrite::answer(request, |b, op: V, _| Ok(op.canonicalize(b))) }
+    }
+
+    pub unsafe fn materialize<D: MaterializeConstant>(call: &mut Call) -> bool {
+        // SAFETY: the glue passes a builder, the value and its type.
+        unsafe {
+            call.building(|b, (value, r#type)| {
+                let Some(op) = D::materialize(b, value, r#type) else { return Ok(None) };
+                let name = op.name();
+                ensure!(op.results().len() == 1, "'{name}' cannot hold a constant: that takes one result");
+                Ok(Some(op))
+            })
+        }
+    }
 }

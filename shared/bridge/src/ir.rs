@@ -6,13 +6,17 @@ mod function;
 mod indexing;
 mod nesting;
 mod op;
+mod region;
 mod shaped;
+mod traits;
 mod value;
 
 pub use attribute::{AttributeValue, Dense, Symbol};
 pub use function::Function;
 pub use indexing::{IndexingMap, Subscript};
 pub use op::Op;
+pub use region::Region;
+pub use traits::Trait;
 pub use shaped::{Buffer, Shaped, ShapedType, Size};
 pub use value::{Value, ValueExt};
 

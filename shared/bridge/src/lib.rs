@@ -37,45 +37,58 @@
 //!
 //! MLIR may run callbacks on several threads. One that panics becomes an error at its op.
 
+mod analysis;
 mod bufferize;
 mod builder;
 mod callback;
 mod conversion;
+mod definition;
+mod diagnostics;
 mod dialect;
 mod editor;
 mod error;
 mod ffi;
 mod hooks;
+mod interfaces;
 mod ir;
 mod label;
 mod module;
 mod opt;
 mod pass;
+mod patterns;
 mod registry;
 mod rewrite;
 mod schedule;
 mod view;
+mod wire;
 
 pub use melior;
 pub use melior::Context;
 pub use melior::ir::{Attribute, Location, Module, Type};
 
+pub use analysis::{Dominance, Facts, ForwardAnalysis, Lattice};
 pub use bufferize::Bufferizable;
 pub use builder::{Block, Builder, Index, Indexed, NewOp};
 pub use callback::is_in_callback;
 pub use conversion::{Conversion, Legality};
 pub use dialect::{Dialect, upstream};
 pub use editor::Editor;
-pub use error::{Error, Note, Place, Result, capture};
-pub use hooks::{Canonicalize, Fold, Folded, MaterializeConstant, Verify};
+pub use error::{Error, Note, Place, Result};
+pub use diagnostics::{capture, capture_remarks};
+pub use hooks::{Canonicalize, Fold, Folded, MaterializeConstant, Verify, VerifyRegions, VerifySymbolUses};
+pub use interfaces::{
+    Access, Cast, Effect, EffectKind, InferIntRanges, InferTypes, Inline, Interface, MemoryEffects,
+    PromotableAccess, PromotableAllocation, RegionBranch, RegionTerminator, Speculatable, Successor,
+};
 pub use ir::{
-    AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Shaped, ShapedType, Size, Subscript,
+    AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Region, Trait, Shaped, ShapedType, Size, Subscript,
     Symbol, Value, ValueExt,
 };
 pub use label::split_label;
 pub use module::{duplicate, parse, print, print_lines, verify};
-pub use opt::Opt;
-pub use pass::{Pass, run_passes};
+pub use opt::{Opt, serve_language};
+pub use pass::{Pass, PassOption, Statistic, run_passes, statistic};
+pub use patterns::{Matched, PatternGroup, Patterns, Pdll};
 pub use registry::Registry;
 pub use schedule::apply_schedule;
 pub use view::View;
@@ -92,7 +105,11 @@ pub mod prelude {
 pub mod __private {
     pub use mlir_sys as sys;
 
-    pub use crate::ffi::{Folded, Rewrite};
-    pub use crate::hooks::{canonicalize, fold, materialize, verify};
+    pub use crate::definition::{HasContext, enum_attribute, enum_bits, make};
+    pub use crate::ffi::Rewrite;
+    pub use crate::hooks::glue::*;
+    pub use crate::interfaces::glue::*;
+    pub use crate::interfaces::{Adaptor, Models};
     pub use crate::ir::context_of;
+    pub use crate::wire::{Call, Put, Take, call};
 }

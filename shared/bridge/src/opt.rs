@@ -1,6 +1,7 @@
-//! MLIR's own `mlir-opt`, with a registry's dialects and passes.
+//! MLIR's own `mlir-opt` and language server, with a registry's dialects and passes.
 
-use std::ffi::{CString, OsString, c_int};
+use std::ffi::{CString, OsString, c_char, c_int};
+use std::io::{self, Write};
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,6 +11,7 @@ use crate::{Registry, Result, callback, ensure, ffi, pass};
 /// `MlirOptMain`, less its file handling, which deletes an existing output file on failure.
 pub struct Opt {
     registry: Registry,
+    wants_statistics: bool,
     /// The file to read, where `-` is standard input. Flags such as `--show-dialects` need none.
     pub input: Option<PathBuf>,
     /// The file to write, where `-` is standard output.
@@ -20,14 +22,9 @@ impl Opt {
     /// Parses a command line, whose first word names the tool. LLVM keeps flags in globals, so
     /// this works once in a process. It exits after `--help` or a mistake.
     pub fn parse(registry: Registry, words: impl IntoIterator<Item = OsString>) -> Result<Self> {
-        static PARSED: AtomicBool = AtomicBool::new(false);
-        ensure!(!PARSED.swap(true, Ordering::Relaxed), "opt's flags can be parsed only once");
-        let words: Vec<_> =
-            words.into_iter().flat_map(|word| CString::new(word.into_vec())).collect();
-        ensure!(!words.is_empty(), "opt needs a name for itself");
-
-        // LLVM keeps pointers into the words.
-        let argv: Vec<_> = words.leak().iter().map(|word| word.as_ptr()).collect();
+        let words: Vec<_> = words.into_iter().collect();
+        let wants_statistics = words.iter().any(|word| word.to_string_lossy().trim_start_matches('-') == "mlir-pass-statistics");
+        let argv = command_line(words)?;
         let (mut needs_input, mut output) = (true, Vec::new());
         let input = ffi::collect(|write, input| {
             output = ffi::collect(|_, output| {
@@ -40,7 +37,7 @@ impl Opt {
             });
         });
         let path = |bytes| PathBuf::from(OsString::from_vec(bytes));
-        Ok(Self { registry, input: needs_input.then(|| path(input)), output: path(output) })
+        Ok(Self { registry, wants_statistics, input: needs_input.then(|| path(input)), output: path(output) })
     }
 
     /// Does what the flags ask to the contents of a file. Returns the output and whether it
@@ -52,8 +49,28 @@ impl Opt {
         let output = ffi::collect(|write, output| unsafe {
             succeeded = ffi::bridgeOptRun(self.registry.to_raw(), name, contents, write, output);
         });
+        if self.wants_statistics {
+            _ = io::stderr().write_all(pass::report_statistics().as_bytes());
+        }
         // MLIR carries on after an error in a fold.
         let is_clean = callback::failures() == earlier_failures || ffi::bridgeOptExpectsErrors();
         (output, succeeded && is_clean)
     }
+}
+
+/// Runs MLIR's language server on standard input and output, until the editor ends it. The first
+/// word names the tool. Returns whether all went well.
+pub fn serve_language(registry: Registry, words: impl IntoIterator<Item = OsString>) -> Result<bool> {
+    let argv = command_line(words.into_iter().collect())?;
+    // SAFETY: the words are C strings, and the registry is alive.
+    Ok(unsafe { ffi::bridgeServeLanguage(argv.len() as c_int, argv.as_ptr(), registry.to_raw()) })
+}
+
+/// LLVM keeps flags in globals, and pointers into the words.
+fn command_line(words: Vec<OsString>) -> Result<Vec<*const c_char>> {
+    static PARSED: AtomicBool = AtomicBool::new(false);
+    ensure!(!PARSED.swap(true, Ordering::Relaxed), "opt's flags can be parsed only once");
+    let words: Vec<_> = words.into_iter().flat_map(|word| CString::new(word.into_vec())).collect();
+    ensure!(!words.is_empty(), "opt needs a name for itself");
+    Ok(words.leak().iter().map(|word| word.as_ptr()).collect())
 }

@@ -1,16 +1,22 @@
 //! Passes written in Rust, and running passes by name.
 
+mod settings;
+
 use std::ffi::c_void;
-use std::ptr;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use melior::pass::PassManager;
 use mlir_sys::*;
 
 use crate::callback::shield;
+use crate::wire::Call;
 use crate::{Dialect, Editor, Module, Op, Result, capture, ensure, ffi};
 
-/// A pass over a module. [`Registry::pass`](crate::Registry::pass) makes it known by its name.
+pub(crate) use settings::{PassRun, report_statistics};
+pub use settings::{PassOption, Statistic, statistic};
+
+/// A pass over a module, or over each function. [`Registry::pass`](crate::Registry::pass) makes it known by its name.
 ///
 /// ```
 /// use mountain_goat_bridge::*;
@@ -44,6 +50,14 @@ pub trait Pass {
     /// The dialects whose ops it makes. MLIR loads them before any pass runs.
     const CREATES: &'static [Dialect];
 
+    /// The op that it runs on. With a function, such as `func.func`, the editor's root is one function
+    /// at a time, and MLIR may run the pass on several at once.
+    const ANCHOR: &'static str = "builtin.module";
+    /// What a pipeline may set, as in `unroll{factor=4}`. [`Editor::option`] reads one.
+    const OPTIONS: &'static [PassOption] = &[];
+    /// What it counts with [`Editor::count`], and `opt --mlir-pass-statistics` prints.
+    const STATISTICS: &'static [Statistic] = &[];
+
     /// Does the work.
     fn run(module: &mut Editor) -> Result;
 }
@@ -70,15 +84,17 @@ pub fn run_passes(module: &mut Module, pipeline: &str) -> Result {
 }
 
 /// What MLIR keeps pointers to, for as long as the process lives. Its address is the pass's ID.
-#[repr(align(8))]
+#[repr(C)]
 pub(crate) struct Registration {
+    /// First, so that its address is this one's.
+    raw: ffi::PassDescription,
     name: &'static str,
-    description: &'static str,
-    creates: Vec<MlirDialectHandle>,
+    options: &'static [PassOption],
+    statistics: Vec<(Statistic, AtomicU64)>,
     run: fn(&mut Editor) -> Result,
 }
 
-// SAFETY: it never changes, and a dialect handle points to a static table of functions.
+// SAFETY: its pointers are to static data that never changes.
 unsafe impl Sync for Registration {}
 
 /// Locks MLIR's table of passes, which is global and has no lock of its own.
@@ -98,54 +114,42 @@ pub(crate) fn register<P: Pass>() {
     // SAFETY: the table is locked, and the name outlives the call.
     let is_taken = unsafe { ffi::bridgeHasPass(ffi::string_ref(P::NAME)) };
     assert!(!is_taken, "MLIR has a pass named `{}` already", P::NAME);
+    let names: Vec<_> = P::OPTIONS.iter().map(|option| option.name).collect();
+    let is_distinct = |(index, name): (usize, &&str)| !name.is_empty() && !names[..index].contains(name);
+    assert!(names.iter().enumerate().all(is_distinct), "each option of `{}` needs a name of its own", P::NAME);
+
+    let creates: &[_] = P::CREATES.iter().map(|dialect| dialect.handle()).collect::<Vec<_>>().leak();
+    let raw_option = |it: &PassOption| [it.name, it.default, it.help].map(ffi::string_ref);
+    let options: &[_] = P::OPTIONS.iter().map(raw_option).collect::<Vec<_>>().leak();
     let pass: &Registration = Box::leak(Box::new(Registration {
+        raw: ffi::PassDescription {
+            name: ffi::string_ref(P::NAME),
+            description: ffi::string_ref(P::DESCRIPTION),
+            anchor: ffi::string_ref(P::ANCHOR),
+            creates: creates.as_ptr(),
+            create_count: creates.len(),
+            options: options.as_ptr(),
+            option_count: options.len(),
+            run,
+        },
         name: P::NAME,
-        description: P::DESCRIPTION,
-        creates: P::CREATES.iter().map(|dialect| dialect.handle()).collect(),
+        options: P::OPTIONS,
+        statistics: P::STATISTICS.iter().map(|&it| (it, AtomicU64::new(0))).collect(),
         run: P::run,
     }));
     table.push(pass);
     // SAFETY: the table is locked, and the registration is never freed.
-    unsafe { ffi::bridgeRegisterPass(create, ptr::from_ref(pass).cast()) };
+    unsafe { ffi::bridgeRegisterPass(&pass.raw) };
 }
 
-unsafe extern "C" fn create(data: *const c_void) -> MlirPass {
-    extern "C" fn nothing(_: *mut c_void) {}
-    extern "C" fn share(data: *mut c_void) -> *mut c_void {
-        data
-    }
-    let callbacks = MlirExternalPassCallbacks {
-        construct: Some(nothing),
-        destruct: Some(nothing),
-        initialize: None,
-        clone: Some(share),
-        run: Some(run),
-    };
-    // SAFETY: `register` paired this function with a `Registration`, which MLIR only reads.
+unsafe extern "C" fn run(call: &mut Call) -> bool {
+    // SAFETY: C++ passes the registration, the op and the options' values. The pass manager gives a
+    // running pass sole use of its op, and the fence keeps it inside that.
     unsafe {
-        let pass = &*data.cast::<Registration>();
-        mlirCreateExternalPass(
-            mlirTypeIDCreate(data),
-            ffi::string_ref(pass.name),
-            ffi::string_ref(pass.name),
-            ffi::string_ref(pass.description),
-            ffi::string_ref("builtin.module"),
-            pass.creates.len() as isize,
-            pass.creates.as_ptr().cast_mut(),
-            callbacks,
-            data.cast_mut(),
-        )
-    }
-}
-
-unsafe extern "C" fn run(module: MlirOperation, handle: MlirExternalPass, data: *mut c_void) {
-    // SAFETY: `create` paired this function with a `Registration`, and the pass manager gives a
-    // running pass sole use of its module.
-    unsafe {
-        let pass = &*data.cast::<Registration>();
-        let module = Op::from_raw(module);
-        if shield(module.context(), || (pass.run)(&mut Editor::from_root(module))).is_none() {
-            mlirExternalPassSignalFailure(handle);
-        }
+        let (pass, root, values): (*const c_void, Op, _) = call.take();
+        let pass = &*pass.cast::<Registration>();
+        let run = || (pass.run)(&mut Editor::from_root(root, Some(PassRun { pass, values })));
+        let run = || shield(root.context(), run).is_some();
+        if root.is_module() { run() } else { root.fenced(run) }
     }
 }

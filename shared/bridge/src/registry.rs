@@ -4,7 +4,7 @@ use melior::dialect::DialectRegistry;
 use melior::utility::{register_all_dialects, register_all_llvm_translations, register_all_passes};
 use mlir_sys::{MlirDialectRegistry, mlirDialectHandleInsertDialect};
 
-use crate::{Bufferizable, Context, Dialect, Pass, bufferize, ffi, pass};
+use crate::{Bufferizable, Context, Dialect, Interface, Pass, bufferize, ffi, pass};
 
 /// All of upstream's dialects and passes, and whatever is added to them.
 ///
@@ -39,6 +39,14 @@ impl Registry {
     pub fn bufferizable<M: Bufferizable>(self) -> Self {
         // SAFETY: the registry is alive.
         unsafe { bufferize::register::<M>(self.to_raw()) };
+        self
+    }
+
+    /// Attaches one of a dialect's own interfaces to the ops that `V` views, as in
+    /// `interface::<AnyShapeInference, AddF>()`. As with passes, that holds for the whole process, and
+    /// an op keeps the first model that it gets.
+    pub fn interface<I: Interface<V>, V>(self) -> Self {
+        I::attach();
         self
     }
 

@@ -1,11 +1,49 @@
 //! The Rust end of `bridge/rewrite.h`, shared by canonicalization, conversion and bufferization.
 
+use std::ffi::c_void;
 use std::slice;
 
 use melior::ir::ValueLike;
 
 use crate::callback::shield_op;
-use crate::{Builder, Op, Result, Value, ValueExt, View, bail, ensure, ffi};
+use crate::{Builder, Op, Result, Value, ValueExt, View, bail, ensure, ffi, wire};
+
+/// A Rust closure as a pattern for some ops.
+pub struct Pattern {
+    /// None stands for any op.
+    roots: &'static [&'static str],
+    benefit: u16,
+    answer: Box<dyn Fn(&ffi::Rewrite) -> bool>,
+}
+
+impl Pattern {
+    pub fn new<V: View<'static>>(
+        benefit: u16,
+        replace: impl for<'c> Fn(&Builder<'c>, V::For<'c>, &[Value<'c>]) -> Result<Option<Vec<Value<'c>>>>
+        + 'static,
+    ) -> Self {
+        // SAFETY: only the hook below calls this, with a request from C++.
+        let answer = move |request: &ffi::Rewrite| unsafe {
+            answer(request, |b, op, operands| replace(b, op, operands))
+        };
+        // MLIR takes the largest benefit to mean that a pattern never matches.
+        Self { roots: V::NAMES, benefit: benefit.min(u16::MAX - 1), answer: Box::new(answer) }
+    }
+
+    /// One pattern for each root. They must not outlive this one.
+    pub fn to_raw(&self) -> impl Iterator<Item = ffi::Pattern> {
+        unsafe extern "C" fn hook(pattern: *const c_void, request: &ffi::Rewrite) -> bool {
+            // SAFETY: this function is paired with a `Pattern` below.
+            (unsafe { &*pattern.cast::<Pattern>() }.answer)(request)
+        }
+        let roots = if self.roots.is_empty() { &[""] } else { self.roots };
+        roots.iter().map(|root| ffi::Pattern {
+            root: ffi::string_ref(root),
+            callback: ffi::Callback { hook, data: wire::address(self) },
+            benefit: self.benefit,
+        })
+    }
+}
 
 /// Asks `replace` for the values that replace an op, and passes them to C++. Returns whether
 /// there were any: `None` means that the pattern does not apply.
@@ -22,7 +60,7 @@ pub unsafe fn answer<'c, V: View<'c>>(
         let op = Op::from_raw(request.op);
         let raw = slice::from_raw_parts(request.operands, op.operands().len());
         let operands: Vec<_> = raw.iter().map(|&raw| Value::from_raw(raw)).collect();
-        (op, Builder::before(op, request.rewriter, request.symbols), operands)
+        (op, Builder::before(op, request.rewriter, request.symbols).converting(request.types), operands)
     };
     let replacement = shield_op(op, || {
         let Some(view) = op.view() else { return Ok(None) };

@@ -20,8 +20,8 @@ pub trait View<'c>: Copy {
     fn op(self) -> Op<'c>;
 }
 
-/// Any op at all, for [`Editor::rewrite`](crate::Editor::rewrite). It names none, so it cannot be
-/// the root of a pattern.
+/// Any op at all, for [`Editor::rewrite`](crate::Editor::rewrite). As the root of a pattern
+/// it matches every op.
 impl<'c> View<'c> for Op<'c> {
     type For<'any> = Op<'any>;
     const NAMES: &'static [&'static str] = &[];

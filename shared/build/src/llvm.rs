@@ -36,6 +36,10 @@ impl Llvm {
         Ok(Path::new(&self.config("--libdir")?).canonicalize()?)
     }
 
+    pub(crate) fn include_folder(&self) -> Result<PathBuf> {
+        Ok(self.config("--includedir")?.into())
+    }
+
     /// A C++ build whose objects can be linked with MLIR's.
     pub fn cpp(&self) -> Result<cc::Build> {
         let mut build = cc::Build::new();
@@ -63,7 +67,7 @@ impl Llvm {
         output(Command::new(&self.llvm_config).args(["--link-static", "--libnames"])).is_err()
     }
 
-    /// Runs one of the TableGen programs on a file, and returns what it prints.
+    /// Runs one of the TableGen programs, or `mlir-pdll`, on a file, and returns what it prints.
     pub(crate) fn tablegen(
         &self,
         program: &str,
@@ -75,7 +79,7 @@ impl Llvm {
         command.args(flags).arg(file);
         command.arg("-I").arg(self.config("--includedir")?);
         for folder in includes {
-            command.arg("-I").arg(Path::new(".").join(folder));
+            command.arg("-I").arg(std::path::absolute(Path::new(".").join(folder))?);
         }
         output(&mut command)
     }

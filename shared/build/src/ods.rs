@@ -1,10 +1,40 @@
-//! What an ODS file declares, read from TableGen's JSON dump of its records.
+//! What an ODS file declares. Whatever the bridge cannot serve is refused here, by name.
 
-use std::collections::BTreeSet;
+mod definition;
+mod enumeration;
+mod interface;
+mod op;
+mod pattern;
 
 use anyhow::{Context, Result, bail, ensure};
 use heck::ToUpperCamelCase;
 use serde_json::Value as Json;
+
+use crate::records::{self, Record};
+use crate::rust_type::{OwnTypes, RustType};
+
+pub use definition::{Definition, Parameter};
+pub use enumeration::Enum;
+pub use interface::{Argument, Interface};
+pub use op::{Attribute, Named, Op, UpstreamMethod, Values};
+pub use pattern::{Native, Pattern};
+
+/// Fields of a dialect that ask for a C++ method.
+const REFUSED_FIELDS: &[&str] = &[
+    "hasNonDefaultDestructor",
+    "hasOperationAttrVerify",
+    "hasOperationInterfaceFallback",
+    "hasRegionArgAttrVerify",
+    "hasRegionResultAttrVerify",
+];
+
+/// Classes of which a dialect can have no record, and what to do instead.
+const REFUSED_CLASSES: &[(&str, &str)] = &[
+    ("TypeInterface", "match on the views of the types"),
+    ("AttrInterface", "match on the views of the attributes"),
+    ("DialectInterface", "write a Rust trait"),
+    ("PassBase", "implement `Pass`"),
+];
 
 pub struct Dialect {
     /// The prefix of its ops' names: `mg`.
@@ -12,88 +42,73 @@ pub struct Dialect {
     pub description: String,
     /// `::mg::MgDialect`
     pub cpp_class: String,
+    pub cpp_namespace: String,
     pub materializes_constants: bool,
-    /// In the order in which they are written.
+    pub has_inliner: bool,
+    /// The classes of the dialects that it names, or whose ops its patterns make.
+    pub dependencies: Vec<String>,
+    /// Each list is in the order in which it is written.
     pub ops: Vec<Op>,
-    /// The class of each `Bridge_ElementType`, such as `PtrType`, and its mnemonic.
-    pub types: Vec<(String, String)>,
-    pub cpp_namespace: String,
-    /// The names of the files that hold the records.
-    pub files: BTreeSet<String>,
-}
-
-pub struct Op {
-    /// `mg.add`
-    pub name: String,
-    /// `AddOp`, in both Rust and C++.
-    pub class: String,
-    pub cpp_namespace: String,
-    pub summary: String,
-    pub description: String,
-    pub operands: Vec<Values>,
-    pub attributes: Vec<Attribute>,
-    pub results: Vec<Values>,
-    /// Whether it has regions or successors, which its `build` function would not supply.
-    pub has_blocks: bool,
-    /// Whether it records how many operands each group has.
-    pub has_groups: bool,
-    pub hooks: Vec<Hook>,
-}
-
-/// An operand or a result, or a variadic group of them.
-pub struct Values {
-    pub name: String,
-    pub summary: String,
-    pub variadic: bool,
-    pub ranked_tensor: bool,
-}
-
-pub struct Attribute {
-    pub name: String,
-    pub summary: String,
-    /// Its C++ class, without the namespace: `StringAttr`.
-    pub class: String,
-    pub optional: bool,
-}
-
-/// A method that ODS declares and leaves to us.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Hook {
-    Verify,
-    Fold,
-    Canonicalize,
+    pub definitions: Vec<Definition>,
+    pub enums: Vec<Enum>,
+    pub interfaces: Vec<Interface>,
+    pub patterns: Vec<Pattern>,
+    pub natives: Vec<Native>,
 }
 
 impl Dialect {
-    pub fn read(records: &Json) -> Result<Self> {
-        let &[dialect] = instances(records, "Bridge_Dialect").as_slice() else {
+    /// `own_files` has the names of the files that are not upstream's.
+    pub fn read(all: &Json, own_files: &[String]) -> Result<Self> {
+        let &[dialect] = records::instances(all, "Bridge_Dialect").as_slice() else {
             bail!("it must define exactly one `Bridge_Dialect`");
         };
-        let name = text(dialect, "name");
-        let mut ops = instances(records, "Op");
-        ops.retain(|op| op["opDialect"]["def"] == dialect["!name"]);
-        ensure!(!ops.is_empty(), "the dialect `{name}` has no ops");
-        ops.sort_by_key(|op| place(op));
+        let own = |class| {
+            let is_own = |it: &Record| it.place().is_some_and(|it| own_files.iter().any(|file| file == it.0));
+            let is_a_use = |it: &Record| it.is_a("DeclareInterfaceMethods");
+            records::instances(all, class).into_iter().filter(|it| is_own(it) && !is_a_use(it)).collect::<Vec<_>>()
+        };
+        let of_dialect = |class, field| {
+            let mut found = records::instances(all, class);
+            found.retain(|it| it.record(field).is_some_and(|it| it.name() == dialect.name()));
+            found
+        };
+        refuse_fields(dialect, REFUSED_FIELDS).with_context(|| dialect.title())?;
+        for &(class, advice) in REFUSED_CLASSES {
+            if let Some(record) = own(class).first() {
+                bail!("{}: a `{class}` is not supported; {advice}", record.title());
+            }
+        }
 
-        let all_records = records.as_object().into_iter().flat_map(|all| all.values());
+        let name = dialect.text("name");
+        let (enums, definitions) = (own("EnumInfo"), of_dialect("AttrOrTypeDef", "dialect"));
+        let path = |class: &str| format!("{}::{class}", module_of(&name));
+        let mut types = OwnTypes::new();
+        for class in enums.iter().map(|it| it.text("className")) {
+            types.insert(class.clone(), RustType::Plain(path(&class)));
+        }
+        for class in definitions.iter().map(|it| it.text("cppClassName")) {
+            types.insert(class.clone(), RustType::Handle(path(&class) + "<'c>"));
+        }
+
+        let patterns = read_all(&own("Pattern"), Pattern::read)?;
+        let ops = read_all(&of_dialect("Op", "opDialect"), |op| Op::read(op, &name, &types, &patterns))?;
+        ensure!(!ops.is_empty(), "the dialect `{name}` has no ops");
+        let mut dependencies: Vec<_> = dialect.strings("dependentDialects").into_iter().map(String::from).collect();
+        dependencies.extend(patterns.iter().flat_map(|it| it.dialects.clone()));
+        dependencies.retain(|it| *it != cpp_class_of(dialect));
         Ok(Self {
-            description: text(dialect, "description"),
-            cpp_class: format!(
-                "{}::{}",
-                text(dialect, "cppNamespace"),
-                text(dialect, "!name").replace('_', "")
-            ),
-            types: instances(records, "Bridge_ElementType")
-                .iter()
-                .map(|it| (text(it, "cppClassName"), text(it, "mnemonic")))
-                .collect(),
-            cpp_namespace: text(dialect, "cppNamespace"),
-            materializes_constants: dialect["hasConstantMaterializer"] == 1,
-            files: all_records.filter_map(|record| Some(place(record)?.0)).collect(),
-            ops: ops
-                .into_iter()
-                .map(|op| Op::read(records, &name, op).with_context(|| text(op, "!name")))
-                .collect::<Result<_>>()?,
+            description: dialect.text("description"),
+            cpp_class: cpp_class_of(dialect),
+            cpp_namespace: dialect.text("cppNamespace"),
+            materializes_constants: dialect.flag("hasConstantMaterializer"),
+            has_inliner: dialect.flag("hasInliner"),
+            definitions: read_all(&definitions, |it| Definition::read(it, &types))?,
+            enums: enums.into_iter().map(Enum::read).collect(),
+            interfaces: read_all(&own("OpInterface"), |it| Interface::read(it, &types))?,
+            natives: read_all(&own("Bridge_Native"), |it| Native::read(it, &types))?,
+            dependencies,
+            patterns,
+            ops,
             name,
         })
     }
@@ -103,159 +118,47 @@ impl Dialect {
         self.name.to_upper_camel_case()
     }
 
-    /// The symbol through which C++ reaches the dialect's constant materializer.
-    pub fn materializer_symbol(&self) -> String {
-        format!("bridge_{}_materialize_constant", self.name)
+    /// The symbol through which one language reaches something in the other.
+    pub fn symbol(&self, owner: &str, what: &str) -> String {
+        format!("bridge_{}_{owner}_{what}", self.name)
     }
 
-    /// The symbols through which Rust makes a type, and gets its element.
-    pub fn type_symbols(&self, class: &str) -> [String; 2] {
-        ["get", "element"].map(|action| format!("bridge_{}_{class}_{action}", self.name))
-    }
-
-    /// The symbol through which C++ reaches a hook of an op.
-    pub fn hook_symbol(&self, op: &Op, hook: Hook) -> String {
-        format!("bridge_{}_{}_{}", self.name, op.class, hook.name())
+    /// The names of the groups of patterns, once each.
+    pub fn groups(&self) -> std::collections::BTreeSet<&str> {
+        self.patterns.iter().filter_map(|it| it.group.as_deref()).collect()
     }
 }
 
-impl Op {
-    fn read(records: &Json, dialect: &str, record: &Json) -> Result<Self> {
-        for field in ["hasCanonicalizer", "hasCustomAssemblyFormat", "hasRegionVerifier"] {
-            ensure!(
-                record[field] != 1
-                    || (field == "hasCustomAssemblyFormat" && is_a(record, "Bridge_FunctionOp")),
-                "`{field}` calls for C++; the bridge offers `assemblyFormat`, `hasVerifier`, \
-                 `hasFolder` and `hasCanonicalizeMethod`"
-            );
-        }
-        let (attributes, operands): (Vec<_>, Vec<_>) = fields(records, &record["arguments"])?
-            .into_iter()
-            .partition(|(_, constraint)| is_a(constraint, "Attr"));
-        let has_groups = is_a(record, "Bridge_ConditionalBranchOp");
-        let definition = text(record, "!name");
-        let op = Self {
-            name: format!("{dialect}.{}", text(record, "opName")),
-            // As in C++, `Mg_AddOp` is named `AddOp`.
-            class: definition.split_once('_').map_or(&*definition, |(_, class)| class).to_owned(),
-            cpp_namespace: text(record, "cppNamespace"),
-            summary: text(record, "summary"),
-            description: text(record, "description"),
-            has_groups,
-            operands: Values::read_all(operands, has_groups)?,
-            attributes: attributes.into_iter().map(Attribute::read).collect(),
-            results: Values::read_all(fields(records, &record["results"])?, false)?,
-            has_blocks: ["regions", "successors"]
-                .iter()
-                .any(|field| !list(&record[field]["args"]).is_empty()),
-            hooks: [Hook::Verify, Hook::Fold, Hook::Canonicalize]
-                .into_iter()
-                .filter(|hook| record[hook.ods_field()] == 1)
-                .collect(),
-        };
-        ensure!(
-            !op.hooks.contains(&Hook::Fold) || matches!(&*op.results, [only] if !only.variadic),
-            "only an op with one result can fold in Rust; use `hasCanonicalizeMethod`"
-        );
-        Ok(op)
+/// The Rust module of all that is not an op. A name of the author's own then hides a generated one.
+pub fn module_of(dialect: &str) -> String {
+    format!("__{dialect}")
+}
+
+fn read_all<'a, T>(records: &[Record<'a>], read: impl Fn(Record<'a>) -> Result<T>) -> Result<Vec<T>> {
+    records.iter().map(|&record| read(record).with_context(|| record.title())).collect()
+}
+
+fn cpp_class_of(dialect: Record) -> String {
+    format!("{}::{}", dialect.text("cppNamespace"), dialect.name().replace('_', ""))
+}
+
+fn refuse_fields(record: Record, fields: &[&str]) -> Result<()> {
+    match fields.iter().find(|field| record.flag(field)) {
+        Some(field) => bail!("`{field}` calls for C++, and has no Rust form"),
+        None => Ok(()),
     }
 }
 
-impl Values {
-    fn read_all(fields: Vec<(String, &Json)>, has_groups: bool) -> Result<Vec<Self>> {
-        let all: Vec<_> = fields
-            .into_iter()
-            .map(|(name, constraint)| Self {
-                name,
-                summary: text(constraint, "summary"),
-                variadic: is_a(constraint, "Variadic") || is_a(constraint, "Optional"),
-                ranked_tensor: is_a(constraint, "RankedTensorOf"),
-            })
-            .collect();
-        let groups = all.iter().filter(|values| values.variadic).count();
-        ensure!(
-            groups <= 1 || has_groups,
-            "at most one operand and one result may be variadic or optional"
-        );
-        Ok(all)
-    }
-}
-
-impl Attribute {
-    fn read((name, constraint): (String, &Json)) -> Self {
-        let storage = text(constraint, "storageType");
-        Self {
-            name,
-            summary: text(constraint, "summary"),
-            class: storage.rsplit(':').next().unwrap_or_default().to_owned(),
-            optional: constraint["isOptional"] == 1,
-        }
-    }
-}
-
-impl Hook {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Verify => "verify",
-            Self::Fold => "fold",
-            Self::Canonicalize => "canonicalize",
-        }
-    }
-
-    fn ods_field(self) -> &'static str {
-        match self {
-            Self::Verify => "hasVerifier",
-            Self::Fold => "hasFolder",
-            Self::Canonicalize => "hasCanonicalizeMethod",
-        }
-    }
-}
-
-/// The names and constraints in a list such as `(ins Mg_Tensor:$lhs, Mg_Tensor:$rhs)`.
-fn fields<'a>(records: &'a Json, dag: &Json) -> Result<Vec<(String, &'a Json)>> {
-    let resolve = |reference: &Json| &records[text(reference, "def")];
-    let mut fields = Vec::new();
-    for field in list(&dag["args"]) {
-        let name =
-            field[1].as_str().context("every operand, attribute and result needs a $name")?;
-        let mut constraint = resolve(&field[0]);
-        if is_a(constraint, "OpVariable") {
-            constraint = resolve(&constraint["constraint"]);
-        }
-        ensure!(!is_a(constraint, "Property"), "`${name}` is a property; make it an attribute");
-        fields.push((name.to_owned(), constraint));
-    }
-    Ok(fields)
-}
-
-fn instances<'a>(records: &'a Json, class: &str) -> Vec<&'a Json> {
-    let names = list(&records["!instanceof"][class]).iter().filter_map(Json::as_str);
-    names.map(|name| &records[name]).collect()
-}
-
-fn is_a(record: &Json, class: &str) -> bool {
-    list(&record["!superclasses"]).iter().any(|name| name == class)
-}
-
-/// The file and line of a record's definition.
-fn place(record: &Json) -> Option<(String, usize)> {
-    let (file, line) = record["!locs"][0].as_str()?.rsplit_once(':')?;
-    Some((file.to_owned(), line.parse().ok()?))
-}
-
-/// A string field, without the indentation that it has in the ODS file.
-fn text(record: &Json, field: &str) -> String {
-    let lines = record[field].as_str().unwrap_or_default().lines();
-    let indentation = lines
-        .clone()
-        .filter(|line| !line.trim().is_empty())
-        .map(|line| line.len() - line.trim_start().len())
-        .min()
-        .unwrap_or(0);
-    let lines: Vec<_> = lines.map(|line| line.get(indentation..).unwrap_or("")).collect();
-    lines.join("\n").trim().to_owned()
-}
-
-fn list(json: &Json) -> &[Json] {
-    json.as_array().map_or(&[], Vec::as_slice)
+/// Syntax that `assemblyFormat` alone does not state needs a parser in C++.
+fn check_syntax(record: Record) -> Result<()> {
+    let has_parser = record.text("extraClassDefinition").contains("::parse(");
+    ensure!(
+        !record.flag("hasCustomAssemblyFormat") || has_parser,
+        "`hasCustomAssemblyFormat` calls for C++; state the syntax in `assemblyFormat`"
+    );
+    ensure!(
+        !record.text("assemblyFormat").contains("custom<"),
+        "a `custom<...>` directive calls for C++; state the syntax with the other directives"
+    );
+    Ok(())
 }

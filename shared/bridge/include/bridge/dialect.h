@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "bridge/call.h"
 #include "bridge/rewrite.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/CAPI/Registration.h"
@@ -15,67 +16,64 @@
 
 namespace bridge {
 
-// At most one of the two is not null.
-struct Folded {
-  MlirAttribute constant;
-  MlirValue value;
-};
+// The hooks are null unless the dialect has an `Inline`.
+void addInliner(Dialect *, Function *mayInline, Function *convert);
 
-using VerifyHook = bool(MlirOperation);
-using FoldHook = Folded(MlirOperation, const MlirAttribute *operands);
-using MaterializeHook = MlirOperation(MlirRewriterBase, MlirAttribute, MlirType,
-                                      MlirLocation);
-
-inline mlir::OpFoldResult fold(FoldHook *hook, mlir::Operation *op,
-                               llvm::ArrayRef<mlir::Attribute> operands) {
-  auto constants =
-      llvm::map_to_vector(operands, [](mlir::Attribute a) { return wrap(a); });
-  Folded folded = hook(wrap(op), constants.data());
-  if (folded.value.ptr)
-    return unwrap(folded.value);
-  return unwrap(folded.constant);
+inline OpFoldResult fold(Function *hook, Operation *op, ArrayRef<Attribute> constants) {
+  Answer answer(hook, op, constants);
+  Value value = answer.take<Value>();
+  return value ? OpFoldResult(value) : answer.take<Attribute>();
 }
 
-inline mlir::Operation *materialize(MaterializeHook *hook,
-                                    mlir::OpBuilder &builder,
-                                    mlir::Attribute value, mlir::Type type,
-                                    mlir::Location location) {
-  mlir::IRRewriter rewriter(builder);
-  return unwrap(hook(wrap(static_cast<mlir::RewriterBase *>(&rewriter)),
-                     wrap(value), wrap(type), wrap(location)));
+// Makes a type or an attribute from parameters of the types `P`, if they verify.
+template <class Owner, class T, class... P> bool make(Call &call) {
+  auto *context = call.take<MLIRContext *>();
+  std::tuple<P...> parameters{call.take<P>()...};
+  context->loadDialect<Owner>();
+  auto error = [&] { return emitError(UnknownLoc::get(context)); };
+  if (!call.fits)
+    return error() << "a parameter is not of the class that ODS declares", false;
+  T made = std::apply([&](P &...all) { return T::Base::getChecked(error, context, all...); }, parameters);
+  return call.put(made), bool(made);
+}
+
+template <class... T>
+LogicalResult verify(Function *hook, function_ref<InFlightDiagnostic()> error, const T &...parameters) {
+  Answer answer(hook, parameters...);
+  return answer.given ? success() : error() << answer.take<std::string>();
 }
 
 template <typename Op>
-mlir::ParseResult parseFunction(mlir::OpAsmParser &parser,
-                                mlir::OperationState &state) {
-  auto makeType = [](mlir::Builder &builder, auto arguments, auto results, auto,
-                     std::string &) -> mlir::Type {
+ParseResult parseFunction(OpAsmParser &parser,
+                                OperationState &state) {
+  auto makeType = [](Builder &builder, auto arguments, auto results, auto,
+                     std::string &) -> Type {
     return builder.getFunctionType(arguments, results);
   };
-  return mlir::function_interface_impl::parseFunctionOp(
+  return function_interface_impl::parseFunctionOp(
       parser, state, false, Op::getFunctionTypeAttrName(state.name), makeType,
       Op::getArgAttrsAttrName(state.name), Op::getResAttrsAttrName(state.name));
 }
 
-template <typename Op> void printFunction(mlir::OpAsmPrinter &printer, Op op) {
-  mlir::function_interface_impl::printFunctionOp(
+template <typename Op> void printFunction(OpAsmPrinter &printer, Op op) {
+  function_interface_impl::printFunctionOp(
       printer, op, false, op.getFunctionTypeAttrName(),
       op.getArgAttrsAttrName(), op.getResAttrsAttrName());
 }
 
-inline mlir::LogicalResult verifyCall(mlir::Operation *call,
-                                      mlir::FlatSymbolRefAttr name,
-                                      mlir::SymbolTableCollection &tables) {
+inline LogicalResult verifyCall(Operation *call,
+                                      FlatSymbolRefAttr name,
+                                      SymbolTableCollection &tables) {
   auto callee =
-      tables.lookupNearestSymbolFrom<mlir::FunctionOpInterface>(call, name);
+      tables.lookupNearestSymbolFrom<FunctionOpInterface>(call, name);
   if (!callee)
     return call->emitOpError() << "calls " << name << ", which is no function";
-  mlir::Type used = mlir::FunctionType::get(
+  Type used = FunctionType::get(
       call->getContext(), call->getOperandTypes(), call->getResultTypes());
   if (used != callee.getFunctionType())
     return call->emitOpError() << "calls " << name << " as " << used
                                << ", but it is " << callee.getFunctionType();
-  return mlir::success();
+  return success();
 }
 
 } // namespace bridge

@@ -56,25 +56,6 @@ impl<'c> Builder<'c> {
         unsafe { Block::from_raw(self.block) }
     }
 
-    /// Moves the blocks of one op's only region to another's. Panics unless that is empty.
-    pub fn move_body(&self, from: Op<'c>, to: Op<'c>) {
-        assert!(to.raw_blocks().is_empty(), "`{}` has a body already", to.name());
-        assert!(!from.holds(to) && !from.is_module(), "`{}` must keep its body", from.name());
-        self.assert_may_touch([from, to]);
-        // SAFETY: both ops are alive, the count is checked, and no block is destroyed.
-        unsafe {
-            let [from, to] = [from, to].map(|op| {
-                assert!(
-                    mlirOperationGetNumRegions(op.to_raw()) == 1,
-                    "`{}` needs one region",
-                    op.name()
-                );
-                mlirOperationGetRegion(op.to_raw(), 0)
-            });
-            mlirRegionTakeBody(to, from);
-        }
-    }
-
     /// Appends an empty block to the region in which the builder stands.
     pub fn new_block(&self, arguments: &[Type<'c>]) -> Block<'c> {
         // SAFETY: the builder's block, unless it is null, lasts for `'c`.

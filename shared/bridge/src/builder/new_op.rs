@@ -3,7 +3,8 @@
 use melior::ir::operation::OperationBuilder;
 use melior::ir::{Identifier, Region, RegionLike};
 
-use crate::{Attribute, AttributeValue, Block, Builder, Op, Type, Value};
+use crate::diagnostics::capture_here;
+use crate::{Attribute, AttributeValue, Block, Builder, Op, Result, Type, Value};
 
 impl<'c> Builder<'c> {
     /// Starts on an op of any kind. [`NewOp::insert`] finishes it.
@@ -100,6 +101,15 @@ impl<'c> NewOp<'_, 'c> {
 
     /// Makes the op. Panics if no loaded dialect has an op of its name.
     pub fn insert(self) -> Op<'c> {
+        self.make(false).expect("only type inference can fail")
+    }
+
+    /// Makes an op that can infer the types of its results, and has been given none.
+    pub fn infer(self) -> Result<Op<'c>> {
+        capture_here(self.builder.context(), || self.make(true))
+    }
+
+    fn make(self, infers: bool) -> Option<Op<'c>> {
         let Self { builder, name, .. } = self;
         assert!(
             builder.context().is_registered_operation(name),
@@ -112,11 +122,10 @@ impl<'c> NewOp<'_, 'c> {
             .add_attributes(&self.attributes)
             .add_results(&self.results)
             .add_successors(&successors)
-            .add_regions_vec(self.regions)
-            .build()
-            .expect("only type inference can fail");
+            .add_regions_vec(self.regions);
+        let op = if infers { op.enable_result_type_inference() } else { op }.build().ok()?;
         // SAFETY: `into_raw` gives the op up.
-        unsafe { builder.insert(op.into_raw()) }
+        Some(unsafe { builder.insert(op.into_raw()) })
     }
 
     /// Makes the op with one result of the given type, and returns that result.

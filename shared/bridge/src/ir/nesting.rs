@@ -3,14 +3,32 @@
 //! A lifetime tells how long a handle lasts, but not which module it points into. These checks keep
 //! one module from referring to another, which could be dropped first.
 
+use std::cell::Cell;
+use std::ffi::c_void;
 use std::iter::successors;
+use std::ptr;
 
 use melior::ir::ValueLike;
 use mlir_sys::*;
 
 use crate::{Op, Value, ValueExt};
 
+thread_local!(static FENCED: Cell<*mut c_void> = const { Cell::new(ptr::null_mut()) });
+
 impl<'c> Op<'c> {
+    /// Hides what is around the op from this thread during `action`, which must not unwind. Other
+    /// threads may be changing the functions beside the one that a pass has.
+    pub(crate) fn fenced<T>(self, action: impl FnOnce() -> T) -> T {
+        let outer = FENCED.replace(self.to_raw().ptr);
+        let outcome = action();
+        FENCED.set(outer);
+        outcome
+    }
+
+    pub(crate) fn is_fenced(self) -> bool {
+        FENCED.get() == self.to_raw().ptr
+    }
+
     /// The op that holds a block. MLIR's drivers have blocks that no op holds.
     ///
     /// # Safety
@@ -50,7 +68,8 @@ impl<'c> Op<'c> {
         let outermost = |op: Self| op.outwards().last().unwrap_or(op);
         let mine = outermost(self);
         for theirs in others.into_iter().map(outermost) {
-            let is_foreign = theirs != mine && theirs.is_module() && mine.is_module();
+            let is_whole = |op: Self| op.is_module() || op.is_fenced();
+            let is_foreign = theirs != mine && is_whole(theirs) && is_whole(mine);
             assert!(!is_foreign, "a module cannot use an op, a value or a block of another");
         }
     }

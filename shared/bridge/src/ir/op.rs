@@ -147,16 +147,20 @@ impl<'c> Op<'c> {
         }
     }
 
-    /// The op whose region holds this one.
+    /// The op whose region holds this one. A pass on functions does not see past its function.
     pub fn parent(self) -> Option<Self> {
         // SAFETY: see `raw`.
-        self.neighbour(unsafe { mlirOperationGetParentOperation(self.raw) })
+        self.beyond(|| unsafe { mlirOperationGetParentOperation(self.raw) })
     }
 
     /// The next op in the same block.
     pub fn next(self) -> Option<Self> {
         // SAFETY: see `raw`.
-        self.neighbour(unsafe { mlirOperationGetNextInBlock(self.raw) })
+        self.beyond(|| unsafe { mlirOperationGetNextInBlock(self.raw) })
+    }
+
+    fn beyond(self, step: impl FnOnce() -> MlirOperation) -> Option<Self> {
+        if self.is_fenced() { None } else { self.neighbour(step()) }
     }
 
     /// The ops of each block in its regions, without the ops nested in those.
@@ -264,7 +268,7 @@ impl Display for Op<'_> {
         let print = |write, text| unsafe {
             let flags = mlirOpPrintingFlagsCreate();
             // MLIR would read the module's other functions, which other threads may be changing.
-            if self.parent().is_some() {
+            if self.parent().is_some() || self.is_fenced() {
                 mlirOpPrintingFlagsUseLocalScope(flags);
             }
             // MLIR verifies what it prints in any other form, so a verifier would call itself.
