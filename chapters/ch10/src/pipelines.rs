@@ -4,7 +4,9 @@ use mountain_goat_bridge::Registry;
 use mountain_goat_driver::{Chapter, Stage};
 
 use crate::front::FRONT_END;
-use crate::tosa::{AddTosaChecks, CheckProgram, MendLowering};
+use crate::tosa::{
+    AddTosaChecks, BlockFolds, CheckProgram, CopyViews, LowerExceptions, MendLowering,
+};
 
 // ANCHOR: stages
 /// The stages that both pipelines begin with.
@@ -20,8 +22,9 @@ pub const STAGES: &[Stage] = &[
     Stage::new(
         "linalg",
         "structured ops on tensors",
-        "func.func(
-             tosa-optional-decompositions,
+        "lower-tosa-exceptions,
+         block-tosa-folds,
+         func.func(
              tosa-to-scf,
              tosa-to-linalg-named,
              tosa-to-linalg,
@@ -37,7 +40,7 @@ pub const STAGES: &[Stage] = &[
 pub const PLAIN: &[Stage] = &[
     ch07::FUSED,
     ch08::BUFFERIZED,
-    ch06::EXPORTED,
+    Stage::new("exported", ch06::EXPORTED.summary, "copy-strided-views, add-into-variants"),
     ch05::DEALLOCATED,
     Stage::new(
         "scf",
@@ -58,7 +61,13 @@ pub const PLAIN: &[Stage] = &[
 
 /// Chapter 8's, and the passes for TOSA.
 pub fn registry() -> Registry {
-    ch08::registry().pass::<CheckProgram>().pass::<AddTosaChecks>().pass::<MendLowering>()
+    ch08::registry()
+        .pass::<CheckProgram>()
+        .pass::<AddTosaChecks>()
+        .pass::<LowerExceptions>()
+        .pass::<BlockFolds>()
+        .pass::<MendLowering>()
+        .pass::<CopyViews>()
 }
 
 /// The compiler for TOSA.

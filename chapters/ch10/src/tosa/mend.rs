@@ -51,17 +51,11 @@ fn broadcast_as_slice<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
 }
 
 /// Upstream starts a maximum at the lowest finite number, which it then gives for negative infinity.
+/// Only such a start is filled in: a program's own constants are still whole tensors, or paddings.
 fn infinite_start<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
     let number = Some(op).filter(|op| op.name() == "arith.constant")?.attribute::<f64>("value")?;
     let (start, users) = (op.result(0), op.result(0).users());
     let largest = if start.r#type().is_f32() { f32::MAX.into() } else { f64::MAX };
-    let is_start = number.abs() == largest && users.into_iter().any(starts_or_pads_a_reduction);
+    let is_start = number.abs() == largest && users.iter().any(|it| it.name() == "linalg.fill");
     is_start.then(|| b.float(start.r#type(), f64::INFINITY.copysign(number)))
-}
-
-fn starts_or_pads_a_reduction(user: Op) -> bool {
-    let is_pooled =
-        |pad: Op| pad.result(0).users().iter().any(|it| it.name().starts_with("linalg.pooling"));
-    user.name() == "linalg.fill"
-        || user.parent().is_some_and(|it| it.name() == "tensor.pad" && is_pooled(it))
 }

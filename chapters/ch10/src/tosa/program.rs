@@ -13,9 +13,11 @@ const REFUSED: &[&str] = &[
     "tosa.cond_if",
     "tosa.custom",
     "tosa.matmul_t_block_scaled",
+    "tosa.variable",
     "tosa.variable_read",
     "tosa.variable_write",
     "tosa.while_loop",
+    "tosa.yield",
 ];
 const MAX_ELEMENTS: usize = 1 << 48;
 
@@ -40,9 +42,14 @@ fn check_op(op: Op) -> Result {
         "cannot be lowered: a program uses tosa, func.call and tensor.cast"
     );
     ensure!(!REFUSED.contains(&op.name()), "is not supported");
-    op.results()
-        .filter(|_| op.name() != "tosa.const_shape")
-        .try_for_each(|it| check_type(it.r#type()))?;
+    if op.name() == "tosa.const_shape" {
+        return Ok(());
+    }
+    ensure!(
+        op.name() != "tosa.dim" && !op.name().ends_with("_shape"),
+        "is not supported: each shape must be a `tosa.const_shape`"
+    );
+    op.results().try_for_each(|it| check_type(it.r#type()))?;
     rules::check(op)
 }
 

@@ -1,35 +1,40 @@
-//! Elements that must lie in a range: indices, and the distances of shifts. They depend on the data,
-//! so the check stands just before their op.
+//! Elements that must lie in a range: indices, the distances of shifts, and zero points. They depend
+//! on the data, so the check stands just before their op.
 
-use mountain_goat_bridge::melior::ir::r#type::IntegerType;
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Builder, Dense, IndexingMap, Op, Shaped, Value};
+use mountain_goat_bridge::{Builder, Index, IndexingMap, Op, Shaped, Value};
+
+use super::ops::{self, element};
 
 /// Asserts that they are in range, if an op has any.
 pub fn check<'c>(b: &Builder<'c>, op: Op<'c>) {
-    let Some((what, operand, limit)) = limited_operand(op) else { return };
-    let numbers = Shaped::new(op.operand(operand));
-    // Nearly every `tosa.mul` has a constant shift of 0.
-    let constant = numbers.defining_op().and_then(|it| it.attribute::<Dense>("values"));
-    if constant.is_some_and(|it| it.to_bytes().iter().all(|&byte| byte == 0)) {
-        return;
+    let complaint = |what| format!("'{}' op has {what} that is out of range", op.name());
+    if let Some((what, operand, limit)) = limited_operand(b, op)
+        && !ops::is_zero(op.operand(operand))
+    {
+        let limit = b.op("arith.index_cast").operand(b.index(limit)).value(b.integer_type(64));
+        let largest = largest(b, Shaped::new(op.operand(operand)));
+        b.assert(b.cmpi("ult", largest, limit), complaint(what));
     }
-    b.assert(
-        b.cmpi("ult", largest(b, numbers), b.integer(b.integer_type(64), limit as i64)),
-        format!("'{}' op has {what} that is out of range", op.name()),
-    );
+    // Only integers are quantized. The verifier has looked at the constants.
+    for point in ops::zero_points(op).map(|index| op.operand(index)) {
+        if element(point).is_float() && ops::constant(point).is_none() {
+            let number = b.op("tensor.extract").operands([point, b.index(0)]).value(element(point));
+            b.assert(b.cmpf("oeq", number, b.zero(element(point))), complaint("a zero point"));
+        }
+    }
 }
 
 /// What an operand's elements are, its number, and what they must stay below.
-fn limited_operand(op: Op) -> Option<(&'static str, usize, usize)> {
-    let input = Shaped::of(op.operands().next()?)?.shape();
-    Some(match op.name().strip_prefix("tosa.")? {
-        "gather" | "scatter" => ("an index", 1, input.sizes()[1].known()?),
+fn limited_operand<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<(&'static str, usize, Index<'c>)> {
+    Some(match ops::name(op)? {
+        "gather" | "scatter" => ("an index", 1, b.sizes(Shaped::new(op.operand(0)))[1]),
         "arithmetic_right_shift" | "logical_left_shift" | "logical_right_shift" => {
-            ("a shift", 1, IntegerType::try_from(input.element()).ok()?.width() as usize)
+            ("a shift", 1, Index::Static(ops::width(element(op.operand(0))) as usize))
         }
-        "mul" => ("a shift", 2, 64),
-        "rescale" => ("a shift", 2, 63),
+        "mul" if element(op.operand(0)).is_float() => ("a shift", 2, 1.into()),
+        "mul" => ("a shift", 2, 64.into()),
+        "apply_scale" | "rescale" => ("a shift", 2, 63.into()),
         _ => return None,
     })
 }

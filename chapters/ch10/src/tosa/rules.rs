@@ -3,7 +3,10 @@
 
 use mountain_goat_bridge::melior::ir::r#type::IntegerType;
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Dense, Op, Result, Shaped, Size, Value, bail, ensure};
+use mountain_goat_bridge::{Op, Result, Shaped, Size, Value, bail, ensure};
+
+use super::ops::{self, constant_shape};
+use super::types;
 
 /// The ops that only move elements about, and so need not know their sign.
 #[rustfmt::skip]
@@ -12,31 +15,57 @@ const MOVES: &[&str] = &[
     "tile", "transpose",
 ];
 
+/// The least that each number of an attribute may be.
+const LEAST: &[(&str, i64)] =
+    &[("dilation", 1), ("kernel", 1), ("out_pad", -LARGEST), ("pad", 0), ("stride", 1)];
+/// With this bound on paddings, strides and the like, arithmetic on sizes does not overflow.
+const LARGEST: i64 = i32::MAX as i64;
+
 pub fn check(op: Op) -> Result {
-    let Some(name) = op.name().strip_prefix("tosa.") else { return Ok(()) };
+    let Some(name) = ops::name(op) else { return Ok(()) };
     let input = |index| Shaped::new(op.operand(index)).shape();
-    let result = || Shaped::new(op.result(0)).shape().sizes();
-    let agree = |x: Size, y: Size| x.merge(y).is_some();
+    let shape =
+        |index, what, least| check_numbers(&constant_shape(op.operand(index))?, what, least);
+    check_signs(op, name)?;
+    types::check(op, name)?;
+    for &(attribute, least) in LEAST {
+        check_numbers(&ops::numbers(op, attribute), &format!("a `{attribute}`"), least)?;
+    }
     match name {
-        "depthwise_conv2d" => ensure!(
-            agree(input(0).sizes()[3], input(1).sizes()[2]),
-            "needs as many channels in its filters as in its image"
-        ),
-        "resize" => ensure!(
-            [0, 3].iter().all(|&axis| agree(input(0).sizes()[axis], result()[axis])),
-            "must keep the batch and the channels of its image"
-        ),
+        "identity" => {
+            let (old, new) = (input(0).sizes(), Shaped::new(op.result(0)).shape().sizes());
+            let agree = old.iter().zip(&new).all(|(old, &new)| old.merge(new).is_some());
+            ensure!(old.len() == new.len() && agree, "must keep the shape of its input");
+        }
+        "pad" => shape(1, "paddings", 0)?,
+        "tile" => shape(1, "multiples", 1)?,
+        "slice" => {
+            shape(1, "starts", 0)?;
+            shape(2, "sizes", -1)?;
+        }
+        "resize" => {
+            shape(1, "scales", 1)?;
+            shape(2, "offsets", -LARGEST)?;
+            shape(3, "borders", -LARGEST)?;
+            let (image, result) = (input(0).sizes(), Shaped::new(op.result(0)).shape().sizes());
+            ensure!(
+                [0, 3].iter().all(|&axis| image[axis].merge(result[axis]).is_some()),
+                "must keep the batch and the channels of its image"
+            );
+        }
         "table" => {
-            let entries = if is_byte(op.operand(0)) { 256 } else { 513 };
+            let entries = if ops::width(input(0).element()) == 8 { 256 } else { 513 };
             ensure!(input(1).sizes() == [Size::Static(entries)], "needs {entries} entries");
         }
-        "tile" => ensure!(
-            constant_shape(op.operand(1))?.iter().all(|&it| it >= 1),
-            "needs multiples of at least 1"
-        ),
         _ => {}
     }
-    check_signs(op, name)
+    Ok(())
+}
+
+fn check_numbers(numbers: &[i64], what: &str, least: i64) -> Result {
+    ensure!(numbers.iter().all(|&it| it >= least), "needs {what} of at least {least}");
+    ensure!(numbers.iter().all(|&it| it <= LARGEST), "needs {what} of at most {LARGEST}");
+    Ok(())
 }
 
 /// The lowering takes every integer as signed, unless a `tosa.rescale` says otherwise.
@@ -58,22 +87,7 @@ fn check_signs(op: Op, name: &str) -> Result {
     Ok(())
 }
 
-/// The numbers of a `tosa.const_shape`.
-pub fn constant_shape(shape: Value) -> Result<Vec<i64>> {
-    let Some(values) = shape.defining_op().and_then(|op| op.attribute::<Dense>("values")) else {
-        bail!("needs a `tosa.const_shape`");
-    };
-    Ok(values.to_bytes().as_chunks().0.iter().map(|&it| i64::from_ne_bytes(it)).collect())
-}
-
 fn is_unsigned(tensor: Value) -> bool {
-    integer_element(tensor).is_some_and(|it| it.is_unsigned())
-}
-
-fn is_byte(tensor: Value) -> bool {
-    integer_element(tensor).is_some_and(|it| it.width() == 8)
-}
-
-fn integer_element(tensor: Value) -> Option<IntegerType> {
-    Shaped::of(tensor)?.shape().element().try_into().ok()
+    let integer = Shaped::of(tensor).and_then(|it| it.shape().element().try_into().ok());
+    integer.is_some_and(|it: IntegerType| it.is_unsigned())
 }
