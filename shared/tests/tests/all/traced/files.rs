@@ -6,7 +6,7 @@ use crate::support::{Example, Shell};
 
 /// On both pipelines, each list of inputs must print some numbers, or fail for some cause.
 #[track_caller]
-fn check(program: &str, cases: &[(&[&str], Result<&str, &str>)]) {
+pub fn check(program: &str, cases: &[(&[&str], Result<&str, &str>)]) {
     let shell = Shell::new();
     shell.write("f.mlir", program);
     for level in ["-O2", "-O3"] {
@@ -137,7 +137,7 @@ fn a_constant_in_a_resource() {
 }
 
 /// A `@main` of one op. Its operands are the arguments and then some constants, each a value and a type.
-fn one_op(op: &str, arguments: &[&str], constants: &[(&str, &str)], result: &str) -> String {
+pub fn one_op(op: &str, arguments: &[&str], constants: &[(&str, &str)], result: &str) -> String {
     let (name, attributes) = op.split_once(' ').unwrap_or((op, ""));
     let mut types: Vec<_> = arguments.iter().map(|it| format!("tensor<{it}>")).collect();
     let head: Vec<_> = types.iter().enumerate().map(|(i, it)| format!("%v{i}: {it}")).collect();
@@ -160,7 +160,7 @@ fn one_op(op: &str, arguments: &[&str], constants: &[(&str, &str)], result: &str
 }
 
 /// A `tosa.rescale` that only subtracts one zero point and adds another.
-fn rescale(from: &str, to: &str, [input, output]: [bool; 2], zeros: [&str; 2]) -> String {
+pub fn rescale(from: &str, to: &str, [input, output]: [bool; 2], zeros: [&str; 2]) -> String {
     let op = format!(
         "rescale scale32 = true, rounding_mode = #tosa.rounding_mode<SINGLE_ROUND>, per_channel = false, \
          input_unsigned = {input}, output_unsigned = {output}"
