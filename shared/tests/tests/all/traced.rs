@@ -7,3 +7,4 @@ mod edges;
 mod files;
 #[path = "../../../../chapters/ch10/examples/layer.rs"]
 mod layer;
+mod specification;
