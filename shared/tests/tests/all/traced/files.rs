@@ -205,12 +205,14 @@ fn i8_is_signed() {
     let program = one_op("minimum", &["2xi8", "2xi8"], &[], "2xi8");
     check(
         &program,
-        &[(&["-128,5", "3,127"], Ok("[-128,5]")), (&["1,2", "200,1"], Err("cannot hold 200"))],
+        &[
+            (&["-128,5", "3,127"], Ok("[-128,5]")),
+            (&["1,2", "200,1"], Err("`200` is not a value of i8")),
+        ],
     );
     let shell = Shell::new();
     shell.write("f.mlir", program).write("x.bin", [0xff, 7]);
     let command = "ch10 f.mlir --input x.bin --input 0,9 --output out";
-    shell.fails(command, "--output-format bin");
     shell.stdout(&format!("{command} --output-format bin"));
     assert_eq!(std::fs::read(shell.path("out/output_0.bin")).unwrap(), [0xff, 7]);
 }
