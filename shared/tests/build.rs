@@ -2,4 +2,5 @@
 
 fn main() {
     mountain_goat_build::dialect("Tiny.td");
+    mountain_goat_build::pdll("Tiny.pdll");
 }

@@ -11,7 +11,10 @@ use crate::*;
 impl VerifyRegions for RepeatOp<'_> {
     fn verify_regions(self) -> Result {
         let round = self.body().arguments().first().map(|it| it.r#type());
-        ensure!(round == Some(self.count().r#type()), "needs a body whose first argument is an i32");
+        ensure!(
+            round == Some(self.count().r#type()),
+            "needs a body whose first argument is an i32"
+        );
         let end = self.body().entry().terminator();
         ensure!(end.and_then(Op::view::<YieldOp>).is_some(), "must end in `poly.yield`");
         Ok(())

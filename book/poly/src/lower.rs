@@ -31,8 +31,12 @@ impl Pass for LowerPoly {
 
 fn convert_type(old: Type) -> Type {
     match (PolyType::of(old), CellType::of(old)) {
-        (Some(it), _) => Type::vector(&[it.length().into()], IntegerType::new(it.context(), 32).into()),
-        (_, Some(it)) => MemRefType::new(IntegerType::new(it.context(), 32).into(), &[], None, None).into(),
+        (Some(it), _) => {
+            Type::vector(&[it.length().into()], IntegerType::new(it.context(), 32).into())
+        }
+        (_, Some(it)) => {
+            MemRefType::new(IntegerType::new(it.context(), 32).into(), &[], None, None).into()
+        }
         _ => old,
     }
 }
@@ -41,23 +45,32 @@ fn lower<'c>(b: &Builder<'c>, op: PolyOp<'c>, operands: &[Value<'c>]) -> Result<
     use mountain_goat_bridge::prelude::*;
     let number = |it: i32| b.integer(b.integer_type(32), it.into());
     let new_type = || convert_type(op.op().result(0).r#type());
-    let vector = |elements: Vec<Value<'c>>| b.op("vector.from_elements").operands(elements).value(new_type());
+    let vector = |elements: Vec<Value<'c>>| {
+        b.op("vector.from_elements").operands(elements).value(new_type())
+    };
     let result = match op {
         PolyOp::Constant(it) => vector(it.terms().coefficients().into_iter().map(number).collect()),
         PolyOp::Add(_) => b.binary("arith.addi", operands[0], operands[1]),
-        PolyOp::Neg(it) => b.binary("arith.subi", vector(vec![number(0); length(it.input())]), operands[0]),
+        PolyOp::Neg(it) => {
+            b.binary("arith.subi", vector(vec![number(0); length(it.input())]), operands[0])
+        }
         PolyOp::Widen(it) => {
             let mut all = coefficients(b, operands[0], length(it.input()));
             all.resize(length(it.result()), number(0));
             vector(all)
         }
         PolyOp::Eval(it) => {
-            let step = |sum, term| b.binary("arith.addi", b.binary("arith.muli", sum, operands[1]), term);
+            let step =
+                |sum, term| b.binary("arith.addi", b.binary("arith.muli", sum, operands[1]), term);
             coefficients(b, operands[0], length(it.polynomial())).into_iter().rfold(number(0), step)
         }
         PolyOp::Halve(it) => {
             let down = b.binary("arith.shrsi", operands[0], number(1));
-            if it.rounding() == Rounding::Down { down } else { b.binary("arith.subi", operands[0], down) }
+            if it.rounding() == Rounding::Down {
+                down
+            } else {
+                b.binary("arith.subi", operands[0], down)
+            }
         }
         PolyOp::Cell(_) => {
             let cell = b.op("memref.alloca").operand_groups(&[&[], &[]]).value(new_type());
@@ -66,15 +79,22 @@ fn lower<'c>(b: &Builder<'c>, op: PolyOp<'c>, operands: &[Value<'c>]) -> Result<
         }
         PolyOp::Load(_) => b.op("memref.load").operand(operands[0]).value(new_type()),
         PolyOp::Repeat(it) => return Ok(loops::lower(b, it, operands)),
-        PolyOp::Store(_) => return Ok(same(b, "memref.store", operands).insert().results().collect()),
-        PolyOp::Return(_) => return Ok(same(b, "func.return", operands).insert().results().collect()),
+        PolyOp::Store(_) => {
+            return Ok(same(b, "memref.store", operands).insert().results().collect());
+        }
+        PolyOp::Return(_) => {
+            return Ok(same(b, "func.return", operands).insert().results().collect());
+        }
         PolyOp::Call(it) => {
             let types: Vec<_> = it.outputs().iter().map(|it| convert_type(it.r#type())).collect();
             return Ok(b.call(&it.callee(), operands, &types));
         }
         PolyOp::Func(it) => {
             let new = b.op("func.func").attribute("sym_name", it.sym_name());
-            b.move_body(*it, new.attribute("function_type", it.function_type()).empty_region().insert());
+            b.move_body(
+                *it,
+                new.attribute("function_type", it.function_type()).empty_region().insert(),
+            );
             return Ok(Vec::new());
         }
         PolyOp::Field(_) | PolyOp::Pack(_) | PolyOp::Yield(_) => bail!("must be folded away first"),

@@ -9,7 +9,9 @@ use std::collections::{HashMap, HashSet};
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, MEMREF};
-use mountain_goat_bridge::{Buffer, Dialect, Editor, Op, Pass, Result, Value};
+use mountain_goat_bridge::{
+    Buffer, Dialect, Editor, Effect, EffectKind, Op, Pass, Result, Trait, Value,
+};
 
 /// `--free-buffers`
 pub struct FreeBuffers;
@@ -22,7 +24,7 @@ impl Pass for FreeBuffers {
     fn run(module: &mut Editor) -> Result {
         let ops = module.root().descendants();
         ops.iter().copied().try_for_each(check_ownership_is_plain)?;
-        for &op in ops.iter().filter(|op| op.name() == "func.return") {
+        for &op in ops.iter().filter(|op| returns(**op)) {
             return_only_owned_buffers(module, op);
         }
         for block in ops.iter().flat_map(|op| op.blocks()) {
@@ -43,7 +45,7 @@ fn free_after_last_use<'e>(module: &'e Editor, block: &[Op<'e>]) {
     }
     for buffer in block.iter().flat_map(|op| op.results()).filter(|&it| is_owned(it)) {
         let last = last_use[&buffer.id()];
-        if last.name() != "func.return" {
+        if !returns(last) {
             module.after(last).with_location(buffer.location()).dealloc(Buffer::new(buffer));
         }
     }
@@ -65,28 +67,27 @@ fn return_only_owned_buffers<'e>(module: &'e Editor, r#return: Op<'e>) {
 }
 // ANCHOR_END: return
 
-/// Ops whose result is a new buffer, a buffer that is never freed, or a view of their operand.
-const ALLOCATING: &[&str] = &["memref.alloc", "func.call"];
-const LENDING: &[&str] = &["memref.alloca", "memref.get_global"];
-const VIEWING: &[&str] = &[
-    "memref.cast",
-    "memref.collapse_shape",
-    "memref.expand_shape",
-    "memref.reinterpret_cast",
-    "memref.subview",
-    "memref.view",
-];
-
 /// The buffer that a value is a view of, or else the value itself.
 fn origin(mut value: Value) -> Value {
-    while let Some(view) = value.defining_op().filter(|op| VIEWING.contains(&op.name())) {
-        value = view.operand(0);
+    while let Some(source) = value.defining_op().and_then(Op::view_source) {
+        value = source;
     }
     value
 }
 
+/// A buffer on the stack is allocated too, but goes by itself.
 fn is_owned(value: Value) -> bool {
-    is_buffer(value) && value.defining_op().is_some_and(|op| ALLOCATING.contains(&op.name()))
+    let is_from =
+        |op: Op| op.has(Trait::Call) || allocation(op, value).is_some_and(|it| !it.is_automatic);
+    is_buffer(value) && value.defining_op().is_some_and(is_from)
+}
+
+fn allocation<'c>(op: Op<'c>, buffer: Value<'c>) -> Option<Effect<'c>> {
+    op.effects()?.into_iter().find(|it| it.kind == EffectKind::Allocate && it.value == Some(buffer))
+}
+
+fn returns(op: Op) -> bool {
+    op.has(Trait::ReturnLike) && op.parent().is_some_and(|it| it.has(Trait::Function))
 }
 
 fn is_buffer(value: Value) -> bool {
@@ -95,9 +96,20 @@ fn is_buffer(value: Value) -> bool {
 
 /// Refuses the IR that `opt` can be given and these rules do not cover.
 fn check_ownership_is_plain(op: Op) -> Result {
-    let is_known = [ALLOCATING, LENDING, VIEWING].concat().contains(&op.name());
-    let branches = op.name().starts_with("cf.") && op.name() != "cf.assert";
-    if branches || op.name() == "memref.dealloc" || (op.results().any(is_buffer) && !is_known) {
+    let takes_buffer = op.operands().any(is_buffer);
+    let is_global = || op.is_pure() && !takes_buffer && op.regions().is_empty();
+    let is_plain = |buffer| {
+        op.has(Trait::Call)
+            || op.view_source().is_some()
+            || allocation(op, buffer).is_some()
+            || is_global()
+    };
+    let frees =
+        takes_buffer && op.effects().into_iter().flatten().any(|it| it.kind == EffectKind::Free);
+    if frees
+        || !op.successors().is_empty()
+        || !op.results().filter(|&it| is_buffer(it)).all(is_plain)
+    {
         return Err(op.error("hides who owns a buffer; use --buffer-deallocation-pipeline"));
     }
     Ok(())

@@ -145,7 +145,14 @@ impl<'c> Builder<'c> {
     ) -> Self {
         // SAFETY: the op is alive.
         let block = unsafe { mlirOperationGetBlock(op.to_raw()) };
-        Self { rewriter, symbols, types: ptr::null(), block, next: op.to_raw(), location: op.location() }
+        Self {
+            rewriter,
+            symbols,
+            types: ptr::null(),
+            block,
+            next: op.to_raw(),
+            location: op.location(),
+        }
     }
 
     /// # Safety
@@ -156,7 +163,14 @@ impl<'c> Builder<'c> {
         rewriter: MlirRewriterBase,
         symbols: MlirSymbolTable,
     ) -> Self {
-        Self { rewriter, symbols, types: ptr::null(), block: op.raw_blocks()[0], next: END, location: op.location() }
+        Self {
+            rewriter,
+            symbols,
+            types: ptr::null(),
+            block: op.raw_blocks()[0],
+            next: END,
+            location: op.location(),
+        }
     }
 
     /// # Safety

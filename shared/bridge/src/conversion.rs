@@ -95,7 +95,8 @@ impl Conversion {
         lower: impl for<'c> Fn(&Builder<'c>, V::For<'c>, &[Value<'c>]) -> Result<Vec<Value<'c>>>
         + 'static,
     ) -> Self {
-        self.patterns.push(Pattern::new::<V>(1, move |b, op, operands| lower(b, op, operands).map(Some)));
+        self.patterns
+            .push(Pattern::new::<V>(1, move |b, op, operands| lower(b, op, operands).map(Some)));
         self
     }
 

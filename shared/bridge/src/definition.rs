@@ -9,7 +9,11 @@ use crate::{Attribute, AttributeValue, Context, Result};
 /// # Safety
 ///
 /// The function must be the glue's, for parameters of these types.
-pub unsafe fn make<'c, T: Take<'c>>(function: Function, context: &'c Context, parameters: impl Put) -> Result<T> {
+pub unsafe fn make<'c, T: Take<'c>>(
+    function: Function,
+    context: &'c Context,
+    parameters: impl Put,
+) -> Result<T> {
     // SAFETY: the caller vouches for the function.
     capture_here(context, || unsafe { wire::call(function, (context, parameters)) })
 }

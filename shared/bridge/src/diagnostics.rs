@@ -57,7 +57,8 @@ fn handling<T>(context: &Context, handler: Handler, action: impl FnOnce() -> T) 
     unsafe extern "C" fn handle(it: MlirDiagnostic, handler: *mut c_void) -> MlirLogicalResult {
         // SAFETY: MLIR lends the diagnostic for this call, and the handler outlives its attachment.
         unsafe {
-            let is_error = mlirDiagnosticGetSeverity(it) == MlirDiagnosticSeverity_MlirDiagnosticError;
+            let is_error =
+                mlirDiagnosticGetSeverity(it) == MlirDiagnosticSeverity_MlirDiagnosticError;
             MlirLogicalResult { value: (*handler.cast::<Handler>())(is_error, read(it)).into() }
         }
     }

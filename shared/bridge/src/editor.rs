@@ -9,8 +9,8 @@ use mlir_sys::*;
 
 use crate::pass::PassRun;
 use crate::{
-    AttributeValue, Block, Builder, Conversion, Module, Op, Patterns, Result, Symbol, Type, Value, ValueExt,
-    View, rewrite,
+    AttributeValue, Block, Builder, Conversion, Module, Op, Patterns, Result, Symbol, Type, Value,
+    ValueExt, View, rewrite,
 };
 
 /// Sole access to a module, as a [`Pass`](crate::Pass) has it.

@@ -108,9 +108,23 @@ unsafe extern "C" {
     pub fn bridgeHasPass(name: MlirStringRef) -> bool;
     pub fn bridgeRegisterPass(pass: &'static PassDescription);
     pub fn bridgeRemark(location: MlirLocation, message: MlirStringRef);
-    pub fn bridgeServeLanguage(argc: c_int, argv: *const *const c_char, registry: MlirDialectRegistry) -> bool;
-    pub fn bridgeMoveRegion(rewriter: MlirRewriterBase, types: TypeConverter, from: MlirRegion, to: MlirRegion) -> bool;
-    pub fn bridgeMoveOp(rewriter: MlirRewriterBase, op: MlirOperation, block: MlirBlock, next: MlirOperation);
+    pub fn bridgeServeLanguage(
+        argc: c_int,
+        argv: *const *const c_char,
+        registry: MlirDialectRegistry,
+    ) -> bool;
+    pub fn bridgeMoveRegion(
+        rewriter: MlirRewriterBase,
+        types: TypeConverter,
+        from: MlirRegion,
+        to: MlirRegion,
+    ) -> bool;
+    pub fn bridgeMoveOp(
+        rewriter: MlirRewriterBase,
+        op: MlirOperation,
+        block: MlirBlock,
+        next: MlirOperation,
+    );
     pub fn bridgeApplyPatterns(call: &mut Call) -> bool;
     pub fn bridgeHasTrait(op: MlirOperation, which: c_int) -> bool;
     pub fn bridgeViewSource(call: &mut Call) -> bool;
@@ -119,7 +133,12 @@ unsafe extern "C" {
     pub safe fn bridgeNewDominance() -> *mut c_void;
     pub fn bridgeFreeDominance(dominance: *mut c_void);
     pub fn bridgeOpDominates(dominance: *mut c_void, x: MlirOperation, y: MlirOperation) -> bool;
-    pub fn bridgeBlockDominates(dominance: *mut c_void, x: MlirBlock, y: MlirBlock, post: bool) -> bool;
+    pub fn bridgeBlockDominates(
+        dominance: *mut c_void,
+        x: MlirBlock,
+        y: MlirBlock,
+        post: bool,
+    ) -> bool;
     pub fn bridgeSolve(call: &mut Call) -> bool;
     pub fn bridgeOptParseFlags(
         argc: c_int,

@@ -149,7 +149,10 @@ pub mod glue {
             call.building(|b, (value, r#type)| {
                 let Some(op) = D::materialize(b, value, r#type) else { return Ok(None) };
                 let name = op.name();
-                ensure!(op.results().len() == 1, "'{name}' cannot hold a constant: that takes one result");
+                ensure!(
+                    op.results().len() == 1,
+                    "'{name}' cannot hold a constant: that takes one result"
+                );
                 Ok(Some(op))
             })
         }

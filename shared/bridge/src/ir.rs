@@ -16,8 +16,8 @@ pub use function::Function;
 pub use indexing::{IndexingMap, Subscript};
 pub use op::Op;
 pub use region::Region;
-pub use traits::Trait;
 pub use shaped::{Buffer, Shaped, ShapedType, Size};
+pub use traits::Trait;
 pub use value::{Value, ValueExt};
 
 use std::ptr;

@@ -71,18 +71,21 @@ pub use bufferize::Bufferizable;
 pub use builder::{Block, Builder, Index, Indexed, NewOp};
 pub use callback::is_in_callback;
 pub use conversion::{Conversion, Legality};
+pub use diagnostics::{capture, capture_remarks};
 pub use dialect::{Dialect, upstream};
 pub use editor::Editor;
 pub use error::{Error, Note, Place, Result};
-pub use diagnostics::{capture, capture_remarks};
-pub use hooks::{Canonicalize, Fold, Folded, MaterializeConstant, Verify, VerifyRegions, VerifySymbolUses};
+pub use hooks::{
+    Canonicalize, Fold, Folded, MaterializeConstant, Verify, VerifyRegions, VerifySymbolUses,
+};
 pub use interfaces::{
     Access, Cast, Effect, EffectKind, InferIntRanges, InferTypes, Inline, Interface, MemoryEffects,
-    PromotableAccess, PromotableAllocation, RegionBranch, RegionTerminator, Speculatable, Successor,
+    PromotableAccess, PromotableAllocation, RegionBranch, RegionTerminator, Speculatable,
+    Successor,
 };
 pub use ir::{
-    AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Region, Trait, Shaped, ShapedType, Size, Subscript,
-    Symbol, Value, ValueExt,
+    AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Region, Shaped, ShapedType, Size,
+    Subscript, Symbol, Trait, Value, ValueExt,
 };
 pub use label::split_label;
 pub use module::{duplicate, parse, print, print_lines, verify};

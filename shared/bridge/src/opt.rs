@@ -23,7 +23,9 @@ impl Opt {
     /// this works once in a process. It exits after `--help` or a mistake.
     pub fn parse(registry: Registry, words: impl IntoIterator<Item = OsString>) -> Result<Self> {
         let words: Vec<_> = words.into_iter().collect();
-        let wants_statistics = words.iter().any(|word| word.to_string_lossy().trim_start_matches('-') == "mlir-pass-statistics");
+        let wants_statistics = words
+            .iter()
+            .any(|word| word.to_string_lossy().trim_start_matches('-') == "mlir-pass-statistics");
         let argv = command_line(words)?;
         let (mut needs_input, mut output) = (true, Vec::new());
         let input = ffi::collect(|write, input| {
@@ -37,7 +39,12 @@ impl Opt {
             });
         });
         let path = |bytes| PathBuf::from(OsString::from_vec(bytes));
-        Ok(Self { registry, wants_statistics, input: needs_input.then(|| path(input)), output: path(output) })
+        Ok(Self {
+            registry,
+            wants_statistics,
+            input: needs_input.then(|| path(input)),
+            output: path(output),
+        })
     }
 
     /// Does what the flags ask to the contents of a file. Returns the output and whether it
@@ -60,7 +67,10 @@ impl Opt {
 
 /// Runs MLIR's language server on standard input and output, until the editor ends it. The first
 /// word names the tool. Returns whether all went well.
-pub fn serve_language(registry: Registry, words: impl IntoIterator<Item = OsString>) -> Result<bool> {
+pub fn serve_language(
+    registry: Registry,
+    words: impl IntoIterator<Item = OsString>,
+) -> Result<bool> {
     let argv = command_line(words.into_iter().collect())?;
     // SAFETY: the words are C strings, and the registry is alive.
     Ok(unsafe { ffi::bridgeServeLanguage(argv.len() as c_int, argv.as_ptr(), registry.to_raw()) })

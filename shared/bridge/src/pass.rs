@@ -13,8 +13,8 @@ use crate::callback::shield;
 use crate::wire::Call;
 use crate::{Dialect, Editor, Module, Op, Result, capture, ensure, ffi};
 
-pub(crate) use settings::{PassRun, report_statistics};
 pub use settings::{PassOption, Statistic, statistic};
+pub(crate) use settings::{PassRun, report_statistics};
 
 /// A pass over a module, or over each function. [`Registry::pass`](crate::Registry::pass) makes it known by its name.
 ///
@@ -115,10 +115,16 @@ pub(crate) fn register<P: Pass>() {
     let is_taken = unsafe { ffi::bridgeHasPass(ffi::string_ref(P::NAME)) };
     assert!(!is_taken, "MLIR has a pass named `{}` already", P::NAME);
     let names: Vec<_> = P::OPTIONS.iter().map(|option| option.name).collect();
-    let is_distinct = |(index, name): (usize, &&str)| !name.is_empty() && !names[..index].contains(name);
-    assert!(names.iter().enumerate().all(is_distinct), "each option of `{}` needs a name of its own", P::NAME);
+    let is_distinct =
+        |(index, name): (usize, &&str)| !name.is_empty() && !names[..index].contains(name);
+    assert!(
+        names.iter().enumerate().all(is_distinct),
+        "each option of `{}` needs a name of its own",
+        P::NAME
+    );
 
-    let creates: &[_] = P::CREATES.iter().map(|dialect| dialect.handle()).collect::<Vec<_>>().leak();
+    let creates: &[_] =
+        P::CREATES.iter().map(|dialect| dialect.handle()).collect::<Vec<_>>().leak();
     let raw_option = |it: &PassOption| [it.name, it.default, it.help].map(ffi::string_ref);
     let options: &[_] = P::OPTIONS.iter().map(raw_option).collect::<Vec<_>>().leak();
     let pass: &Registration = Box::leak(Box::new(Registration {

@@ -19,7 +19,11 @@ pub struct Pattern {
 impl Pattern {
     pub fn new<V: View<'static>>(
         benefit: u16,
-        replace: impl for<'c> Fn(&Builder<'c>, V::For<'c>, &[Value<'c>]) -> Result<Option<Vec<Value<'c>>>>
+        replace: impl for<'c> Fn(
+            &Builder<'c>,
+            V::For<'c>,
+            &[Value<'c>],
+        ) -> Result<Option<Vec<Value<'c>>>>
         + 'static,
     ) -> Self {
         // SAFETY: only the hook below calls this, with a request from C++.
@@ -60,7 +64,11 @@ pub unsafe fn answer<'c, V: View<'c>>(
         let op = Op::from_raw(request.op);
         let raw = slice::from_raw_parts(request.operands, op.operands().len());
         let operands: Vec<_> = raw.iter().map(|&raw| Value::from_raw(raw)).collect();
-        (op, Builder::before(op, request.rewriter, request.symbols).converting(request.types), operands)
+        (
+            op,
+            Builder::before(op, request.rewriter, request.symbols).converting(request.types),
+            operands,
+        )
     };
     let replacement = shield_op(op, || {
         let Some(view) = op.view() else { return Ok(None) };

@@ -52,11 +52,10 @@ pub unsafe fn call<'c, R: Take<'c>>(function: Function, arguments: impl Put) -> 
         unsafe { (*words.cast::<Vec<u64>>()).push(word) }
     }
     let (question, mut answer) = (words(&arguments), Vec::<u64>::new());
-    let mut call = Call { next: question.as_ptr(), push, sink: (&raw mut answer).cast(), fits: true };
+    let mut call =
+        Call { next: question.as_ptr(), push, sink: (&raw mut answer).cast(), fits: true };
     // SAFETY: the caller vouches for the function, and both vectors outlive the call.
-    unsafe {
-        function(&mut call).then(|| R::take(&mut Call { next: answer.as_ptr(), ..call }))
-    }
+    unsafe { function(&mut call).then(|| R::take(&mut Call { next: answer.as_ptr(), ..call })) }
 }
 
 fn words(value: &impl Put) -> Vec<u64> {
@@ -116,7 +115,9 @@ impl Call {
             Some(_) => error,
             None => error.at(b.location()),
         };
-        self.reply(shield(b.context(), || silenced(|| answer(&b, arguments)).map_err(placed)).flatten())
+        self.reply(
+            shield(b.context(), || silenced(|| answer(&b, arguments)).map_err(placed)).flatten(),
+        )
     }
 
     /// Answers where there is no op to blame. C++ gets the message of an error, and reports it.

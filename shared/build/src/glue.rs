@@ -57,11 +57,20 @@ pub const METHODS: &[(&str, &str, &str, &str)] = &[
     ("PromotableOpInterface", "removeBlockingUses", "", "DeletionKind::Delete"),
 ];
 
-pub fn generate(dialect: &Dialect, methods: &[Vec<Method>], headers: &[PathBuf], generated: &mut Generated) -> String {
+pub fn generate(
+    dialect: &Dialect,
+    methods: &[Vec<Method>],
+    headers: &[PathBuf],
+    generated: &mut Generated,
+) -> String {
     let Dialect { name, cpp_namespace, .. } = dialect;
     let mut code = "#include \"bridge/dialect.h\"\n".to_owned();
     // Each header costs every build seconds.
-    if methods.iter().flatten().any(|it| METHODS.iter().any(|row| !it.hook.is_empty() && row.2 == it.hook)) {
+    if methods
+        .iter()
+        .flatten()
+        .any(|it| METHODS.iter().any(|row| !it.hook.is_empty() && row.2 == it.hook))
+    {
         code += "#include \"bridge/interfaces.h\"\n";
     }
     code.extend(headers.iter().map(|it| format!("#include {it:?}\n")));
@@ -71,29 +80,53 @@ pub fn generate(dialect: &Dialect, methods: &[Vec<Method>], headers: &[PathBuf],
     }
     for Definition { class, enum_namespace, .. } in &dialect.definitions {
         code += &inside(cpp_namespace, &format!("class {class};"));
-        code.extend(enum_namespace.iter().map(|it| inside(it, &format!("using {cpp_namespace}::{class};"))));
+        code.extend(
+            enum_namespace.iter().map(|it| inside(it, &format!("using {cpp_namespace}::{class};"))),
+        );
     }
     for half in ["decls", "defs"] {
         for part in ["dialect", "enum", "attrdef", "typedef", "op"] {
-            code += &format!("#define GET_{}_CLASSES\n#include \"{name}.{part}-{half}.inc\"\n", part.to_uppercase());
+            code += &format!(
+                "#define GET_{}_CLASSES\n#include \"{name}.{part}-{half}.inc\"\n",
+                part.to_uppercase()
+            );
         }
     }
     code += &format!("using namespace bridge;\nusing namespace {cpp_namespace};\n");
     code.extend(dialect.natives.iter().map(|it| native(dialect, it)));
     code += &format!("namespace {{\n#include \"{name}.rewriters.inc\"\n}}\n");
     code += &whole_dialect(dialect, generated);
-    code.extend(dialect.definitions.iter().map(|it| inside(cpp_namespace, &definition(dialect, it))));
-    code.extend(dialect.ops.iter().zip(methods).flat_map(|(op, all)| all.iter().map(|it| method(dialect, op, it))));
+    code.extend(
+        dialect.definitions.iter().map(|it| inside(cpp_namespace, &definition(dialect, it))),
+    );
+    code.extend(
+        dialect
+            .ops
+            .iter()
+            .zip(methods)
+            .flat_map(|(op, all)| all.iter().map(|it| method(dialect, op, it))),
+    );
     code
 }
 
 fn whole_dialect(dialect: &Dialect, generated: &mut Generated) -> String {
     let Dialect { name, cpp_class, .. } = dialect;
-    let [materialize, may_inline, convert] = ["materialize", "may_inline", "convert_for_call"].map(|it| dialect.symbol("dialect", it));
-    let inliner = if dialect.has_inliner { format!("{may_inline}, {convert}") } else { "nullptr, nullptr".into() };
-    let list = |kind: &str| format!("\n#define GET_{}_LIST\n#include \"{name}.{kind}-defs.inc\"\n", kind.to_uppercase());
+    let [materialize, may_inline, convert] =
+        ["materialize", "may_inline", "convert_for_call"].map(|it| dialect.symbol("dialect", it));
+    let inliner = if dialect.has_inliner {
+        format!("{may_inline}, {convert}")
+    } else {
+        "nullptr, nullptr".into()
+    };
+    let list = |kind: &str| {
+        format!("\n#define GET_{}_LIST\n#include \"{name}.{kind}-defs.inc\"\n", kind.to_uppercase())
+    };
     let (ops, types, attributes) = (list("op"), list("typedef"), list("attrdef"));
-    let loads: String = dialect.dependencies.iter().map(|it| format!("getContext()->loadDialect<{it}>();")).collect();
+    let loads: String = dialect
+        .dependencies
+        .iter()
+        .map(|it| format!("getContext()->loadDialect<{it}>();"))
+        .collect();
     let mut code = formatdoc! {r#"
         extern "C" {{
         Function {materialize}, {may_inline}, {convert};
@@ -127,24 +160,33 @@ fn whole_dialect(dialect: &Dialect, generated: &mut Generated) -> String {
         generated.declare(class, &format!("void {CANONICALIZE} override"));
     }
     let adding = |group: Option<&str>| {
-        let group_of = |class: &str| dialect.patterns.iter().find(|it| it.name == class).and_then(|it| it.group.as_deref());
+        let group_of = |class: &str| {
+            dialect.patterns.iter().find(|it| it.name == class).and_then(|it| it.group.as_deref())
+        };
         let classes = generated.patterns().into_iter().filter(|class| group_of(class) == group);
         classes.map(|class| format!("set.add<::{class}>(set.getContext());")).collect::<String>()
     };
     code += &format!("void {cpp_class}::{CANONICALIZE} {{ {} }}\n", adding(None));
     for group in dialect.groups() {
         let (symbol, adds) = (dialect.symbol("group", group), adding(Some(group)));
-        code += &format!("extern \"C\" void {symbol}(RewritePatternSet &set) {{ set.getContext()->loadDialect<{cpp_class}>(); {adds} }}\n");
+        code += &format!(
+            "extern \"C\" void {symbol}(RewritePatternSet &set) {{ set.getContext()->loadDialect<{cpp_class}>(); {adds} }}\n"
+        );
     }
     code
 }
 
 fn definition(dialect: &Dialect, it: &Definition) -> String {
     let Definition { base, class, parameters, .. } = it;
-    let [make, read, verify] = ["make", "read", "verify"].map(|action| dialect.symbol(class, action));
-    let each = |show: &dyn Fn(usize, &crate::ods::Parameter) -> String| parameters.iter().enumerate().map(|(i, it)| show(i, it)).collect::<String>();
+    let [make, read, verify] =
+        ["make", "read", "verify"].map(|action| dialect.symbol(class, action));
+    let each = |show: &dyn Fn(usize, &crate::ods::Parameter) -> String| {
+        parameters.iter().enumerate().map(|(i, it)| show(i, it)).collect::<String>()
+    };
     let owned = each(&|_, it| format!(", {}", it.cpp_owned));
-    let reads = each(&|_, it| format!("call.put(it.get{}());", it.name.split('_').map(capitalized).collect::<String>()));
+    let reads = each(&|_, it| {
+        format!("call.put(it.get{}());", it.name.split('_').map(capitalized).collect::<String>())
+    });
     let mut code = formatdoc! {r#"
         extern "C" bool {make}(bridge::Call &call) {{ return bridge::make<{}, {class}{owned}>(call); }}
         extern "C" bool {read}(bridge::Call &call) {{
@@ -154,7 +196,8 @@ fn definition(dialect: &Dialect, it: &Definition) -> String {
         }}
     "#, dialect.cpp_class};
     if it.has_verifier {
-        let (declared, passed) = (each(&|i, it| format!(", {} a{i}", it.cpp)), each(&|i, _| format!(", a{i}")));
+        let (declared, passed) =
+            (each(&|i, it| format!(", {} a{i}", it.cpp)), each(&|i, _| format!(", a{i}")));
         code += &formatdoc! {r#"
             extern "C" bridge::Function {verify};
             LogicalResult {class}::verify(function_ref<InFlightDiagnostic()> error{declared}) {{
@@ -167,7 +210,8 @@ fn definition(dialect: &Dialect, it: &Definition) -> String {
 
 fn native(dialect: &Dialect, Native { name, arguments, result }: &Native) -> String {
     let symbol = dialect.symbol("native", name);
-    let declared: String = arguments.iter().enumerate().map(|(i, it)| format!(", {} a{i}", it.cpp)).collect();
+    let declared: String =
+        arguments.iter().enumerate().map(|(i, it)| format!(", {} a{i}", it.cpp)).collect();
     let passed: String = (0..arguments.len()).map(|i| format!(", a{i}")).collect();
     let (result, parameter, place) = match result {
         Some((cpp, _)) => (&**cpp, ", Location place", "place"),
@@ -179,10 +223,17 @@ fn native(dialect: &Dialect, Native { name, arguments, result }: &Native) -> Str
     "#}
 }
 
-fn method(dialect: &Dialect, op: &Op, Method { result, signature, hook, expression }: &Method) -> String {
-    let (class, symbol) = (format!("{}::{}", op.cpp_namespace, op.class), dialect.symbol(&op.class, hook));
+fn method(
+    dialect: &Dialect,
+    op: &Op,
+    Method { result, signature, hook, expression }: &Method,
+) -> String {
+    let (class, symbol) =
+        (format!("{}::{}", op.cpp_namespace, op.class), dialect.symbol(&op.class, hook));
     let kind = if *hook == "canonicalize" { "RewriteHook" } else { "Function" };
-    let code = format!("extern \"C\" bridge::{kind} {symbol};\nauto {class}::{signature} -> {result} {{ return {expression}; }}\n");
+    let code = format!(
+        "extern \"C\" bridge::{kind} {symbol};\nauto {class}::{signature} -> {result} {{ return {expression}; }}\n"
+    );
     code.replace("$hook", &symbol).replace("$op", "getOperation()").replace("$class", &class)
 }
 

@@ -7,7 +7,8 @@ use crate::glue::{FIELDS, METHODS};
 use crate::ods::{Dialect, Op, UpstreamMethod};
 
 /// Interfaces that other traits, such as `Pure`, bring along with their methods.
-const IMPLIED: [&str; 3] = ["ConditionallySpeculatable", "InferTypeOpInterface", "MemoryEffectOpInterface"];
+const IMPLIED: [&str; 3] =
+    ["ConditionallySpeculatable", "InferTypeOpInterface", "MemoryEffectOpInterface"];
 
 /// A method for the glue to define.
 pub struct Method {
@@ -22,15 +23,24 @@ pub struct Method {
 /// Also declares the methods for which `mlir-tblgen` would have left a default in place.
 pub fn methods(dialect: &Dialect, op: &Op, generated: &mut Generated) -> Result<Vec<Method>> {
     let mut methods = Vec::new();
-    for &(_, result, signature, hook, expression) in FIELDS.iter().filter(|row| op.flags.contains(&row.0)) {
-        methods.push(Method { result: result.into(), signature: signature.into(), hook, expression });
+    for &(_, result, signature, hook, expression) in
+        FIELDS.iter().filter(|row| op.flags.contains(&row.0))
+    {
+        methods.push(Method {
+            result: result.into(),
+            signature: signature.into(),
+            hook,
+            expression,
+        });
     }
     let mut served = Vec::new();
-    let is_upstreams = |it: &&UpstreamMethod| dialect.interfaces.iter().all(|own| own.class != it.interface);
+    let is_upstreams =
+        |it: &&UpstreamMethod| dialect.interfaces.iter().all(|own| own.class != it.interface);
     for method in op.methods.iter().filter(is_upstreams) {
         let UpstreamMethod { interface, name, result, arguments, is_static, is_asked_for } = method;
         let row = METHODS.iter().find(|row| (row.0, row.1) == (interface, name));
-        let is_asked_for = *is_asked_for || op.methods.iter().any(|it| it.interface == *interface && it.is_asked_for);
+        let is_asked_for = *is_asked_for
+            || op.methods.iter().any(|it| it.interface == *interface && it.is_asked_for);
         let presence = generated.presence(&op.class, name);
         // Only the first method of a name is served.
         if presence == Presence::Defined || served.contains(&name) {
@@ -49,7 +59,9 @@ pub fn methods(dialect: &Dialect, op: &Op, generated: &mut Generated) -> Result<
                 methods.push(Method { result: result.clone(), signature, hook, expression });
             }
             Some(_) if !IMPLIED.contains(&&**interface) => {
-                bail!("`{interface}` needs methods; write `DeclareOpInterfaceMethods<...>` around it")
+                bail!(
+                    "`{interface}` needs methods; write `DeclareOpInterfaceMethods<...>` around it"
+                )
             }
             None if presence == Presence::Declared => {
                 bail!("the method `{name}` of `{interface}` calls for C++, and has no Rust form")

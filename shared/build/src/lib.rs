@@ -80,14 +80,17 @@ pub fn or_exit<T>(result: Result<T>) -> T {
 fn build_dialect(ods_file: &Path) -> Result<()> {
     let (llvm, out, bridge) = (Llvm::find()?, out_folder()?, bridge_folder()?);
     let includes = [bridge.as_path(), ods_file.parent().unwrap_or(&bridge)];
-    let (records, included) = read_with_includes(&llvm, "llvm-tblgen", &["--dump-json"], ods_file, &includes)?;
+    let (records, included) =
+        read_with_includes(&llvm, "llvm-tblgen", &["--dump-json"], ods_file, &includes)?;
     let include = llvm.include_folder()?;
-    let (upstreams, own): (Vec<_>, Vec<_>) = included.into_iter().partition(|it| it.starts_with(&include));
+    let (upstreams, own): (Vec<_>, Vec<_>) =
+        included.into_iter().partition(|it| it.starts_with(&include));
     let names = own.iter().filter_map(|it| Some(it.file_name()?.to_str()?.to_owned()));
     let dialect = ods::Dialect::read(&serde_json::from_str(&records)?, &names.collect::<Vec<_>>())?;
 
     let mut generated = Generated::new(&llvm, &dialect, ods_file, &includes)?;
-    let methods_of = |op| hooks::methods(&dialect, op, &mut generated).with_context(|| op.title.clone());
+    let methods_of =
+        |op| hooks::methods(&dialect, op, &mut generated).with_context(|| op.title.clone());
     let methods = dialect.ops.iter().map(methods_of).collect::<Result<Vec<_>>>()?;
     let headers = generated::headers(&include, &upstreams, &dialect.dependencies);
 
@@ -102,10 +105,14 @@ fn build_dialect(ods_file: &Path) -> Result<()> {
     let mut cpp = llvm.cpp()?;
     cpp.include(&bridge).file(&glue_file).cargo_metadata(false).cargo_warnings(false);
     if cpp.try_compile(&format!("{name}_dialect")).is_err() {
-        let said = cpp.try_get_compiler()?.to_command().arg("-fsyntax-only").arg(&glue_file).output()?;
+        let said =
+            cpp.try_get_compiler()?.to_command().arg("-fsyntax-only").arg(&glue_file).output()?;
         bail!(complaint::explain(&dialect, &String::from_utf8_lossy(&said.stderr), &out));
     }
-    println!("cargo::rustc-link-lib=static={name}_dialect\ncargo::rustc-link-search=native={}", out.display());
+    println!(
+        "cargo::rustc-link-lib=static={name}_dialect\ncargo::rustc-link-search=native={}",
+        out.display()
+    );
     own.iter().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
     Ok(())
 }
@@ -113,7 +120,8 @@ fn build_dialect(ods_file: &Path) -> Result<()> {
 fn build_pdll(file: &Path) -> Result<()> {
     let (llvm, bridge) = (Llvm::find()?, bridge_folder()?);
     let includes = [bridge.as_path(), file.parent().unwrap_or(&bridge)];
-    let (patterns, included) = read_with_includes(&llvm, "mlir-pdll", &["-x=mlir"], file, &includes)?;
+    let (patterns, included) =
+        read_with_includes(&llvm, "mlir-pdll", &["-x=mlir"], file, &includes)?;
     // MLIR ends the process if such a function fails, as it would after a panic.
     if let Some((_, rest)) = patterns.split_once("apply_native_rewrite \"") {
         let name = rest.split('"').next().unwrap_or_default();

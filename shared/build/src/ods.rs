@@ -63,9 +63,14 @@ impl Dialect {
             bail!("it must define exactly one `Bridge_Dialect`");
         };
         let own = |class| {
-            let is_own = |it: &Record| it.place().is_some_and(|it| own_files.iter().any(|file| file == it.0));
+            let is_own = |it: &Record| {
+                it.place().is_some_and(|it| own_files.iter().any(|file| file == it.0))
+            };
             let is_a_use = |it: &Record| it.is_a("DeclareInterfaceMethods");
-            records::instances(all, class).into_iter().filter(|it| is_own(it) && !is_a_use(it)).collect::<Vec<_>>()
+            records::instances(all, class)
+                .into_iter()
+                .filter(|it| is_own(it) && !is_a_use(it))
+                .collect::<Vec<_>>()
         };
         let of_dialect = |class, field| {
             let mut found = records::instances(all, class);
@@ -91,9 +96,11 @@ impl Dialect {
         }
 
         let patterns = read_all(&own("Pattern"), Pattern::read)?;
-        let ops = read_all(&of_dialect("Op", "opDialect"), |op| Op::read(op, &name, &types, &patterns))?;
+        let ops =
+            read_all(&of_dialect("Op", "opDialect"), |op| Op::read(op, &name, &types, &patterns))?;
         ensure!(!ops.is_empty(), "the dialect `{name}` has no ops");
-        let mut dependencies: Vec<_> = dialect.strings("dependentDialects").into_iter().map(String::from).collect();
+        let mut dependencies: Vec<_> =
+            dialect.strings("dependentDialects").into_iter().map(String::from).collect();
         dependencies.extend(patterns.iter().flat_map(|it| it.dialects.clone()));
         dependencies.retain(|it| *it != cpp_class_of(dialect));
         Ok(Self {
@@ -134,7 +141,10 @@ pub fn module_of(dialect: &str) -> String {
     format!("__{dialect}")
 }
 
-fn read_all<'a, T>(records: &[Record<'a>], read: impl Fn(Record<'a>) -> Result<T>) -> Result<Vec<T>> {
+fn read_all<'a, T>(
+    records: &[Record<'a>],
+    read: impl Fn(Record<'a>) -> Result<T>,
+) -> Result<Vec<T>> {
     records.iter().map(|&record| read(record).with_context(|| record.title())).collect()
 }
 

@@ -18,7 +18,8 @@ pub fn generate(dialect: &Dialect, methods: &[Vec<Method>]) -> String {
 fn section(op: &Op, methods: &[Method]) -> String {
     let mut text = format!("\n## `{}`\n\n{}\n\n", op.name, op.description);
     text += "| name | kind | constraint |\n|---|---|---|\n";
-    let mut row = |name, kind, constraint| text += &format!("| `{name}` | {kind} | {constraint} |\n");
+    let mut row =
+        |name, kind, constraint| text += &format!("| `{name}` | {kind} | {constraint} |\n");
     op.operands.iter().for_each(|it| row(&it.name, "operand", &it.summary));
     for attribute in &op.attributes {
         let kind = if attribute.optional { "optional attribute" } else { "attribute" };
@@ -36,7 +37,8 @@ fn section(op: &Op, methods: &[Method]) -> String {
 
 fn definition(it: &Definition) -> String {
     let about = if it.description.is_empty() { &it.summary } else { &it.description };
-    let rows: String = it.parameters.iter().map(|it| format!("| `{}` | `{}` |\n", it.name, it.cpp)).collect();
+    let rows: String =
+        it.parameters.iter().map(|it| format!("| `{}` | `{}` |\n", it.name, it.cpp)).collect();
     let table = if rows.is_empty() { "" } else { "\n| parameter | type |\n|---|---|\n" };
     format!("\n## `{}`\n\n{about}\n{table}{rows}", it.name)
 }

@@ -67,7 +67,9 @@ impl RustType {
             ("Value", ..) => handle("Value"),
             ("ValueRange", ..) => Self::List(Box::new(handle("Value"))),
             ("TypeRange", ..) => Self::List(Box::new(handle("Type"))),
-            ("float" | "double", ..) => bail!("has the C++ type `{cpp}`; use `APFloatParameter` or `APFloat`"),
+            ("float" | "double", ..) => {
+                bail!("has the C++ type `{cpp}`; use `APFloatParameter` or `APFloat`")
+            }
             _ if name.ends_with("Type") => handle("Type"),
             _ if name.ends_with("Attr") || name == "Attribute" => handle("Attribute"),
             _ => bail!("has the C++ type `{cpp}`, which has no Rust form"),

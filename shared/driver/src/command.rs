@@ -49,6 +49,9 @@ fn dispatch(chapter: Chapter, words: Vec<OsString>) -> ExitCode {
     if words.first().is_some_and(|word| word == "opt") {
         return opt::main(chapter, &words[1..]);
     }
+    if words.first().is_some_and(|word| word == "lsp") {
+        return opt::language_server(chapter, &words[1..]);
+    }
     let flags = Flags::parse(&chapter, words).unwrap_or_else(|error| error.exit());
     let status = run_command(&chapter, &flags);
     if status == ExitCode::FAILURE { chapter.failure.into() } else { status }

@@ -254,8 +254,11 @@ fn command(chapter: &Chapter) -> Command {
         .about(chapter.about)
         .long_about(None)
         .version(env!("CARGO_PKG_VERSION"))
-        .override_usage(format!("{usage}\n       {name} opt [FLAGS] <FILE>"))
-        .after_help(format!("`{name} opt` is mlir-opt with this chapter's dialects and passes."))
+        .override_usage(format!("{usage}\n       {name} opt [FLAGS] <FILE>\n       {name} lsp"))
+        .after_help(format!(
+            "`{name} opt` is mlir-opt with this chapter's dialects and passes.\n\
+             `{name} lsp` is MLIR's language server, for an editor to start."
+        ))
         .mut_arg("emit", |arg| arg.value_parser(PossibleValuesParser::new(emit)));
     (chapter.front_end.flags)(command)
 }

@@ -1,16 +1,26 @@
-//! `chNN opt`: MLIR's own `mlir-opt`, reading and writing files as the rest of the driver does.
+//! `chNN opt`: MLIR's own `mlir-opt`, reading and writing files as the rest of the driver does. And
+//! `chNN lsp`, its language server.
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use mountain_goat_bridge::{Opt, Result};
+use mountain_goat_bridge::{Opt, Result, serve_language};
 use mountain_goat_runtime::signals;
 
 use crate::{Chapter, Source, diagnostic, output};
 
 pub fn main(chapter: Chapter, words: &[OsString]) -> ExitCode {
-    match run(chapter, words) {
+    status(run(chapter, words))
+}
+
+pub fn language_server(chapter: Chapter, words: &[OsString]) -> ExitCode {
+    let name = OsString::from(format!("{} lsp", chapter.name));
+    status(serve_language(chapter.registry, [&[name], words].concat()))
+}
+
+fn status(outcome: Result<bool>) -> ExitCode {
+    match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => diagnostic::finish(Err(error), None),

@@ -30,7 +30,7 @@ impl Pass for PlanBuffers {
         let is_view =
             |it: Dealloc| it.operand(0).defining_op().is_some_and(|op| op.name() == "memref.view");
         module.rewrite::<Dealloc>(|_, dealloc| Ok(is_view(dealloc).then(Vec::new)))?;
-        module.erase_unused(|op| op.name() == "memref.alloc");
+        module.erase_unused(|op| op.has(mountain_goat_bridge::Trait::DeadIfUnused));
         Ok(())
     }
 }

@@ -88,7 +88,7 @@ impl<'c> Plan<'c> {
 
 /// Whether an op can go once nothing uses its results.
 pub fn is_pure(op: Op) -> bool {
-    ["linalg", "tensor"].contains(&op.dialect()) || op.name() == "arith.constant"
+    op.has(mountain_goat_bridge::Trait::DeadIfUnused)
 }
 
 struct Planner<'c> {

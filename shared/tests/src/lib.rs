@@ -4,6 +4,10 @@
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::*;
 
+mod fickle;
+
+pub use fickle::{Analyze, Rewrite};
+
 include_dialect!("tiny");
 
 impl<'c> Fold<'c> for NumberOp<'c> {

@@ -8,11 +8,23 @@ use mountain_goat_bridge::{Dialect, Editor, Pass, Registry, Result};
 use mountain_goat_driver::{Chapter, Stage};
 
 fn main() -> std::process::ExitCode {
-    snapshots::stand_in_for_cargo(&[("buggy", buggy)])
+    // As a build script would.
+    match &std::env::args().collect::<Vec<_>>()[1..] {
+        [step, file] if step == "dialect" => mountain_goat_build::dialect(file),
+        [step, file] if step == "pdll" => mountain_goat_build::pdll(file),
+        _ => return snapshots::stand_in_for_cargo(&[("buggy", buggy), ("poly", poly)]),
+    }
+    std::process::ExitCode::SUCCESS
+}
+
+fn poly() -> Chapter {
+    Chapter::new("poly", "Has every feature", poly::registry(), vec![Stage::new("parsed", "", "")])
 }
 
 fn buggy() -> Chapter {
     let registry = Registry::new().dialect(mountain_goat_tests::DIALECT).pass::<Overflow>();
+    let registry =
+        registry.pass::<mountain_goat_tests::Rewrite>().pass::<mountain_goat_tests::Analyze>();
     Chapter::new("buggy", "Has bugs", registry, vec![Stage::new("folded", "", "canonicalize")])
 }
 

@@ -64,7 +64,9 @@ impl Editor<'_> {
         let root = self.root();
         // The solver's own analyses fold ops, which must be as their verifiers promise.
         // SAFETY: the op is alive.
-        capture_here(root.context(), || unsafe { mlir_sys::mlirOperationVerify(root.to_raw()) }.then_some(()))?;
+        capture_here(root.context(), || {
+            unsafe { mlir_sys::mlirOperationVerify(root.to_raw()) }.then_some(())
+        })?;
         let ops: Vec<_> = [root].into_iter().chain(root.descendants()).collect();
         let blocks: Vec<_> = ops.iter().flat_map(|op| op.block_list()).collect();
         let results = ops.iter().skip(1).flat_map(|op| op.results());
@@ -86,7 +88,11 @@ impl Editor<'_> {
         let known = values.into_iter().zip(ids).filter(|&(_, id)| id != BOTTOM);
         Ok(Facts {
             values: known.map(|(value, id)| (value.id(), run.get(id).fact)).collect(),
-            live: blocks.into_iter().zip(live).filter_map(|(it, is_live)| is_live.then_some(it)).collect(),
+            live: blocks
+                .into_iter()
+                .zip(live)
+                .filter_map(|(it, is_live)| is_live.then_some(it))
+                .collect(),
         })
     }
 }

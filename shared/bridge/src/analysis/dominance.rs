@@ -23,7 +23,8 @@ impl<'c> Dominance<'c> {
     pub fn op_dominates(&self, first: Op<'c>, second: Op<'c>) -> bool {
         let are_in_blocks = first.block().is_some() && second.block().is_some();
         // SAFETY: see `raw`. MLIR reads both ops' blocks.
-        are_in_blocks && unsafe { ffi::bridgeOpDominates(self.raw, first.to_raw(), second.to_raw()) }
+        are_in_blocks
+            && unsafe { ffi::bridgeOpDominates(self.raw, first.to_raw(), second.to_raw()) }
     }
 
     /// Whether an op may use a value.

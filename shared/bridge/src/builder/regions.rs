@@ -50,12 +50,17 @@ impl<'c> Builder<'c> {
             }
         }
         // A conversion replaces the uses only when it ends.
-        let current = |value| old.iter().position(|&it| it == value).map_or(value, |at| arguments[at]);
+        let current =
+            |value| old.iter().position(|&it| it == value).map_or(value, |at| arguments[at]);
         terminator.into_iter().flat_map(Op::operands).map(current).collect()
     }
 
     fn move_blocks(&self, from: (Op<'c>, usize), to: (Op<'c>, usize), types: ffi::TypeConverter) {
-        assert!(!from.0.holds(to.0) && !from.0.is_module(), "`{}` must keep its body", from.0.name());
+        assert!(
+            !from.0.holds(to.0) && !from.0.is_module(),
+            "`{}` must keep its body",
+            from.0.name()
+        );
         self.assert_may_touch([from.0, to.0]);
         let [from, to] = [from, to].map(|(op, index)| match op.regions().get(index) {
             Some(region) => region.to_raw(),

@@ -58,7 +58,11 @@ pub mod glue {
         let successors = |view: V, from| {
             // MLIR would read the first block of a region that has none.
             let exists = |it: &Successor| !matches!(it, Successor::Region(region, _) if region.blocks().is_empty());
-            view.successors_of(from).into_iter().filter(exists).map(|it| check(view.op(), it)).collect()
+            view.successors_of(from)
+                .into_iter()
+                .filter(exists)
+                .map(|it| check(view.op(), it))
+                .collect()
         };
         // SAFETY: the glue passes the op, and a region or null.
         unsafe { call.about(Vec::new(), successors) }
@@ -66,11 +70,15 @@ pub mod glue {
 
     pub unsafe fn entry_operands<'c, V: View<'c> + RegionBranch<'c>>(call: &mut Call) -> bool {
         // SAFETY: the glue passes the op, and a region or null.
-        unsafe { call.about(vec![0, 0], |it: V, to| run_of_operands(it.op(), it.entry_operands(to))) }
+        unsafe {
+            call.about(vec![0, 0], |it: V, to| run_of_operands(it.op(), it.entry_operands(to)))
+        }
     }
 
     pub unsafe fn passed_operands<'c, V: View<'c> + RegionTerminator<'c>>(call: &mut Call) -> bool {
         // SAFETY: the glue passes the op, and a region or null.
-        unsafe { call.about(vec![0, 0], |it: V, to| run_of_operands(it.op(), it.passed_operands(to))) }
+        unsafe {
+            call.about(vec![0, 0], |it: V, to| run_of_operands(it.op(), it.passed_operands(to)))
+        }
     }
 }

@@ -65,7 +65,11 @@ impl<'c> Op<'c> {
     pub fn effects(self) -> Option<Vec<Effect<'c>>> {
         // SAFETY: the function takes an op, and gives a kind, a value and a flag for each effect.
         let all: Vec<(usize, _, _)> = unsafe { wire::call(ffi::bridgeEffects, self) }?;
-        let effect = |(kind, value, is_automatic)| Effect { kind: EffectKind::ALL[kind], value, is_automatic };
+        let effect = |(kind, value, is_automatic)| Effect {
+            kind: EffectKind::ALL[kind],
+            value,
+            is_automatic,
+        };
         Some(all.into_iter().map(effect).collect())
     }
 
@@ -83,10 +87,15 @@ pub mod glue {
     pub unsafe fn effects<'c, V: View<'c> + MemoryEffects<'c>>(call: &mut Call) -> bool {
         let number = |op: Op<'c>, effect: Effect<'c>| {
             let place = op.operands().chain(op.results()).position(|it| Some(it) == effect.value);
-            ensure!(place.is_some() == effect.value.is_some(), "has an effect on a value that is not its own");
+            ensure!(
+                place.is_some() == effect.value.is_some(),
+                "has an effect on a value that is not its own"
+            );
             Ok((effect.kind as usize, place.unwrap_or(usize::MAX)))
         };
-        let effects = |view: V, ()| view.memory_effects().into_iter().map(|it| number(view.op(), it)).collect();
+        let effects = |view: V, ()| {
+            view.memory_effects().into_iter().map(|it| number(view.op(), it)).collect()
+        };
         let all = EffectKind::ALL.map(|kind| (kind as usize, usize::MAX));
         // SAFETY: the glue passes the op.
         unsafe { call.about(Vec::from(all), effects) }

@@ -50,13 +50,15 @@ impl<'c> Adaptor<'c> {
 
     pub fn operand_group(&self, index: usize) -> Vec<Value<'c>> {
         let sizes: Vec<i32> = self.attribute("operandSegmentSizes").unwrap_or_default();
-        self.operands[sizes[..index].iter().sum::<i32>() as usize..][..sizes[index] as usize].to_vec()
+        self.operands[sizes[..index].iter().sum::<i32>() as usize..][..sizes[index] as usize]
+            .to_vec()
     }
 
     pub fn attribute<T: AttributeValue<'c>>(&self, name: &str) -> Option<T> {
         // SAFETY: it is a dictionary, which gives null for a name that it lacks.
         T::from_attribute(unsafe {
-            let found = mlirDictionaryAttrGetElementByName(self.dictionary.to_raw(), ffi::string_ref(name));
+            let found =
+                mlirDictionaryAttrGetElementByName(self.dictionary.to_raw(), ffi::string_ref(name));
             Attribute::from_option_raw(found)
         }?)
     }
@@ -68,7 +70,11 @@ pub mod glue {
 
     pub unsafe fn infer_types<'c, A: From<Adaptor<'c>> + InferTypes<'c>>(call: &mut Call) -> bool {
         // SAFETY: the glue passes the operands and a dictionary.
-        unsafe { call.or_complain(|(operands, dictionary)| A::from(Adaptor { operands, dictionary }).result_types()) }
+        unsafe {
+            call.or_complain(|(operands, dictionary)| {
+                A::from(Adaptor { operands, dictionary }).result_types()
+            })
+        }
     }
 
     /// C++ reads a list for each result: its two bounds, or nothing.
@@ -77,7 +83,9 @@ pub mod glue {
         let (op, bounds): (Op, Vec<Option<i64>>) = unsafe { call.take() };
         // Wider than any result that has a range, and narrow enough to add.
         const ANY: i128 = 1 << 64;
-        let range = |&[low, high]: &[Option<i64>; 2]| low.map_or(-ANY, i128::from)..=high.map_or(ANY, i128::from);
+        let range = |&[low, high]: &[Option<i64>; 2]| {
+            low.map_or(-ANY, i128::from)..=high.map_or(ANY, i128::from)
+        };
         let operands: Vec<_> = bounds.as_chunks().0.iter().map(range).collect();
         let ranges = shield_op(op, || {
             let ranges = op.view::<V>().expect("the hook is this op's").result_ranges(&operands);
@@ -87,7 +95,9 @@ pub mod glue {
         });
         (0..op.results().len()).all(|index| {
             let range = ranges.as_ref().map(|all| &all[index]).filter(|it| !it.is_empty());
-            let narrow = |it: &RangeInclusive<i128>| Some(vec![i64::try_from(*it.start()).ok()?, (*it.end()).try_into().ok()?]);
+            let narrow = |it: &RangeInclusive<i128>| {
+                Some(vec![i64::try_from(*it.start()).ok()?, (*it.end()).try_into().ok()?])
+            };
             call.reply(range.and_then(narrow).unwrap_or_default())
         })
     }

@@ -42,7 +42,8 @@ pub mod glue {
         // SAFETY: C++ passes an op, and for a call its callee.
         unsafe {
             call.about(false, |op: Op, callee: Option<Op>| {
-                Ok(callee.map_or_else(|| D::may_inline_op(op), |callee| D::may_inline_call(op, callee)))
+                Ok(callee
+                    .map_or_else(|| D::may_inline_op(op), |callee| D::may_inline_call(op, callee)))
             })
         }
     }

@@ -51,7 +51,9 @@ pub mod glue {
         unsafe { call.about(None, element_type) }
     }
 
-    pub unsafe fn initial_value<'c, V: View<'c> + PromotableAllocation<'c>>(call: &mut Call) -> bool {
+    pub unsafe fn initial_value<'c, V: View<'c> + PromotableAllocation<'c>>(
+        call: &mut Call,
+    ) -> bool {
         // SAFETY: the glue passes a builder, the op and the element's type.
         let (b, op, element): (Builder, Op, Type) = unsafe { call.take() };
         let value = shield_op(op, || {
@@ -60,11 +62,14 @@ pub mod glue {
             ensure!(value.r#type() == element, "holds {element}, but starts as {}", value.r#type());
             // MLIR erases the op, so the value must not be or need its result.
             let maker = Op::owning(value).filter(|&it| it != op);
-            let is_free = maker.is_some_and(|it| it.operands().all(|it| Op::owning(it) != Some(op)));
+            let is_free =
+                maker.is_some_and(|it| it.operands().all(|it| Op::owning(it) != Some(op)));
             ensure!(is_free, "cannot start as a value that needs the op itself");
             Ok(value)
         });
-        call.reply(value.unwrap_or_else(|| b.op("builtin.unrealized_conversion_cast").value(element)))
+        call.reply(
+            value.unwrap_or_else(|| b.op("builtin.unrealized_conversion_cast").value(element)),
+        )
     }
 
     pub unsafe fn access<'c, V: View<'c> + PromotableAccess<'c>>(call: &mut Call) -> bool {
@@ -75,8 +80,14 @@ pub mod glue {
                 None => return Ok((None, None)),
             };
             let is_operand = |value| op.operands().any(|it| it == value);
-            ensure!(is_operand(pointer) && stored.is_none_or(is_operand), "accesses what is not its operand");
-            ensure!(op.results().len() == usize::from(stored.is_none()), "has the wrong number of results for its access");
+            ensure!(
+                is_operand(pointer) && stored.is_none_or(is_operand),
+                "accesses what is not its operand"
+            );
+            ensure!(
+                op.results().len() == usize::from(stored.is_none()),
+                "has the wrong number of results for its access"
+            );
             Ok((Some(pointer), stored))
         };
         // SAFETY: the glue passes the op.

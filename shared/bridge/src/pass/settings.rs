@@ -48,12 +48,15 @@ impl Editor<'_> {
     /// The value of one of the running pass's options. Panics if it has none of that name.
     pub fn option<T: FromStr<Err: Display>>(&self, name: &str) -> Result<T> {
         let PassRun { pass, values } = self.pass_run();
-        let Some((option, value)) = pass.options.iter().zip(values).find(|(it, _)| it.name == name) else {
+        let Some((option, value)) = pass.options.iter().zip(values).find(|(it, _)| it.name == name)
+        else {
             panic!("`{name}` is not among the `OPTIONS` of `{}`", pass.name);
         };
         let is_bare_flag = value.is_empty() && option.default.parse::<bool>().is_ok();
         let value = if is_bare_flag { "true" } else { value };
-        value.parse().or_else(|cause| bail!("the option `{name}` of `{}` cannot be `{value}`: {cause}", pass.name))
+        value.parse().or_else(|cause| {
+            bail!("the option `{name}` of `{}` cannot be `{value}`: {cause}", pass.name)
+        })
     }
 
     /// Adds to one of the running pass's statistics. Panics if it has none of that name.
@@ -75,7 +78,9 @@ pub(crate) fn report_statistics() -> String {
         let counts = pass.statistics.iter().map(|(it, count)| (it, count.load(Ordering::Relaxed)));
         if counts.clone().any(|(_, count)| count > 0) {
             report += &format!("{}\n", pass.name);
-            report.extend(counts.map(|(it, count)| format!("  (S) {count} {} - {}\n", it.name, it.about)));
+            report.extend(
+                counts.map(|(it, count)| format!("  (S) {count} {} - {}\n", it.name, it.about)),
+            );
         }
     }
     report

@@ -82,7 +82,9 @@ impl Pdll {
         for op in Op::root(&module).descendants() {
             let blame = |error: Error| Error::new(error.message).at(op.location());
             match op.name() {
-                "pdl.apply_native_constraint" => bindings.push(self.bind(op, context).map_err(blame)?),
+                "pdl.apply_native_constraint" => {
+                    bindings.push(self.bind(op, context).map_err(blame)?)
+                }
                 "pdl.operation" if op.parent().is_some_and(|it| it.name() == "pdl.rewrite") => {
                     let name: String = op.attribute("opName").unwrap_or_default();
                     if !context.is_registered_operation(&name) {
@@ -98,7 +100,8 @@ impl Pdll {
         unsafe {
             let raw = mlirPDLPatternModuleFromModule(ManuallyDrop::new(module).to_raw());
             for binding in &bindings {
-                let (name, data) = (ffi::string_ref(binding.name), (&raw const *binding).cast_mut());
+                let (name, data) =
+                    (ffi::string_ref(binding.name), (&raw const *binding).cast_mut());
                 mlirPDLPatternModuleRegisterConstraintFunction(raw, name, Some(apply), data.cast());
             }
             Ok(Loaded { raw, _bindings: bindings })
@@ -111,7 +114,8 @@ impl Pdll {
             bail!("`{wanted}` is not defined; give it to `Pdll::constraint` or `Pdll::helper`");
         };
         let kinds = |values: Vec<Value>| values.into_iter().map(Kind::of).collect::<Result<_>>();
-        let (arguments, results) = (kinds(call.operands().collect())?, kinds(call.results().collect())?);
+        let (arguments, results) =
+            (kinds(call.operands().collect())?, kinds(call.results().collect())?);
         Ok(Binding { name, native, arguments, results, context })
     }
 }
@@ -184,10 +188,16 @@ impl Matched<'_> {
         // SAFETY: the caller vouches for it.
         unsafe {
             match kind {
-                Kind::Attr => Attribute::from_option_raw(mlirPDLValueAsAttribute(value)).map(Self::Attribute),
+                Kind::Attr => {
+                    Attribute::from_option_raw(mlirPDLValueAsAttribute(value)).map(Self::Attribute)
+                }
                 Kind::Type => Type::from_option_raw(mlirPDLValueAsType(value)).map(Self::Type),
-                Kind::Op => Some(mlirPDLValueAsOperation(value)).filter(|it| !it.ptr.is_null()).map(|it| Self::Op(Op::from_raw(it))),
-                Kind::Value => Some(mlirPDLValueAsValue(value)).filter(|it| !it.ptr.is_null()).map(|it| Self::Value(Value::from_raw(it))),
+                Kind::Op => Some(mlirPDLValueAsOperation(value))
+                    .filter(|it| !it.ptr.is_null())
+                    .map(|it| Self::Op(Op::from_raw(it))),
+                Kind::Value => Some(mlirPDLValueAsValue(value))
+                    .filter(|it| !it.ptr.is_null())
+                    .map(|it| Self::Value(Value::from_raw(it))),
             }
         }
     }
@@ -211,7 +221,10 @@ unsafe extern "C" fn apply(
     let results = shield(context, || {
         let Some(results) = arguments.and_then(|it| native(&it)) else { return Ok(None) };
         let given: Vec<_> = results.iter().map(Matched::kind).collect();
-        ensure!(given == *declared, "`{name}` gives {given:?}, but is declared to give {declared:?}");
+        ensure!(
+            given == *declared,
+            "`{name}` gives {given:?}, but is declared to give {declared:?}"
+        );
         Ok(Some(results))
     });
     let Some(results) = results.flatten() else { return MlirLogicalResult { value: 0 } };

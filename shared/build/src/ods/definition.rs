@@ -54,7 +54,11 @@ impl Definition {
             name: format!("{sigil}{}", record.text(name)),
             summary: record.text("summary"),
             description: record.text("description"),
-            parameters: record.dag("parameters").iter().map(|it| Parameter::read(it, types)).collect::<Result<_>>()?,
+            parameters: record
+                .dag("parameters")
+                .iter()
+                .map(|it| Parameter::read(it, types))
+                .collect::<Result<_>>()?,
             has_verifier: record.flag("genVerifyDecl"),
             is_element_type: record.is_a("Bridge_ElementType"),
             enum_namespace: wrapped.map(|it| it.text("cppNamespace")),
@@ -74,10 +78,13 @@ impl Parameter {
             "`${name}`: a plain `{cpp}` would dangle; use `ArrayRefParameter` or `StringRefParameter`"
         );
         let is_self_type = field.record.is_some_and(|it| it.is_a("AttributeSelfTypeParameter"));
-        let may_be_null = matches!(rust, RustType::Handle(_)) && text("defaultValue").is_some() && !is_self_type;
+        let may_be_null =
+            matches!(rust, RustType::Handle(_)) && text("defaultValue").is_some() && !is_self_type;
         Ok(Self {
             name: name.to_owned(),
-            cpp_owned: cpp.replace("llvm::ArrayRef", "llvm::SmallVector").replace("llvm::StringRef", "std::string"),
+            cpp_owned: cpp
+                .replace("llvm::ArrayRef", "llvm::SmallVector")
+                .replace("llvm::StringRef", "std::string"),
             rust: if may_be_null { RustType::Optional(Box::new(rust)) } else { rust },
             cpp,
         })

@@ -27,10 +27,19 @@ pub struct Argument {
 
 impl Interface {
     pub fn read(record: Record, types: &OwnTypes) -> Result<Self> {
-        for field in ["verify", "extraClassDeclaration", "extraSharedClassDeclaration", "extraTraitClassDeclaration"] {
-            ensure!(record.text(field).is_empty(), "`{field}` is C++, and an interface of your own is Rust alone");
+        for field in [
+            "verify",
+            "extraClassDeclaration",
+            "extraSharedClassDeclaration",
+            "extraTraitClassDeclaration",
+        ] {
+            ensure!(
+                record.text(field).is_empty(),
+                "`{field}` is C++, and an interface of your own is Rust alone"
+            );
         }
-        let method = |it: Record| Method::read(it, types).with_context(|| format!("`{}`", it.text("name")));
+        let method =
+            |it: Record| Method::read(it, types).with_context(|| format!("`{}`", it.text("name")));
         Ok(Self {
             class: record.text("cppInterfaceName"),
             cpp_namespace: record.text("cppNamespace"),
@@ -42,7 +51,10 @@ impl Interface {
 
 impl Method {
     fn read(record: Record, types: &OwnTypes) -> Result<Self> {
-        ensure!(!record.is_a("StaticInterfaceMethod"), "a `StaticInterfaceMethod` is not supported");
+        ensure!(
+            !record.is_a("StaticInterfaceMethod"),
+            "a `StaticInterfaceMethod` is not supported"
+        );
         ensure!(
             record.text("body").is_empty() && record.text("defaultBody").is_empty(),
             "its body or default is C++; implement it for each op in Rust"
@@ -59,7 +71,8 @@ impl Method {
 impl Argument {
     pub fn read_all(record: Record, field: &str, types: &OwnTypes) -> Result<Vec<Self>> {
         let read = |field: &Field| {
-            let (name, cpp) = (field.name.context("every argument needs a $name")?, Self::cpp_type(field));
+            let (name, cpp) =
+                (field.name.context("every argument needs a $name")?, Self::cpp_type(field));
             Ok(Self { name: name.to_owned(), rust: RustType::of(&cpp, types)?, cpp })
         };
         record.dag(field).iter().map(read).collect()

@@ -74,31 +74,52 @@ pub struct UpstreamMethod {
 }
 
 impl Op {
-    pub fn read(record: Record, dialect: &str, types: &OwnTypes, patterns: &[Pattern]) -> Result<Self> {
+    pub fn read(
+        record: Record,
+        dialect: &str,
+        types: &OwnTypes,
+        patterns: &[Pattern],
+    ) -> Result<Self> {
         check_syntax(record)?;
         ensure!(
             !record.flag("hasCanonicalizer") || patterns.iter().any(|it| it.root == record.name()),
             "`hasCanonicalizer` needs a `Pat` for the op; for Rust, say `hasCanonicalizeMethod`"
         );
         if !record.records("builders").is_empty() {
-            println!("cargo::warning={}: Rust does not use `builders`; the op's view has `build`", record.title());
+            println!(
+                "cargo::warning={}: Rust does not use `builders`; the op's view has `build`",
+                record.title()
+            );
         }
         let traits = flatten(record.records("traits"), false);
-        let cpp_name = |(it, _): &(Record, _)| it.text("trait").trim_end_matches("::Trait").to_owned();
+        let cpp_name =
+            |(it, _): &(Record, _)| it.text("trait").trim_end_matches("::Trait").to_owned();
         let names: Vec<_> = traits.iter().map(cpp_name).collect();
-        if let Some((name, advice)) = REFUSED_TRAITS.iter().find(|it| names.iter().any(|name| name == it.0)) {
+        if let Some((name, advice)) =
+            REFUSED_TRAITS.iter().find(|it| names.iter().any(|name| name == it.0))
+        {
             bail!("`{name}` is not supported; {advice}");
         }
 
         let (attributes, operands): (Vec<_>, Vec<_>) =
             constraints(record, "arguments")?.into_iter().partition(|(_, it)| it.is_a("Attr"));
         let has_groups = names.iter().any(|it| it == "AttrSizedOperandSegments");
-        let flags = ["hasVerifier", "hasRegionVerifier", "hasFolder", "hasCanonicalizeMethod", "hasCanonicalizer"];
+        let flags = [
+            "hasVerifier",
+            "hasRegionVerifier",
+            "hasFolder",
+            "hasCanonicalizeMethod",
+            "hasCanonicalizer",
+        ];
         let op = Self {
             title: record.title(),
             name: format!("{dialect}.{}", record.text("opName")),
             // As in C++, `Mg_AddOp` is named `AddOp`.
-            class: record.name().split_once('_').map_or(record.name(), |(_, class)| class).to_owned(),
+            class: record
+                .name()
+                .split_once('_')
+                .map_or(record.name(), |(_, class)| class)
+                .to_owned(),
             cpp_namespace: record.text("cppNamespace"),
             summary: record.text("summary"),
             description: record.text("description"),
@@ -108,7 +129,10 @@ impl Op {
             regions: Named::read_all(record, "regions", "VariadicRegion")?,
             successors: Named::read_all(record, "successors", "VariadicSuccessor")?,
             flags: flags.into_iter().filter(|flag| record.flag(flag)).collect(),
-            methods: traits.iter().flat_map(|&(it, is_asked_for)| UpstreamMethod::read_all(it, is_asked_for)).collect(),
+            methods: traits
+                .iter()
+                .flat_map(|&(it, is_asked_for)| UpstreamMethod::read_all(it, is_asked_for))
+                .collect(),
             traits: names,
             has_groups,
         };
@@ -116,7 +140,10 @@ impl Op {
             !record.flag("hasFolder") || matches!(&*op.results, [only] if !only.variadic),
             "only an op with one result can fold in Rust; use `hasCanonicalizeMethod`"
         );
-        let has_callee = op.attributes.iter().any(|it| it.name == "callee" && it.class.ends_with("SymbolRefAttr"));
+        let has_callee = op
+            .attributes
+            .iter()
+            .any(|it| it.name == "callee" && it.class.ends_with("SymbolRefAttr"));
         ensure!(
             has_callee || !op.traits.iter().any(|it| it == "CallOpInterface"),
             "`CallOpInterface` needs a symbol attribute named `$callee`; a call of a value is not supported"
@@ -128,7 +155,10 @@ impl Op {
 impl Values {
     fn read_all(fields: Vec<(String, Record)>, has_groups: bool) -> Result<Vec<Self>> {
         let read = |(name, constraint): (String, Record)| {
-            ensure!(!constraint.is_a("VariadicOfVariadic"), "`${name}` is a `VariadicOfVariadic`, which is not supported");
+            ensure!(
+                !constraint.is_a("VariadicOfVariadic"),
+                "`${name}` is a `VariadicOfVariadic`, which is not supported"
+            );
             Ok(Self {
                 name,
                 summary: constraint.text("summary"),
@@ -147,7 +177,11 @@ impl Values {
 
 impl Named {
     fn read_all(op: Record, field: &str, variadic: &str) -> Result<Vec<Self>> {
-        let read = |(name, it): (String, Record)| Self { name, summary: it.text("summary"), variadic: it.is_a(variadic) };
+        let read = |(name, it): (String, Record)| Self {
+            name,
+            summary: it.text("summary"),
+            variadic: it.is_a(variadic),
+        };
         Ok(constraints(op, field)?.into_iter().map(read).collect())
     }
 }
@@ -189,7 +223,10 @@ fn flatten(traits: Vec<Record>, is_asked_for: bool) -> Vec<(Record, bool)> {
     for record in traits {
         let is_asked_for = is_asked_for || record.is_a("DeclareInterfaceMethods");
         all.push((record, is_asked_for));
-        all.extend(flatten([record.records("traits"), record.records("baseInterfaces")].concat(), is_asked_for));
+        all.extend(flatten(
+            [record.records("traits"), record.records("baseInterfaces")].concat(),
+            is_asked_for,
+        ));
     }
     all
 }
@@ -198,9 +235,13 @@ fn flatten(traits: Vec<Record>, is_asked_for: bool) -> Vec<(Record, bool)> {
 fn constraints<'a>(op: Record<'a>, field: &str) -> Result<Vec<(String, Record<'a>)>> {
     let mut all = Vec::new();
     for field in op.dag(field) {
-        let name = field.name.context("every operand, attribute, result and region needs a $name")?;
+        let name =
+            field.name.context("every operand, attribute, result and region needs a $name")?;
         let constraint = field.record.with_context(|| format!("`${name}` needs a constraint"))?;
-        let constraint = constraint.record("constraint").filter(|_| constraint.is_a("OpVariable")).unwrap_or(constraint);
+        let constraint = constraint
+            .record("constraint")
+            .filter(|_| constraint.is_a("OpVariable"))
+            .unwrap_or(constraint);
         ensure!(!constraint.is_a("Property"), "`${name}` is a property; make it an attribute");
         all.push((name.to_owned(), constraint));
     }

@@ -26,12 +26,24 @@ pub struct Native {
 impl Pattern {
     pub fn read(record: Record) -> Result<Self> {
         let group = record.is_a("Bridge_Group").then(|| record.text("group"));
-        ensure!(group.is_none() || !record.flag("!anonymous"), "a pattern in a `Bridge_Group` needs a name");
+        ensure!(
+            group.is_none() || !record.flag("!anonymous"),
+            "a pattern in a `Bridge_Group` needs a name"
+        );
         let made = record.operators("resultPatterns");
         Ok(Self {
             name: record.name().to_owned(),
-            root: record.operators("sourcePattern").first().map(|it| it.name()).unwrap_or_default().to_owned(),
-            dialects: made.into_iter().filter_map(|op| op.record("opDialect")).map(cpp_class_of).collect(),
+            root: record
+                .operators("sourcePattern")
+                .first()
+                .map(|it| it.name())
+                .unwrap_or_default()
+                .to_owned(),
+            dialects: made
+                .into_iter()
+                .filter_map(|op| op.record("opDialect"))
+                .map(cpp_class_of)
+                .collect(),
             group,
         })
     }
@@ -47,7 +59,14 @@ impl Native {
         let cpp = record.text("nativeResult");
         let rust = RustType::of(&cpp, types)?;
         let is_helper = record.is_a("Bridge_Helper");
-        ensure!(!is_helper || matches!(rust, RustType::Handle(_)), "a helper gives an attribute, a type or a value, not a `{cpp}`");
-        Ok(Self { name: record.name().to_owned(), arguments, result: is_helper.then_some((cpp, rust)) })
+        ensure!(
+            !is_helper || matches!(rust, RustType::Handle(_)),
+            "a helper gives an attribute, a type or a value, not a `{cpp}`"
+        );
+        Ok(Self {
+            name: record.name().to_owned(),
+            arguments,
+            result: is_helper.then_some((cpp, rust)),
+        })
     }
 }

@@ -6,12 +6,17 @@ use crate::rust_type::BRIDGE;
 
 pub fn generate(dialect: &Dialect, it: &Definition) -> String {
     let Definition { base, class, name, summary, parameters, .. } = it;
-    let [make, read, verify] = ["make", "read", "verify"].map(|action| dialect.symbol(class, action));
+    let [make, read, verify] =
+        ["make", "read", "verify"].map(|action| dialect.symbol(class, action));
     let documentation = documented(&format!("`{name}`: {summary}."));
-    let typed = |show: fn(&Parameter) -> String| list(parameters, |it| format!("{}: {}", identifier(&it.name), show(it)));
+    let typed = |show: fn(&Parameter) -> String| {
+        list(parameters, |it| format!("{}: {}", identifier(&it.name), show(it)))
+    };
     let (owned, borrowed) = (typed(|it| it.rust.owned()), typed(|it| it.rust.borrowed()));
     let names = list(parameters, |it| identifier(&it.name));
-    let row = |it: &Parameter| format!("{}: {}, {};", identifier(&it.name), it.rust.owned(), it.rust.borrowed());
+    let row = |it: &Parameter| {
+        format!("{}: {}, {};", identifier(&it.name), it.rust.owned(), it.rust.borrowed())
+    };
     let rows: String = parameters.iter().map(row).collect();
     let accessors: String = parameters.iter().enumerate().map(accessor).collect();
     let (parameter, context) = match it.is_element_type {
@@ -59,6 +64,10 @@ pub fn generate(dialect: &Dialect, it: &Definition) -> String {
 }
 
 fn accessor((index, parameter): (usize, &Parameter)) -> String {
-    let (name, r#type, path) = (identifier(&parameter.name), parameter.rust.owned(), ".1".repeat(index));
-    format!("/// Its parameter `{}`.\npub fn {name}(self) -> {type} {{ self.all_parameters(){path}.0 }}\n", parameter.name)
+    let (name, r#type, path) =
+        (identifier(&parameter.name), parameter.rust.owned(), ".1".repeat(index));
+    format!(
+        "/// Its parameter `{}`.\npub fn {name}(self) -> {type} {{ self.all_parameters(){path}.0 }}\n",
+        parameter.name
+    )
 }

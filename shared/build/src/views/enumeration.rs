@@ -7,13 +7,17 @@ use crate::rust_type::BRIDGE;
 
 pub fn generate(it: &Enum) -> String {
     let Enum { class, width, summary, .. } = it;
-    let heading = format!("{}\n#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]", documented(&format!("{summary}.")));
+    let heading = format!(
+        "{}\n#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]",
+        documented(&format!("{summary}."))
+    );
     let definition = if it.is_flags { flags(it) } else { cases(it) };
     format!("{heading}\n{definition}{BRIDGE}::__enum!({class}, {width});\n")
 }
 
 fn cases(Enum { class, cases, .. }: &Enum) -> String {
-    let rows: Vec<_> = cases.iter().map(|it| (it.symbol.to_upper_camel_case(), &it.word, it.bits)).collect();
+    let rows: Vec<_> =
+        cases.iter().map(|it| (it.symbol.to_upper_camel_case(), &it.word, it.bits)).collect();
     let variants = list(&rows, |(name, word, _)| format!("#[doc = \"`{word}`\"] {name}"));
     let all = list(&rows, |(name, ..)| format!("Self::{name}"));
     let words = list(&rows, |(name, word, _)| format!("Self::{name} => {word:?}"));
@@ -41,7 +45,12 @@ fn cases(Enum { class, cases, .. }: &Enum) -> String {
 fn flags(Enum { class, cases, .. }: &Enum) -> String {
     let known = cases.iter().fold(0, |all, case| all | case.bits);
     let constants = cases.iter().map(|it| {
-        format!("/// `{}`\npub const {}: Self = Self({});\n", it.word, it.symbol.to_shouty_snake_case(), it.bits)
+        format!(
+            "/// `{}`\npub const {}: Self = Self({});\n",
+            it.word,
+            it.symbol.to_shouty_snake_case(),
+            it.bits
+        )
     });
     let constants: String = constants.collect();
     formatdoc! {"

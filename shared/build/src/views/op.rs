@@ -81,7 +81,10 @@ fn accessors(fields: &[Values], kind: &str, has_groups: bool, receiver: &str) ->
 fn block_accessors(fields: &[Named], kind: &str, r#type: &str) -> String {
     let accessor = |(index, field): (usize, &Named)| {
         let (r#type, body) = match field.variadic {
-            true => (format!("Vec<{BRIDGE}::{type}<'c>>"), format!("self.0.{kind}s().split_off({index})")),
+            true => (
+                format!("Vec<{BRIDGE}::{type}<'c>>"),
+                format!("self.0.{kind}s().split_off({index})"),
+            ),
             false => (format!("{BRIDGE}::{type}<'c>"), format!("self.0.{kind}s()[{index}]")),
         };
         method(&format!("The {kind} `{}`.", field.name), &field.name, "self", &r#type, &body)
@@ -103,7 +106,11 @@ fn attribute_accessor(attribute: &Attribute, receiver: &str) -> String {
 }
 
 fn method(documentation: &str, name: &str, receiver: &str, r#type: &str, body: &str) -> String {
-    format!("{}\npub fn {}({receiver}) -> {type} {{ {body} }}\n", documented(documentation), identifier(name))
+    format!(
+        "{}\npub fn {}({receiver}) -> {type} {{ {body} }}\n",
+        documented(documentation),
+        identifier(name)
+    )
 }
 
 /// `build` takes the operands, the attributes, the types of the results, those of each region's
@@ -111,13 +118,17 @@ fn method(documentation: &str, name: &str, receiver: &str, r#type: &str, body: &
 fn constructors(op: &Op, can_infer: bool) -> String {
     let inputs = [operand_parts(op), op.attributes.iter().map(attribute_part).collect()].concat();
     let results: Vec<_> = op.results.iter().map(result_part).collect();
-    let (regions, successors) = (op.regions.iter().map(region_part), op.successors.iter().map(successor_part));
+    let (regions, successors) =
+        (op.regions.iter().map(region_part), op.successors.iter().map(successor_part));
     let blocks: Vec<_> = regions.chain(successors).collect();
 
     let name = &op.name;
     let join = |parts: Vec<Part>| -> (String, String) {
         let (parameters, calls): (String, String) = parts.into_iter().unzip();
-        (format!("builder: &{BRIDGE}::Builder<'c>{parameters}"), format!("let __op = builder.op({name:?});{calls}"))
+        (
+            format!("builder: &{BRIDGE}::Builder<'c>{parameters}"),
+            format!("let __op = builder.op({name:?});{calls}"),
+        )
     };
     let (parameters, calls) = join([&inputs[..], &results, &blocks].concat());
     let mut code = formatdoc! {"
@@ -145,38 +156,69 @@ fn operand_parts(op: &Op) -> Vec<Part> {
     let operand = |operand: &Values| {
         let name = identifier(&operand.name);
         match operand.variadic {
-            true => part(&name, &format!("&[{BRIDGE}::Value<'c>]"), &format!("__op.operands({name}.iter().copied())")),
-            false => part(&name, &format!("impl Into<{BRIDGE}::Value<'c>>"), &format!("__op.operand({name})")),
+            true => part(
+                &name,
+                &format!("&[{BRIDGE}::Value<'c>]"),
+                &format!("__op.operands({name}.iter().copied())"),
+            ),
+            false => part(
+                &name,
+                &format!("impl Into<{BRIDGE}::Value<'c>>"),
+                &format!("__op.operand({name})"),
+            ),
         }
     };
-    let size = |it: &Values| if it.variadic { format!("{}.len() as i32", identifier(&it.name)) } else { "1_i32".into() };
-    let sizes = format!(" let __op = __op.attribute(\"operandSegmentSizes\", vec![{}]);", super::list(&op.operands, size));
+    let size = |it: &Values| {
+        if it.variadic { format!("{}.len() as i32", identifier(&it.name)) } else { "1_i32".into() }
+    };
+    let sizes = format!(
+        " let __op = __op.attribute(\"operandSegmentSizes\", vec![{}]);",
+        super::list(&op.operands, size)
+    );
     op.operands.iter().map(operand).chain(op.has_groups.then(|| (String::new(), sizes))).collect()
 }
 
 fn attribute_part(attribute: &Attribute) -> Part {
     let name = identifier(&attribute.name);
     let (setter, value) = match (attribute.optional, wrapper(attribute)) {
-        (true, Some(class)) => ("optional_attribute", format!("{name}.map(|it| <{class}>::new(builder.context(), it))")),
+        (true, Some(class)) => (
+            "optional_attribute",
+            format!("{name}.map(|it| <{class}>::new(builder.context(), it))"),
+        ),
         (false, Some(class)) => ("attribute", format!("<{class}>::new(builder.context(), {name})")),
         (true, None) => ("optional_attribute", name.clone()),
         (false, None) => ("attribute", name.clone()),
     };
-    part(&name, &attribute_type(attribute), &format!("__op.{setter}({:?}, {value})", attribute.name))
+    part(
+        &name,
+        &attribute_type(attribute),
+        &format!("__op.{setter}({:?}, {value})", attribute.name),
+    )
 }
 
 fn result_part(result: &Values) -> Part {
     let name = format!("{}_type", result.name.to_snake_case());
     match result.variadic {
-        true => part(&format!("{name}s"), &format!("&[{BRIDGE}::Type<'c>]"), &format!("__op.results({name}s.iter().copied())")),
-        false => part(&name, &format!("impl Into<{BRIDGE}::Type<'c>>"), &format!("__op.result({name})")),
+        true => part(
+            &format!("{name}s"),
+            &format!("&[{BRIDGE}::Type<'c>]"),
+            &format!("__op.results({name}s.iter().copied())"),
+        ),
+        false => {
+            part(&name, &format!("impl Into<{BRIDGE}::Type<'c>>"), &format!("__op.result({name})"))
+        }
     }
 }
 
 fn region_part(region: &Named) -> Part {
-    let (name, types) = (format!("{}_arguments", region.name.to_snake_case()), format!("&[{BRIDGE}::Type<'c>]"));
+    let (name, types) =
+        (format!("{}_arguments", region.name.to_snake_case()), format!("&[{BRIDGE}::Type<'c>]"));
     match region.variadic {
-        true => part(&name, &format!("&[{types}]"), &format!("{name}.iter().fold(__op, |op, it| op.region(it))")),
+        true => part(
+            &name,
+            &format!("&[{types}]"),
+            &format!("{name}.iter().fold(__op, |op, it| op.region(it))"),
+        ),
         false => part(&name, &types, &format!("__op.region({name})")),
     }
 }
@@ -184,7 +226,11 @@ fn region_part(region: &Named) -> Part {
 fn successor_part(successor: &Named) -> Part {
     let (name, block) = (identifier(&successor.name), format!("{BRIDGE}::Block<'c>"));
     match successor.variadic {
-        true => part(&name, &format!("&[{block}]"), &format!("{name}.iter().fold(__op, |op, &it| op.successor(it))")),
+        true => part(
+            &name,
+            &format!("&[{block}]"),
+            &format!("{name}.iter().fold(__op, |op, &it| op.successor(it))"),
+        ),
         false => part(&name, &block, &format!("__op.successor({name})")),
     }
 }

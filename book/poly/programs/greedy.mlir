@@ -1,0 +1,12 @@
+// OPT: --simplify-poly
+// HAS: arith.constant 17
+// LACKS: poly.
+// RETURNS: 17
+func.func @main() -> i32 {
+  %two = arith.constant 2 : i32
+  %p = poly.constant <1, 2, 3>
+  %q = poly.add %p, %p : !poly.poly<3>
+  %y = poly.eval %q at %two : !poly.poly<3>
+  %z = poly.halve down %y
+  return %z : i32
+}
