@@ -28,6 +28,7 @@
 
 mod header;
 pub(crate) mod link;
+mod main_function;
 
 use std::env::consts::ARCH;
 
@@ -36,10 +37,11 @@ use mountain_goat_bridge::{Editor, Module, Result, Symbol, ensure};
 use crate::jit::openmp_library;
 use crate::llvm::{self, FileType};
 use crate::openmp::uses_threads;
-use crate::{Entry, Target, exports};
+use crate::{Entry, Target, debug, exports};
 use link::Product;
 
 pub use header::{header, is_header};
+pub use main_function::executable_of_main;
 
 /// The program's assembly, without that of the support functions.
 pub fn assembly(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
@@ -85,7 +87,8 @@ pub fn executable_printing(
             b.llvm_call("mg_main", &[call, b.c_string(&(types.join(", ") + ")"))], Some(int))
         });
     }
-    linked(&module, target, Product::Executable)
+    let product = debug::prepare_executable(&mut module, target);
+    linked(&module, target, product)
 }
 
 fn linked(module: &Module, target: &Target, product: Product) -> Result<Vec<u8>> {

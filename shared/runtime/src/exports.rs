@@ -28,7 +28,7 @@ enum Results {
 pub fn attach<'c>(module: &Module<'c>, entry: &Entry, prefix: &str) -> Result<Module<'c>> {
     let mut module = harness::attach(module, None)?;
     let editor = Editor::new(&mut module);
-    let (b, signature) = (&editor.append(), &entry.signature);
+    let (b, signature) = (&harness::append_without_location(&editor), &entry.signature);
     let pointer = b.pointer_type();
 
     let allocating = body(b, entry, Results::Allocated)?;

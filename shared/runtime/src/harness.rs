@@ -8,8 +8,8 @@ use mountain_goat_bridge::melior::dialect::llvm::attributes::{Linkage, linkage};
 use mountain_goat_bridge::melior::ir::Identifier;
 use mountain_goat_bridge::melior::ir::attribute::DictionaryAttribute;
 use mountain_goat_bridge::{
-    Attribute, Builder, Editor, Module, Op, Pass, Result, Symbol, Value, duplicate, op_view,
-    run_passes,
+    Attribute, Builder, Editor, Location, Module, Op, Pass, Result, Symbol, Value, duplicate,
+    op_view, run_passes,
 };
 use mountain_goat_passes::{SplitLongFunctions, located};
 
@@ -62,6 +62,11 @@ pub fn attach<'c>(module: &Module<'c>, entry: Option<&str>) -> Result<Module<'c>
     openmp::attach(&mut editor)?;
     drop(editor);
     Ok(module)
+}
+
+/// A builder for the functions that the runtime adds, which come from no line of the source.
+pub fn append_without_location<'e>(module: &'e Editor) -> Builder<'e> {
+    module.append().with_location(Location::unknown(module.root().context()))
 }
 
 /// A function that is only declared could have the name of one that the runtime adds.

@@ -15,7 +15,7 @@ use mountain_goat_bridge::{Attribute, Editor, Module, Op, Result, Type, bail, ca
 use crate::harness::{self, LlvmFunction};
 use crate::openmp::uses_threads;
 use crate::support::{self, Packed};
-use crate::{Cpu, Target, llvm, print};
+use crate::{Cpu, Target, debug, llvm, print};
 
 /// A program compiled to memory, ready to run its `@main`.
 ///
@@ -56,16 +56,7 @@ impl Jit {
     /// Compiles a module in the LLVM dialect, whose `@main` takes nothing and returns nothing or
     /// an `i32`.
     pub fn new(module: &Module, target: impl Into<Target>) -> Result<Self> {
-        let is_main = |it: &LlvmFunction| it.attribute("sym_name") == Some("main".to_owned());
-        let main = Op::root(module).find_all().into_iter().find(is_main);
-        let signature = main.and_then(|main| main.attribute::<Type>("function_type"));
-        let returns_i32 = match signature.map(|it| it.to_string()).as_deref() {
-            Some("!llvm.func<void ()>") => false,
-            Some("!llvm.func<i32 ()>") => true,
-            _ => bail!(
-                "there is no `llvm.func @main` that takes nothing and returns nothing or an i32"
-            ),
-        };
+        let returns_i32 = main_returns_i32(module)?;
         let engine = Engine::new(harness::attach(module, Some("main"))?, &target.into())?;
         // The engine gives each function a packed twin.
         let main = engine.lookup(&format!("_mlir_{}", harness::own_name("main")))?;
@@ -85,6 +76,21 @@ impl Jit {
             allocations: counts.allocations,
             frees: counts.frees,
         })
+    }
+}
+
+/// Refuses a module without a `@main` that can be run.
+pub(crate) fn main_returns_i32(module: &Module) -> Result<bool> {
+    let is_main = |it: &LlvmFunction| it.attribute("sym_name") == Some("main".to_owned());
+    let main = Op::root(module).find_all().into_iter().find(is_main);
+    let main = main.filter(|main| !main.children().is_empty());
+    let signature = main.and_then(|main| main.attribute::<Type>("function_type"));
+    match signature.map(|it| it.to_string()).as_deref() {
+        Some("!llvm.func<void ()>") => Ok(false),
+        Some("!llvm.func<i32 ()>") => Ok(true),
+        _ => {
+            bail!("there is no `llvm.func @main` that takes nothing and returns nothing or an i32")
+        }
     }
 }
 
@@ -118,6 +124,7 @@ impl Engine {
     ) -> Result<Self> {
         target.cpu.check_runs_here()?;
         restrict_to(&Editor::new(&mut module), &target.cpu);
+        let module = debug::described(&module, target).unwrap_or(module);
         let (root, level) = (Op::root(&module), target.level);
         let is_printer = |op: &Op| {
             op.attribute::<String>("sym_name").is_some_and(|it| it.starts_with("mg_print_"))

@@ -24,6 +24,7 @@
 
 pub mod aot;
 mod cpu;
+pub mod debug;
 mod entry;
 mod exports;
 mod frame;

@@ -7,7 +7,7 @@ use std::ffi::{CStr, c_char};
 use mlir_sys::{LLVMContextRef, LLVMModuleRef, mlirTranslateModuleToLLVMIR};
 use mountain_goat_bridge::{Module, Op, Result, capture};
 
-use crate::Target;
+use crate::{Target, debug};
 use machine::Machine;
 pub use machine::{FileType, register_back_ends};
 
@@ -28,7 +28,9 @@ pub fn to_llvm_ir(module: &Module) -> Result<String> {
 
 /// Optimizes a module in the LLVM dialect, and returns its assembly or object code.
 pub fn compile(module: &Module, target: &Target, file_type: FileType) -> Result<Vec<u8>> {
-    Machine::new(target)?.compile(&LlvmModule::translate(module)?, file_type)
+    let described = debug::described(module, target);
+    let module = LlvmModule::translate(described.as_ref().unwrap_or(module))?;
+    Machine::new(target)?.compile(&module, file_type)
 }
 
 /// An LLVM module, with a context of its own.

@@ -7,11 +7,11 @@ use std::{env, fs};
 
 use mountain_goat_bridge::{Editor, Error, Module, Result, duplicate};
 
-use crate::aot::link::{Product, link};
+use crate::aot::link::link;
 use crate::harness::hide_all_but;
 use crate::jit::Engine;
 use crate::llvm::{self, FileType};
-use crate::{Scratch, Target};
+use crate::{Scratch, Target, debug};
 
 /// C code, as `mountain_goat_build::support` has compiled it.
 #[derive(Clone, Copy)]
@@ -57,8 +57,9 @@ pub fn run(
 
 /// The contents of an executable that needs only the C library.
 pub fn executable(module: &Module, target: &Target, support: Support) -> Result<Vec<u8>> {
-    let object = llvm::compile(&only_main(module), target, FileType::Object)?;
-    link([&object, support.object], Product::Executable, None)
+    let mut module = only_main(module);
+    let product = debug::prepare_executable(&mut module, target);
+    link([&llvm::compile(&module, target, FileType::Object)?, support.object], product, None)
 }
 
 fn only_main<'c>(module: &Module<'c>) -> Module<'c> {

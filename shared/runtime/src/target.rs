@@ -17,11 +17,18 @@ pub struct Target {
     pub cpu: Cpu,
     /// The most threads that one call uses, from chapter 8 on.
     pub threads: NonZeroUsize,
+    /// Whether the code tells a debugger its functions and lines, as with `-g`.
+    pub debug_info: bool,
 }
 
 impl Default for Target {
     fn default() -> Self {
-        Self { level: OptLevel::default(), cpu: Cpu::default(), threads: NonZeroUsize::MIN }
+        Self {
+            level: OptLevel::default(),
+            cpu: Cpu::default(),
+            threads: NonZeroUsize::MIN,
+            debug_info: false,
+        }
     }
 }
 
@@ -34,6 +41,11 @@ impl Target {
     /// The same, for so many threads. 0 counts as 1.
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads: NonZeroUsize::new(threads).unwrap_or(NonZeroUsize::MIN), ..self }
+    }
+
+    /// The same, with or without debug information. Stepping works best at [`OptLevel::O0`].
+    pub fn with_debug_info(self, debug_info: bool) -> Self {
+        Self { debug_info, ..self }
     }
 }
 

@@ -16,6 +16,8 @@ pub enum Product {
     Object,
     SharedLibrary,
     Executable,
+    /// An executable that starts in `__wrap_main`.
+    WrappedExecutable,
 }
 
 /// Links a program and its support code. `openmp` is the path of that library, if the program needs it.
@@ -42,6 +44,7 @@ fn run(
         Product::Object => &["-r", "-nostdlib"],
         Product::SharedLibrary => &["-shared", "-lm", "-pthread"],
         Product::Executable => &["-lm", "-pthread"],
+        Product::WrappedExecutable => &["-lm", "-pthread", "-Wl,--wrap=main"],
     };
     let mut words = linker.split_whitespace();
     let mut command = Command::new(words.next().unwrap_or("cc"));
