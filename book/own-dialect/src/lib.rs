@@ -5,9 +5,8 @@
 pub mod dialect;
 mod lower;
 
-use mountain_goat_bridge::{Registry, Result};
-use mountain_goat_driver::{Chapter, Compilation, Stage, output};
-use mountain_goat_runtime::{Jit, OptLevel};
+use mountain_goat_bridge::Registry;
+use mountain_goat_driver::{Chapter, Stage};
 
 /// What the driver needs to know: the dialects and passes, the stages, and how to run a program.
 pub fn compiler() -> Chapter {
@@ -18,13 +17,6 @@ pub fn compiler() -> Chapter {
         Stage::new("arith", "integer arithmetic", "convert-clock-to-arith"),
         Stage::new("llvm", "the LLVM dialect", "convert-to-llvm"),
     ];
-    Chapter::new("own-dialect", "Compile a clock program and run it", registry, stages).running(run)
-}
-
-fn run(mut program: Compilation, level: OptLevel) -> Result {
-    program.finish()?;
-    match Jit::new(program.module(), level)?.run_main()?.result {
-        Some(number) => output::print(format!("{number}\n")),
-        None => Ok(()),
-    }
+    Chapter::new("own-dialect", "Compile a clock program and run it", registry, stages)
+        .running_main()
 }

@@ -34,6 +34,7 @@ pub(crate) struct Export {
 pub(crate) enum Job {
     PrintLastStage,
     Run(fn(Compilation, OptLevel) -> Result),
+    RunMain,
     StandAlone(Support),
     Call(fn(&mut Compilation, &str) -> Result<Entry>),
 }
@@ -70,10 +71,17 @@ impl Chapter {
         Self { front_end, ..self }
     }
 
-    /// Makes the chapter run programs instead, and gives it `-O`. `run` gets a program at its
-    /// first stage.
+    /// Makes the chapter run programs instead, and gives it `-O` and `-g`. `run` gets a program at
+    /// its first stage.
     pub fn running(self, run: fn(Compilation, OptLevel) -> Result) -> Self {
         Self { job: Job::Run(run), ..self }
+    }
+
+    /// Makes the chapter run a program's `@main` and print what it returns, and gives it `-O`, `-g`
+    /// and `--emit exe`. The last stage must be in the LLVM dialect, with a `@main` that takes
+    /// nothing and returns nothing or an `i32`.
+    pub fn running_main(self) -> Self {
+        Self { job: Job::RunMain, ..self }
     }
 
     /// Makes the chapter call an entry on inputs, or compile it ahead of time, and gives it the flags

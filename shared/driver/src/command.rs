@@ -6,7 +6,7 @@ use std::time::Instant;
 use std::{env, panic, thread};
 
 use mountain_goat_bridge::{Result, ensure};
-use mountain_goat_runtime::{process, signals};
+use mountain_goat_runtime::{debug, process, signals};
 
 use crate::call::Run;
 use crate::chapter::Job;
@@ -15,7 +15,7 @@ use crate::pipeline::Kind;
 use crate::tensors::Interface;
 use crate::{
     Chapter, Compilation, Imported, Program, Request, Source, Stage, call, diagnostic, explore,
-    opt, output, progress, signpost,
+    main_function, opt, output, progress, signpost,
 };
 
 /// Compiled code runs on this stack too, and a long chain of calls is deep. Pages that are never
@@ -131,7 +131,15 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
         }
     }
     let text = match (flags.emit.as_deref(), &chapter.job) {
-        (None, Job::Run(run)) => return run(program, flags.target.level),
+        (None, Job::Run(run)) => {
+            // `run` makes a target of its own, from the level alone.
+            if flags.target.debug_info {
+                debug::request(&program.editor());
+            }
+            return run(program, flags.target.level);
+        }
+        (None, Job::RunMain) => return main_function::run(program),
+        (Some("exe"), Job::RunMain) => return main_function::emit_executable(program, out),
         (None, &Job::StandAlone(support)) => {
             program.finish()?;
             let status = process::run(program.module(), &flags.target, support, &flags.arguments)?;

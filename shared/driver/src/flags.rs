@@ -52,6 +52,10 @@ struct RunFlags {
     /// How hard LLVM optimizes, from -O0 to -O3
     #[arg(short = 'O', value_name = "LEVEL", default_value = "3")]
     level: OptLevel,
+
+    /// Add debug information, for gdb; stepping works best with -O0
+    #[arg(short = 'g')]
+    debug_info: bool,
 }
 
 /// From chapter 6.
@@ -170,7 +174,8 @@ impl Flags {
         if matches!(chapter.job, Job::PrintLastStage) {
             return Ok(flags);
         }
-        flags.target = RunFlags::from_arg_matches(&matches)?.level.into();
+        let RunFlags { level, debug_info } = RunFlags::from_arg_matches(&matches)?;
+        flags.target = Target::from(level).with_debug_info(debug_info);
         if matches!(chapter.job, Job::Call(_)) {
             flags.call = CallFlags::from_arg_matches(&matches)?;
             flags.call.tensor_format = chapter.front_end.tensor_format;
@@ -237,6 +242,9 @@ fn command(chapter: &Chapter) -> Command {
     if matches!(chapter.job, Job::Call(_)) {
         command = CallFlags::augment_args(command);
         emit.extend(Product::value_variants().iter().filter_map(Product::to_possible_value));
+    }
+    if matches!(chapter.job, Job::RunMain) {
+        emit.extend(Product::Exe.to_possible_value());
     }
     let mut usage = format!("{name} [OPTIONS] <FILE>");
     if matches!(chapter.job, Job::StandAlone(_)) {

@@ -29,6 +29,7 @@ mod diagnostic;
 mod explore;
 mod flags;
 mod front_end;
+mod main_function;
 mod opt;
 pub mod output;
 mod pipeline;

@@ -2,7 +2,7 @@
 
 use mountain_goat_bridge::{Editor, Module, Result, apply_schedule, ensure, print, run_passes};
 use mountain_goat_explorer::Language;
-use mountain_goat_runtime::{Hardware, Target, to_llvm_ir};
+use mountain_goat_runtime::{Hardware, Target, debug};
 
 // ANCHOR: stage
 /// A list of named stages. The command line, the snapshots, the book and the explorer all read it.
@@ -113,7 +113,7 @@ impl<'c> Compilation<'c> {
     /// The program as text.
     pub fn text(&self) -> Result<String> {
         match self.stage().language() {
-            Language::LlvmIr => to_llvm_ir(&self.module),
+            Language::LlvmIr => debug::to_llvm_ir(&self.module, &self.target),
             _ => Ok(print(&self.module)),
         }
     }

@@ -3,7 +3,7 @@
 use mountain_goat_driver::Source;
 use mountain_goat_runtime::OptLevel;
 
-use crate::support::{assert_contains, assert_lacks, emit, run};
+use crate::support::{Shell, assert_contains, assert_lacks, emit, run};
 
 /// A program that wraps some hours, either where they are a constant or behind a call.
 fn program(hours: i32, period: i64, behind_a_call: bool) -> String {
@@ -48,4 +48,51 @@ fn the_verifier_refuses_a_bad_period() {
             emit(&::own_dialect::compiler(), &program(1, period, false), "clock").unwrap_err();
         assert_contains(&error.message, cause);
     }
+}
+
+const COMPILER: &str = "cargo run -p own-dialect -- f.mlir";
+
+/// A run and an executable must both end like this.
+#[track_caller]
+fn check(program: &str, stdout: &str, error: Option<&str>) {
+    let shell = Shell::new();
+    shell.write("f.mlir", program);
+    for form in ["", "--emit exe -o f && ./f", "-g -O0 --emit exe -o f && ./f"] {
+        let command = format!("{COMPILER} {form}");
+        match error {
+            None => assert_eq!(shell.stdout(&command), stdout),
+            Some(cause) => assert_eq!(shell.fails(&command, cause).stdout, stdout),
+        }
+    }
+}
+
+#[test]
+fn an_executable_prints_what_a_run_prints() {
+    check(&program(-2, 24, true), "22\n", None);
+    check("func.func @main() { return }", "", None);
+    let prints = "func.func private @putchar(i32) -> i32
+        func.func @main() -> i32 {
+          %letter = arith.constant 65 : i32
+          %same = call @putchar(%letter) : (i32) -> i32
+          return %same : i32
+        }";
+    check(prints, "A65\n", None);
+}
+
+#[test]
+fn a_failed_check_is_an_error() {
+    let fails = r#"func.func @main() {
+          %no = arith.constant false
+          cf.assert %no, "the clock has stopped"
+          return
+        }"#;
+    check(fails, "", Some("the clock has stopped"));
+}
+
+#[test]
+fn a_program_needs_a_main_without_arguments() {
+    for program in ["func.func @f() { return }", "func.func @main(%x: i32) { return }"] {
+        check(program, "", Some("there is no `llvm.func @main`"));
+    }
+    check("func.func private @main()", "", Some("there is no `llvm.func @main`"));
 }
