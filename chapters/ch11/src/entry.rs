@@ -2,7 +2,7 @@
 
 use mountain_goat_bridge::upstream::{ARITH, LLVM};
 use mountain_goat_bridge::{
-    Builder, Dialect, Editor, Error, Op, Pass, Result, Symbol, Type, Value,
+    Builder, Dialect, Editor, Error, Location, Op, Pass, Result, Symbol, Type, Value,
 };
 
 use crate::bril::{FuncOp, from_mlir};
@@ -46,9 +46,20 @@ impl Pass for RenameMainFunction {
             let count = b.integer(b.integer_type(64), types.len() as i64);
             b.llvm_call("bril_start", &[b.address_of(body), count, words[0], words[1]], Some(int))
         });
+        keep_names(module);
         Ok(())
     }
     // ANCHOR_END: run
+}
+
+/// Puts each function's name in Bril into its location, where debug information finds it.
+fn keep_names(module: &Editor) {
+    for function in module.root().find_all::<FuncOp>() {
+        let symbol: String = function.attribute("sym_name").unwrap_or_default();
+        let name = symbol.strip_prefix(PREFIX).unwrap_or(&symbol);
+        let location = Location::name(function.context(), name, function.location());
+        module.set_location(*function, location);
+    }
 }
 
 /// Has the support code parse a word of the command line.
