@@ -12,7 +12,16 @@
 #include "mlir/Interfaces/FunctionImplementation.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
+
+// Upstream has `APFloatParameter`, but no parser for one.
+template <> struct mlir::FieldParser<llvm::APFloat> {
+  static FailureOr<APFloat> parse(AsmParser &parser) {
+    APFloat number(0.0);
+    return parser.parseFloat(APFloat::IEEEdouble(), number) ? FailureOr<APFloat>() : number;
+  }
+};
 
 namespace bridge {
 

@@ -7,6 +7,7 @@ mod command_line;
 mod contrasts;
 mod crashes;
 mod dialects;
+mod debugger;
 mod empty_tensors;
 mod exercises;
 mod explorer;
