@@ -6,6 +6,7 @@ use std::ops::Range;
 use mountain_goat_bridge::{Attribute, Dense, IndexingMap, Shaped, Subscript, Type};
 
 use crate::extent::Extent;
+use crate::origin::Origin;
 
 // ANCHOR: view
 /// The element at `[i, j]` is `storage[offset + i * strides[0] + j * strides[1]]`.
@@ -24,8 +25,8 @@ pub enum Storage<'c> {
     Splat(Attribute<'c>),
     /// Each offset itself.
     Counter,
-    /// Known at compile time.
-    Constant(Dense<'c>),
+    /// Known at compile time, and where in the source.
+    Constant(Dense<'c>, Origin<'c>),
     /// An argument, or the result of an op that the optimizer leaves alone.
     Tensor(Shaped<'c>),
     /// The buffer of that number, which a kernel fills.

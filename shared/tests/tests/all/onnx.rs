@@ -5,9 +5,11 @@ mod conformance;
 mod dialect;
 mod edges;
 mod errors;
+mod exporters;
 mod files;
 mod fusion;
 mod growth;
+mod libraries;
 mod random;
 
 use std::path::PathBuf;
