@@ -19,7 +19,7 @@
 
 mod into;
 
-use mountain_goat_bridge::{Function as Func, Registry, Result};
+use mountain_goat_bridge::{Function as Func, Registry, Result, bail};
 use mountain_goat_driver::{Chapter, Compilation, Source, Stage};
 use mountain_goat_runtime::{Entry, Function, Target};
 
@@ -30,11 +30,17 @@ pub use into::AddIntoVariants;
 /// C wrapper.
 pub fn choose_entry(program: &mut Compilation, name: &str) -> Result<Entry> {
     let entry = Entry::find(program.module(), name)?;
+    add_c_wrapper(program, name)?;
+    Ok(entry)
+}
+
+/// Lets a function be called from outside, if all that it calls is there.
+pub fn add_c_wrapper(program: &mut Compilation, name: &str) -> Result {
     ch04::check_calls(program.module())?;
     let module = program.editor();
-    let function = Func::find(module.root(), name).expect("`Entry::find` has found it");
+    let Some(function) = Func::find(module.root(), name) else { bail!("there is no @{name}") };
     module.set_attribute(*function, "llvm.emit_c_interface", ());
-    Ok(entry)
+    Ok(())
 }
 
 /// Compiles one function of an `mg` program, to call from Rust.

@@ -1,9 +1,10 @@
 //! A model is one function, so `--entry` does not choose among several: it gives that one its name.
 
-use mountain_goat_bridge::{Function, Op, Result, bail};
+use mountain_goat_bridge::{Result, bail};
 use mountain_goat_driver::Compilation;
 use mountain_goat_passes::program::check_name;
 use mountain_goat_runtime::Entry;
+use nn::only_function;
 
 /// A library's exports take the name too, so one program can link several models.
 pub fn name_entry(program: &mut Compilation, name: &str) -> Result<Entry> {
@@ -14,9 +15,4 @@ pub fn name_entry(program: &mut Compilation, name: &str) -> Result<Entry> {
     }
     drop(module);
     ch06::choose_entry(program, name)
-}
-
-/// The function that is all of a module.
-pub fn only_function(module: Op) -> Option<Function> {
-    if let [only] = module.children()[..] { only.view() } else { None }
 }

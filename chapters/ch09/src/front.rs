@@ -86,7 +86,7 @@ impl Program for Onnx {
         let inputs = &self.model.inputs;
         let unranked = (0..inputs.len()).filter(|&it| inputs[it].dimensions.is_none()).collect();
         let parameters = import.parameters(|_| Some(vec![Size::Dynamic]))?;
-        let given = request.given_inputs_of_any_rank(parameters, unranked)?;
+        let given = request.given_arguments(parameters, unranked)?;
         let module = Import { inputs: given.as_deref(), ..import }.module(context)?;
         Ok(Imported { inputs: given.or(random::inputs(&module, request)?), module })
     }

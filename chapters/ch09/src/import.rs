@@ -16,9 +16,9 @@ use std::collections::{HashMap, HashSet};
 use mountain_goat_bridge::{
     Builder, Context, Editor, Error, Location, Module, Place, Result, Shaped, Value, ensure,
 };
-use mountain_goat_runtime::{Parameter, Tensor};
+use mountain_goat_tensor::{Tensor, TensorType};
+use nn::{Net, Term};
 
-use crate::nn::{Net, Term};
 use crate::onnx::{Model, Node};
 use call::Call;
 use known::Known;
@@ -50,9 +50,9 @@ impl Import<'_> {
         let mut module = Module::new(Location::new(context, self.file, 1, 1));
         let editor = Editor::new(&mut module);
         let mut types = Vec::new();
-        for (index, Parameter { element, sizes, .. }) in parameters.iter().enumerate() {
+        for (index, TensorType { dtype, sizes, .. }) in parameters.iter().enumerate() {
             let sizes: Vec<_> = sizes.iter().filter_map(|size| size.known()).collect();
-            let r#type = Net(editor.append()).tensor_type(*element, &sizes);
+            let r#type = Net(editor.append()).tensor_type(*dtype, &sizes);
             types.push(*r#type.map_err(|error| self.about_input(index, error))?);
         }
         editor
@@ -122,9 +122,9 @@ impl Import<'_> {
     fn output<'c>(&self, index: usize, values: &HashMap<&str, Shaped<'c>>) -> Result<Value<'c>> {
         let port = &self.model.outputs[index];
         let check = |value: Shaped<'c>| {
-            let actual = crate::nn::element(value);
+            let actual = nn::element(value);
             ensure!(
-                port.element.0 == 0 || port.element.supported()? == actual,
+                port.element.0 == 0 || port.element.dtype()? == actual,
                 "is declared as {}, but is {actual}",
                 port.element
             );

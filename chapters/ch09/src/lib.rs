@@ -15,8 +15,7 @@
 mod entry;
 mod front;
 mod import;
-mod lower;
-pub mod nn;
+mod legacy;
 pub mod onnx;
 
 use std::path::Path;
@@ -26,7 +25,7 @@ use mountain_goat_driver::{Chapter, Stage};
 use mountain_goat_runtime::{Function, Target, Tensor};
 
 pub use import::{Dimensions, Import, reference as operator_reference};
-pub use lower::ConvertNnToLinalg;
+pub use nn::{self, ConvertNnToLinalg};
 
 // ANCHOR: chapter
 /// The stages that lead to chapter 8's.
@@ -36,14 +35,14 @@ pub const STAGES: &[Stage] = &[
     Stage::new(
         "canonical",
         "with constants folded, and shape arithmetic gone",
-        "canonicalize, cse",
+        "canonicalize, stabilize-log-sum-exp, canonicalize, cse",
     ),
     Stage::new("linalg", "structured ops on tensors", "convert-nn-to-linalg"),
 ];
 
 /// Chapter 8's, and the `nn` dialect with its passes.
 pub fn registry() -> Registry {
-    ch08::registry().dialect(nn::DIALECT).pass::<nn::CheckProgram>().pass::<ConvertNnToLinalg>()
+    nn::register(ch08::registry())
 }
 
 /// The compiler for ONNX.

@@ -8,7 +8,7 @@ mod text;
 use std::fmt::{self, Display};
 
 use mountain_goat_bridge::{Result, bail};
-use mountain_goat_runtime::ElementType;
+use mountain_goat_tensor::DType;
 use prost::bytes::Bytes;
 
 pub use tensor::read_tensor;
@@ -103,14 +103,14 @@ pub struct DataType(pub i32);
 
 impl DataType {
     /// The compiler's name for it.
-    pub fn supported(self) -> Result<ElementType> {
+    pub fn dtype(self) -> Result<DType> {
         Ok(match self.0 {
-            1 => ElementType::F32,
-            2 => ElementType::U8,
-            6 => ElementType::I32,
-            7 => ElementType::I64,
-            9 => ElementType::Bool,
-            11 => ElementType::F64,
+            1 => DType::F32,
+            2 => DType::U8,
+            6 => DType::I32,
+            7 => DType::I64,
+            9 => DType::Bool,
+            11 => DType::F64,
             _ => bail!(
                 "has the type {self}, but only float, double, int32, int64, uint8 and bool are supported"
             ),

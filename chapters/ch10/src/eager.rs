@@ -3,7 +3,8 @@
 mod number;
 
 use mountain_goat_bridge::{Result, bail};
-use mountain_goat_runtime::{ElementType, Tensor};
+use mountain_goat_tensor::shape::{for_each_offset, strides};
+use mountain_goat_tensor::{ElementType, Tensor, TypedView};
 
 use crate::Spec;
 use crate::op::{Binary, Op, Window};
@@ -31,17 +32,8 @@ pub fn is_ordered(low: &Tensor, high: &Tensor) -> bool {
         .any(|it| it(low, high))
 }
 
-#[derive(Clone, Copy)]
-struct Array<'a, T> {
-    shape: &'a [usize],
-    data: &'a [T],
-}
-
 fn run_on<T: Number>(op: &Op, inputs: &[&Tensor], shape: &[usize]) -> Result<Tensor> {
-    let input = |i: usize| Array {
-        shape: inputs[i].shape(),
-        data: inputs[i].as_slice::<T>().expect("all have one type"),
-    };
+    let input = |i: usize| inputs[i].view().typed::<T>().expect("all have one type");
     let x = input(0);
     let mut out = Vec::new();
     if out.try_reserve_exact(shape.iter().product()).is_err() {
@@ -60,10 +52,7 @@ fn run_on<T: Number>(op: &Op, inputs: &[&Tensor], shape: &[usize]) -> Result<Ten
         }
         Op::AveragePool(size, window) => pool(x, *size, window, shape, T::average, &mut out),
         Op::Reshape(_) => out.extend(x.data),
-        Op::Transpose(order) => {
-            let strides: Vec<_> = order.iter().map(|&axis| strides(x.shape)[axis]).collect();
-            visit(shape, [&strides], [0], &mut |[i]| out.push(x.data[i]));
-        }
+        Op::Transpose(order) => return inputs[0].view().transpose(order),
         Op::Sum(axis) => reduce(x, *axis, T::default(), T::plus, &mut out),
         Op::Max(axis) => reduce(x, *axis, T::LOWEST, T::at_least, &mut out),
     }
@@ -72,14 +61,13 @@ fn run_on<T: Number>(op: &Op, inputs: &[&Tensor], shape: &[usize]) -> Result<Ten
 
 fn broadcast<T: Number>(
     function: Binary,
-    [x, y]: [Array<T>; 2],
+    [x, y]: [TypedView<T>; 2],
     shape: &[usize],
     out: &mut Vec<T>,
 ) -> Result {
-    let [x_strides, y_strides] =
-        [x, y].map(|it| [vec![0; shape.len() - it.shape.len()], strides(it.shape)].concat());
+    let [x_strides, y_strides] = [x, y].map(|input| strides(input.shape, shape.len()));
     let mut is_defined = true;
-    visit(shape, [&x_strides, &y_strides], [0, 0], &mut |[i, j]| {
+    for_each_offset(shape, [&x_strides, &y_strides], |[i, j]| {
         let result = x.data[i].combine(function, y.data[j]);
         is_defined &= result.is_some();
         out.push(result.unwrap_or_default());
@@ -87,7 +75,7 @@ fn broadcast<T: Number>(
     if is_defined { Ok(()) } else { bail!("divides by zero, or overflows") }
 }
 
-fn matmul<T: Number>(x: Array<T>, y: Array<T>, out: &mut Vec<T>) {
+fn matmul<T: Number>(x: TypedView<T>, y: TypedView<T>, out: &mut Vec<T>) {
     let (&[.., rows, depth], &[.., columns]) = (x.shape, y.shape) else { return };
     for (x, y) in x.data.chunks(rows * depth).zip(y.data.chunks(depth * columns)) {
         for row in x.chunks(depth) {
@@ -104,7 +92,7 @@ fn matmul<T: Number>(x: Array<T>, y: Array<T>, out: &mut Vec<T>) {
 }
 
 fn conv<T: Number>(
-    [x, filters, bias]: [Array<T>; 3],
+    [x, filters, bias]: [TypedView<T>; 3],
     window: &Window,
     shape: &[usize],
     out: &mut Vec<T>,
@@ -123,7 +111,7 @@ fn conv<T: Number>(
 }
 
 fn pool<T: Number>(
-    x: Array<T>,
+    x: TypedView<T>,
     size: [usize; 2],
     window: &Window,
     shape: &[usize],
@@ -138,7 +126,7 @@ fn pool<T: Number>(
 /// Calls `body` for each place of a window, with the channels of each pixel in it. In the padding,
 /// that is `outside`, or else no pixel at all.
 fn for_each_window<'a, T>(
-    x: Array<'a, T>,
+    x: TypedView<'a, T>,
     (size, window): ([usize; 2], &Window),
     outside: Option<&'a [T]>,
     shape: &[usize],
@@ -170,7 +158,7 @@ fn for_each_window<'a, T>(
 }
 
 fn reduce<T: Number>(
-    x: Array<T>,
+    x: TypedView<T>,
     axis: usize,
     start: T,
     combine: impl Fn(T, T) -> T,
@@ -181,31 +169,6 @@ fn reduce<T: Number>(
         out.extend(
             (0..inner)
                 .map(|first| block[first..].iter().step_by(inner).copied().fold(start, &combine)),
-        );
-    }
-}
-
-/// Row-major strides, with 0 for an axis of size 1.
-fn strides(shape: &[usize]) -> Vec<usize> {
-    (0..shape.len())
-        .map(|axis| if shape[axis] == 1 { 0 } else { shape[axis + 1..].iter().product() })
-        .collect()
-}
-
-/// Goes through a shape in row-major order, with an offset into each of some arrays.
-fn visit<const N: usize>(
-    shape: &[usize],
-    strides: [&[usize]; N],
-    at: [usize; N],
-    body: &mut impl FnMut([usize; N]),
-) {
-    let Some((&size, inner)) = shape.split_first() else { return body(at) };
-    for i in 0..size {
-        visit(
-            inner,
-            strides.map(|it| &it[1..]),
-            std::array::from_fn(|n| at[n] + i * strides[n][0]),
-            body,
         );
     }
 }

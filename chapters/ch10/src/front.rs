@@ -1,7 +1,5 @@
 //! What the command compiles: a file, or an `--example` in its place.
 
-mod file;
-
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, Command};
 use mountain_goat_bridge::{Context, Result};
@@ -9,7 +7,6 @@ use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source};
 use mountain_goat_runtime::Tensor;
 
 use crate::examples;
-use file::File;
 
 pub const FRONT_END: FrontEnd = FrontEnd { flags, read, ..FrontEnd::MLIR };
 
@@ -34,7 +31,7 @@ fn read(request: &Request) -> Result<Box<dyn Program>> {
             name: name.clone(),
             rust: Source::new(examples::SOURCE.0, examples::SOURCE.1)?,
         })),
-        None => Ok(Box::new(File::read(request.file())?)),
+        None => (FrontEnd::MLIR.read)(request),
     }
 }
 

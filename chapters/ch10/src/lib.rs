@@ -20,6 +20,7 @@
 
 mod compile;
 mod eager;
+mod entry;
 pub mod examples;
 mod front;
 mod op;

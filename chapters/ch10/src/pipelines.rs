@@ -3,6 +3,7 @@
 use mountain_goat_bridge::Registry;
 use mountain_goat_driver::{Chapter, Stage};
 
+use crate::entry::choose_entry;
 use crate::front::FRONT_END;
 use crate::tosa::{AddTosaChecks, CheckProgram, MendLowering};
 
@@ -67,6 +68,6 @@ pub fn chapter() -> Chapter {
     Chapter::new("ch10", about, registry(), [STAGES, ch08::STAGES].concat())
         .below_o3([STAGES, PLAIN].concat())
         .reading(FRONT_END)
-        .calling(ch06::choose_entry)
+        .calling(choose_entry)
 }
 // ANCHOR_END: stages

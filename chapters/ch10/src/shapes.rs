@@ -6,12 +6,11 @@ use std::fmt::{self, Display};
 use mountain_goat_bridge::Size::{self, Dynamic, Static};
 use mountain_goat_bridge::{Result, bail, ensure};
 use mountain_goat_runtime::ElementType::{self, F32, F64, I32, I64};
+use mountain_goat_tensor::shape;
 
 use crate::op::{Binary, Op, Unary, Window};
 
-const MAX_RANK: usize = 32;
-/// For the elements of a tensor, and for each number of a window.
-const MAX_ELEMENTS: usize = 1 << 40;
+/// For each number of a window.
 const MAX_WINDOW: usize = 1 << 20;
 
 /// The element type and the shape of a tensor, where a size may be left open.
@@ -26,7 +25,7 @@ pub struct Spec {
 impl Spec {
     /// One whose sizes are all fixed.
     pub fn new(element: ElementType, shape: impl AsRef<[usize]>) -> Self {
-        Self { element, sizes: shape.as_ref().iter().copied().map(Static).collect() }
+        Self { element, sizes: Size::all_static(shape.as_ref()) }
     }
 
     /// The same, with any size along an axis. An axis that it lacks changes nothing.
@@ -41,9 +40,8 @@ impl Spec {
             "needs f32, f64, i32 or i64, but has {self}"
         );
         ensure!(!self.sizes.contains(&Static(0)), "has {self}, but TOSA has no empty tensors");
-        let count = self.sizes.iter().filter_map(|it| it.known()).try_fold(1, usize::checked_mul);
         ensure!(
-            self.sizes.len() <= MAX_RANK && count.is_some_and(|it| it <= MAX_ELEMENTS),
+            self.sizes.len() <= shape::MAX_RANK && !shape::is_too_large(&self.sizes),
             "has {self}, which is too large"
         );
         Ok(())
@@ -102,21 +100,14 @@ fn elements(op: &Op) -> &'static [ElementType] {
     }
 }
 
-/// numpy's rule. A `?` may turn out to be 1.
+/// numpy's rule. TOSA wants equal ranks, so the shorter shape is reshaped first.
 fn broadcast(x: &Spec, y: &Spec) -> Result<Vec<Size>> {
     let rank = x.sizes.len().max(y.sizes.len());
     [x, y].into_iter().filter(|it| it.sizes.len() < rank).try_for_each(check_can_reshape)?;
-    let size = |of: &Spec, axis: usize| {
-        (axis + of.sizes.len()).checked_sub(rank).map_or(Static(1), |it| of.sizes[it])
-    };
-    let merge = |axis| match (size(x, axis), size(y, axis)) {
-        (Static(1), size) | (size, Static(1)) => Some(size),
-        (size, other) => size.merge(other),
-    };
-    (0..rank)
-        .map(merge)
-        .collect::<Option<_>>()
-        .map_or_else(|| bail!("cannot broadcast {x} and {y} to one shape"), Ok)
+    match shape::broadcast(&x.sizes, &y.sizes) {
+        Some(sizes) => Ok(sizes),
+        None => bail!("cannot broadcast {x} and {y} to one shape"),
+    }
 }
 
 fn matmul(x: &Spec, y: &Spec) -> Result<Vec<Size>> {

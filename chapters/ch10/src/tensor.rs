@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use mountain_goat_bridge::{Error, Place, Result, bail, ensure};
 use mountain_goat_runtime::{self as runtime, Element, ElementType};
+use mountain_goat_tensor::npy;
 
 use crate::op::Op;
 use crate::trace::Recorded;
@@ -88,14 +89,16 @@ impl Tensor {
     /// A tensor from the contents of a `.npy` file.
     #[track_caller]
     pub fn from_npy(bytes: &[u8]) -> Self {
-        Self::checked(mountain_goat_driver::tensors::npy::read(bytes))
+        Self::checked(npy::read(bytes))
     }
 
     #[track_caller]
     fn checked(data: Result<runtime::Tensor>) -> Self {
         Self::attempt("Tensor", &[], || {
             let data = data.or_else(|cause| bail!("cannot be made: {cause}"))?;
-            Spec::new(data.element_type(), data.shape()).check()?;
+            let (spec, exact) = (Spec::new(data.element_type(), data.shape()), data.dtype());
+            ensure!(exact == spec.element.into(), "needs f32, f64, i32 or i64, but has {exact}");
+            spec.check()?;
             Ok(State::Known(data.into()))
         })
     }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::error::Diagnose;
 use crate::{Context, Op, Result, bail};
 
 thread_local!(static IS_INSIDE: Cell<bool> = const { Cell::new(false) });

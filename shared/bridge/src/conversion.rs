@@ -7,6 +7,7 @@ use melior::ir::{TypeLike, ValueLike};
 use mlir_sys::{MlirOperation, MlirType, mlirTypeGetContext};
 
 use crate::callback::{shield, shield_op};
+use crate::error::Diagnose;
 use crate::{Builder, Dialect, Error, Function, Op, Result, Type, Value, View, ffi, ir, rewrite};
 
 /// A dialect conversion: which ops must go, what types become, and the patterns that do the work.

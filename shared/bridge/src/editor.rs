@@ -7,6 +7,7 @@ use std::ffi::c_void;
 use melior::ir::{BlockLike, Location, ValueLike};
 use mlir_sys::*;
 
+use crate::error::Diagnose;
 use crate::{
     AttributeValue, Block, Builder, Conversion, Module, Op, Result, Symbol, Type, Value, ValueExt,
     View, rewrite,

@@ -1,85 +1,37 @@
 //! Errors, and their way into and out of MLIR's diagnostics.
 
 use std::ffi::{CString, c_void};
-use std::fmt::{self, Display};
 use std::sync::OnceLock;
 
 use mlir_sys::*;
+use mountain_goat_tensor::mlir;
+pub use mountain_goat_tensor::{Error, Note, Place, Result};
 
 use crate::{Context, Location, Op, ffi};
 
-/// The result of anything that can fail with an [`Error`].
-pub type Result<T = (), E = Error> = std::result::Result<T, E>;
+/// Stands for this crate in the traits of [`mlir`].
+pub enum Bridge {}
 
-/// What went wrong, and where.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
-    /// The cause.
-    pub message: String,
-    /// Where in the source, if it is known.
-    pub place: Option<Place>,
-    /// Other places that bear on it.
-    pub notes: Vec<Note>,
-    /// Whether MLIR's diagnostics already hold the cause.
-    reported: bool,
-}
-
-/// A remark that goes with an [`Error`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Note {
-    /// The remark.
-    pub message: String,
-    /// What it is about.
-    pub place: Option<Place>,
-}
-
-/// A position in a source file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
-    /// The file's name, as it was given to the parser.
-    pub file: String,
-    /// The line, from 1.
-    pub line: usize,
-    /// The column in bytes, from 1.
-    pub column: usize,
-}
-
-/// Returns an [`Error`] with a formatted message.
-#[macro_export]
-macro_rules! bail {
-    ($($message:tt)+) => {
-        return Err($crate::Error::new(format!($($message)+)))
-    };
-}
-
-/// Returns an [`Error`] with a formatted message unless a condition holds.
-#[macro_export]
-macro_rules! ensure {
-    ($condition:expr, $($message:tt)+) => {
-        if $condition {
-        } else {
-            $crate::bail!($($message)+);
-        }
-    };
-}
-
-impl Error {
-    /// An error without a place. One that leaves a hook or a pattern gets the place of its op.
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), place: None, notes: Vec::new(), reported: false }
-    }
-
-    /// Places the error at a location.
-    pub fn at(self, location: Location) -> Self {
-        Self { place: Place::of(location), ..self }
-    }
-
-    pub(crate) fn already_reported(message: &str) -> Self {
-        Self { reported: true, ..Self::new(message) }
-    }
+/// What the bridge does with an [`Error`].
+pub(crate) trait Diagnose {
+    /// An error whose cause MLIR's diagnostics already hold.
+    fn already_reported(message: &str) -> Self;
 
     /// Blames an op for the error, in MLIR's usual words, unless it has a place already.
-    pub(crate) fn blame(mut self, op: Op) -> Self {
+    fn blame(self, op: Op) -> Self;
+
+    /// Hands the error to MLIR's diagnostics.
+    fn emit(self, context: &Context);
+}
+
+impl Diagnose for Error {
+    fn already_reported(message: &str) -> Self {
+        let mut error = Self::new(message);
+        error.reported = true;
+        error
+    }
+
+    fn blame(mut self, op: Op) -> Self {
         if self.place.is_none() && !self.reported {
             self.message = format!("'{}' op {}", op.name(), self.message);
             self.place = Place::of(op.location());
@@ -87,8 +39,7 @@ impl Error {
         self
     }
 
-    /// Hands the error to MLIR's diagnostics.
-    pub(crate) fn emit(self, context: &Context) {
+    fn emit(self, context: &Context) {
         if self.reported {
             return;
         }
@@ -102,51 +53,28 @@ impl Error {
     }
 }
 
-impl Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.place {
-            Some(place) => write!(f, "{place}: {}", self.message),
-            None => f.write_str(&self.message),
-        }
-    }
-}
-
-impl std::error::Error for Error {}
-
-impl Place {
-    /// The first position that a location names.
-    pub fn of(location: Location) -> Option<Self> {
-        Self::all(location).into_iter().next()
-    }
-
-    /// Every position that a location names. An op that merges several others has several.
-    pub fn all(location: Location) -> Vec<Self> {
-        if location.is_file_line_col_range() {
+impl mlir::Location<Bridge> for Location<'_> {
+    fn places(self) -> Vec<Place> {
+        if self.is_file_line_col_range() {
             // SAFETY: an identifier lives as long as its context.
             let file = unsafe {
-                ffi::bytes(mlirIdentifierStr(location.file_line_col_range_filename().to_raw()))
+                ffi::bytes(mlirIdentifierStr(self.file_line_col_range_filename().to_raw()))
             };
-            vec![Self {
+            vec![Place {
                 file: String::from_utf8_lossy(file).into_owned(),
-                line: location.file_line_col_range_start_line(),
-                column: location.file_line_col_range_start_column(),
+                line: self.file_line_col_range_start_line(),
+                column: self.file_line_col_range_start_column(),
             }]
-        } else if location.is_fused() {
-            let parts = (0..location.fused_num_locations()).map(|i| location.fused_location(i));
-            parts.flat_map(Self::all).collect()
-        } else if location.is_name() {
-            Self::all(location.name_child_location())
-        } else if location.is_call_site() {
-            Self::all(location.call_site_callee())
+        } else if self.is_fused() {
+            let parts = (0..self.fused_num_locations()).map(|i| self.fused_location(i));
+            parts.flat_map(Place::all).collect()
+        } else if self.is_name() {
+            Place::all(self.name_child_location())
+        } else if self.is_call_site() {
+            Place::all(self.call_site_callee())
         } else {
             Vec::new()
         }
-    }
-}
-
-impl Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file, self.line, self.column)
     }
 }
 
@@ -200,9 +128,11 @@ unsafe fn read_error(diagnostic: MlirDiagnostic) -> Error {
             place: Place::of(Location::from_raw(mlirDiagnosticGetLocation(diagnostic))),
         };
         let Note { message, place } = read(diagnostic);
-        let notes = (0..mlirDiagnosticGetNumNotes(diagnostic))
+        let mut error = Error::new(message);
+        error.place = place;
+        error.notes = (0..mlirDiagnosticGetNumNotes(diagnostic))
             .map(|i| read(mlirDiagnosticGetNote(diagnostic, i)))
             .collect();
-        Error { message, place, notes, reported: false }
+        error
     }
 }

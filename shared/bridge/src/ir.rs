@@ -2,6 +2,7 @@
 //! these return the value.
 
 mod attribute;
+mod dtype;
 mod function;
 mod indexing;
 mod nesting;

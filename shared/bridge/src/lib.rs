@@ -54,11 +54,13 @@ mod pass;
 mod registry;
 mod rewrite;
 mod schedule;
+mod stage;
 mod view;
 
 pub use melior;
 pub use melior::Context;
 pub use melior::ir::{Attribute, Location, Module, Type};
+pub use mountain_goat_tensor::{DType, bail, ensure};
 
 pub use bufferize::Bufferizable;
 pub use builder::{Block, Builder, Index, Indexed, NewOp};
@@ -78,6 +80,7 @@ pub use opt::Opt;
 pub use pass::{Pass, run_passes};
 pub use registry::Registry;
 pub use schedule::apply_schedule;
+pub use stage::{Pipeline, Stage, StageKind};
 pub use view::View;
 
 /// The traits that put methods on types and values, for importing with `*`.

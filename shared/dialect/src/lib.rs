@@ -21,7 +21,8 @@ mod program;
 mod verify;
 
 pub use fold::MAX_FOLDED_ELEMENTS;
-pub use program::{CheckProgram, MAX_RANK};
+pub use mountain_goat_tensor::shape::MAX_RANK;
+pub use program::CheckProgram;
 
 // ANCHOR: include
 mountain_goat_bridge::include_dialect!("mg");

@@ -5,15 +5,10 @@
 use mountain_goat_bridge::melior::ir::r#type::IntegerType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Attribute, Dense, Dialect, Editor, Op, Pass, Result, ShapedType, Size, Type, bail, ensure,
+    Attribute, Dense, Dialect, Editor, Op, Pass, Result, ShapedType, Type, bail, ensure,
 };
 use mountain_goat_passes::program::check_functions;
-
-/// The highest rank of a tensor. Each axis becomes a loop inside the last.
-pub const MAX_RANK: usize = 32;
-
-/// The most elements that a tensor type may state. Their size in bytes must fit an `i64`.
-const MAX_ELEMENTS: usize = 1 << 59;
+use mountain_goat_tensor::shape::{MAX_RANK, is_too_large};
 
 /// The most elements in an `arith.constant`. Unlike `mg.constant`, it stores each one even if
 /// they are all the same.
@@ -73,10 +68,8 @@ fn check_type(r#type: Type) -> Result {
         );
     };
     ensure!(tensor.rank() <= MAX_RANK, "uses rank {}, but the limit is {MAX_RANK}", tensor.rank());
-    // Strides multiply the sizes even if another size is zero.
-    let mut factors = tensor.sizes().into_iter().filter_map(Size::known).map(|size| size.max(1));
     ensure!(
-        factors.try_fold(1, usize::checked_mul).is_some_and(|count| count <= MAX_ELEMENTS),
+        !is_too_large(&tensor.sizes()),
         "uses {type}, which is too large to allocate: its size in bytes overflows"
     );
     Ok(())

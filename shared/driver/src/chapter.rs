@@ -1,10 +1,9 @@
 //! A compiler, as data.
 
-use mountain_goat_bridge::{Context, Module, Registry, Result, bail};
+use mountain_goat_bridge::{Context, Module, Registry, Result, StageKind, bail};
 use mountain_goat_runtime::process::Support;
-use mountain_goat_runtime::{Entry, Function, OptLevel, Target};
+use mountain_goat_runtime::{Callable, Entry, Function, OptLevel, Prototype, Target};
 
-use crate::pipeline::Kind;
 use crate::{Compilation, FrontEnd, Pipeline, Source};
 
 /// All that the driver needs to know of a chapter's compiler.
@@ -35,8 +34,10 @@ pub(crate) enum Job {
     PrintLastStage,
     Run(fn(Compilation, OptLevel) -> Result),
     StandAlone(Support),
-    Call(fn(&mut Compilation, &str) -> Result<Entry>),
+    Call(Box<ChooseEntry>),
 }
+
+type ChooseEntry = dyn Fn(&mut Compilation, &str) -> Result<Prototype> + Send + Sync;
 
 impl Chapter {
     /// A chapter that prints its last stage. `about` is the first line of its `--help`.
@@ -78,8 +79,14 @@ impl Chapter {
 
     /// Makes the chapter call an entry on inputs, or compile it ahead of time, and gives it the flags
     /// for that. `choose_entry` gets a program at its first stage, and the entry's name.
-    pub fn calling(self, choose_entry: fn(&mut Compilation, &str) -> Result<Entry>) -> Self {
-        Self { job: Job::Call(choose_entry), ..self }
+    pub fn calling<E: Callable + 'static>(
+        self,
+        choose_entry: fn(&mut Compilation, &str) -> Result<E>,
+    ) -> Self {
+        let choose = move |program: &mut Compilation, name: &str| {
+            Ok(choose_entry(program, name)?.prototype())
+        };
+        Self { job: Job::Call(Box::new(choose)), ..self }
     }
 
     /// Makes the chapter run programs that have a `main` of their own, or build executables of them.
@@ -120,7 +127,7 @@ impl Chapter {
 
     /// Whether it has a [schedule stage](crate::Stage::schedule).
     pub(crate) fn optimizes(&self) -> bool {
-        self.pipeline.iter().any(|stage| stage.kind == Kind::Schedule)
+        self.pipeline.iter().any(|stage| stage.kind() == StageKind::Schedule)
     }
 
     /// A new context that knows the chapter's dialects.
@@ -136,22 +143,33 @@ impl Chapter {
 
     /// [`compile`](Self::compile), for a module that was made in one of the chapter's contexts.
     pub fn compile_module(&self, module: Module, entry: &str, target: &Target) -> Result<Function> {
-        let (mut program, entry) = self.start_module(module, entry, target)?;
+        let (mut program, entry) = self.start_call(module, entry, target)?;
         program.finish()?;
         Function::jit(program.module(), &entry, target)
     }
 
     /// Takes such a module to the first stage on its way to a target, and chooses its entry.
+    pub fn start_call<'c>(
+        &'c self,
+        module: Module<'c>,
+        entry: &str,
+        target: &Target,
+    ) -> Result<(Compilation<'c>, Prototype)> {
+        let mut program = Compilation::new(module, self.pipeline_at(target.level))?;
+        program.set_target(target.clone());
+        let entry = self.choose_entry(&mut program, entry)?;
+        Ok((program, entry))
+    }
+
+    /// [`start_call`](Self::start_call), for a function whose types an [`Entry`] has.
     pub fn start_module<'c>(
         &'c self,
         module: Module<'c>,
         entry: &str,
         target: &Target,
     ) -> Result<(Compilation<'c>, Entry)> {
-        let mut program = Compilation::new(module, self.pipeline_at(target.level))?;
-        program.set_target(target.clone());
-        let entry = self.choose_entry(&mut program, entry)?;
-        Ok((program, entry))
+        let (program, entry) = self.start_call(module, entry, target)?;
+        Ok((program, Entry::try_from(&entry)?))
     }
 
     /// [`start`](Self::start), with one function chosen as the entry.
@@ -163,11 +181,11 @@ impl Chapter {
     ) -> Result<(Compilation<'c>, Entry)> {
         let mut program = self.start(context, source)?;
         let entry = self.choose_entry(&mut program, entry)?;
-        Ok((program, entry))
+        Ok((program, Entry::try_from(&entry)?))
     }
 
-    fn choose_entry(&self, program: &mut Compilation, name: &str) -> Result<Entry> {
-        match self.job {
+    fn choose_entry(&self, program: &mut Compilation, name: &str) -> Result<Prototype> {
+        match &self.job {
             Job::Call(choose_entry) => choose_entry(program, name),
             _ => bail!("{} cannot call a function", self.name),
         }

@@ -5,14 +5,12 @@ use std::process::ExitCode;
 use std::time::Instant;
 use std::{env, panic, thread};
 
-use mountain_goat_bridge::{Result, ensure};
+use mountain_goat_bridge::{Result, StageKind, ensure};
 use mountain_goat_runtime::{process, signals};
 
 use crate::call::Run;
 use crate::chapter::Job;
 use crate::flags::Flags;
-use crate::pipeline::Kind;
-use crate::tensors::Interface;
 use crate::{
     Chapter, Compilation, Imported, Program, Request, Source, Stage, call, diagnostic, explore,
     opt, output, progress, signpost,
@@ -110,7 +108,7 @@ fn compile(
 
 /// The stage that is the front end's own text, if there is one.
 fn own_stage(chapter: &Chapter) -> Option<Stage> {
-    Some(chapter.pipeline[0]).filter(|it| it.kind == Kind::Source)
+    Some(chapter.pipeline[0]).filter(|it| it.kind() == StageKind::Source)
 }
 
 fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
@@ -118,10 +116,8 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
     if let Some(export) = chapter.export.filter(|it| flags.emit.as_deref() == Some(it.name)) {
         return output::write(out, (export.write)(program.module())?);
     }
-    if let Job::Call(choose_entry) = chapter.job {
-        let name = flags.call.entry_name();
-        let signs = run.read.signed_bytes(program.module(), name);
-        let entry = choose_entry(&mut program, name).map(|entry| Interface::new(entry, signs));
+    if let Job::Call(choose_entry) = &chapter.job {
+        let entry = choose_entry(&mut program, flags.call.entry_name());
         match (&flags.emit, flags.product()) {
             (None, _) => return call::run(program, &entry?, run),
             (_, Some(product)) => return call::emit(program, &entry?, &flags.target, product, out),

@@ -40,7 +40,7 @@ pub fn explore_command(chapter: &Chapter, words: Vec<OsString>) -> Result<Explor
     let pipeline = chapter.pipeline_at(flags.target.level);
     let mut program = Compilation::new(read.import(&context, &request)?.module, pipeline)?;
     program.set_target(flags.target.clone());
-    if let Job::Call(choose_entry) = chapter.job {
+    if let Job::Call(choose_entry) = &chapter.job {
         choose_entry(&mut program, flags.call.entry_name())?;
     }
     explore(read.source(), program)
@@ -51,8 +51,8 @@ fn listing(program: &Compilation) -> Result<Listing> {
     Ok(Listing {
         name: stage.name.to_owned(),
         summary: stage.summary.to_owned(),
-        language: stage.language(),
-        lines: match stage.language() {
+        language: program.language(),
+        lines: match program.language() {
             Language::LlvmIr => llvm::lines(program.module())?,
             _ => mlir_lines(program.module()),
         },

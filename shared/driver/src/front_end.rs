@@ -4,11 +4,10 @@ use std::path::Path;
 
 use clap::{ArgMatches, Command};
 use mountain_goat_bridge::{Context, Module, Result};
-use mountain_goat_runtime::{Entry, Parameter, Signature, Tensor, signals};
+use mountain_goat_runtime::{Prototype, Tensor, TensorType, signals};
 
-use crate::Source;
 use crate::flags::Flags;
-use crate::tensors::{self, Interface, Signs};
+use crate::{Source, tensors};
 
 /// How a chapter reads its programs.
 #[derive(Clone, Copy)]
@@ -31,11 +30,6 @@ pub trait Program {
 
     /// Makes MLIR of it.
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>>;
-
-    /// Which bytes of an entry are signed. The runtime takes them all for `u8`.
-    fn signed_bytes(&self, _module: &Module, _entry: &str) -> Signs {
-        Signs::default()
-    }
 
     /// What to print after a run, if not the results as they are.
     fn present(&self, _inputs: &[Tensor], _results: &[Tensor]) -> Option<String> {
@@ -93,22 +87,15 @@ impl Request<'_> {
         &self.flags.matches
     }
 
-    /// What `--input` gives for some arguments, unless there is no such flag.
-    pub fn given_inputs(&self, arguments: Vec<Parameter>) -> Result<Option<Vec<Tensor>>> {
-        self.given_inputs_of_any_rank(arguments, Vec::new())
-    }
-
-    /// [`given_inputs`](Self::given_inputs), where the arguments at some indices take whatever shape
-    /// their input has. Each of those must be listed with one `?`.
-    pub fn given_inputs_of_any_rank(
+    /// What `--input` gives for some arguments, unless there is no such flag. Those at the indices
+    /// in `unranked` take whatever shape their input has, and must be listed with one `?`.
+    pub fn given_arguments(
         &self,
-        arguments: Vec<Parameter>,
+        arguments: Vec<TensorType>,
         unranked: Vec<usize>,
     ) -> Result<Option<Vec<Tensor>>> {
         let call = &self.flags.call;
-        let signature = Signature { arguments, results: Vec::new() };
-        let entry = Entry { name: call.entry_name().to_owned(), signature };
-        let interface = Interface { entry, signs: Signs::default(), unranked };
-        (!call.input.is_empty()).then(|| tensors::inputs(call, &interface)).transpose()
+        let entry = Prototype::new(call.entry_name(), arguments, Vec::new());
+        (!call.input.is_empty()).then(|| tensors::inputs(call, &entry, &unranked)).transpose()
     }
 }

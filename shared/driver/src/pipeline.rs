@@ -1,60 +1,10 @@
-//! Stages, and a program's way through them.
+//! A program's way through the stages.
 
-use mountain_goat_bridge::{Editor, Module, Result, apply_schedule, ensure, print, run_passes};
+use mountain_goat_bridge::{
+    Editor, Module, Result, Stage, StageKind, apply_schedule, ensure, print, run_passes,
+};
 use mountain_goat_explorer::Language;
 use mountain_goat_runtime::{Hardware, Target, to_llvm_ir};
-
-// ANCHOR: stage
-/// A list of named stages. The command line, the snapshots, the book and the explorer all read it.
-pub type Pipeline = Vec<Stage>;
-
-/// A point at which a program can be looked at, and the passes that lead there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stage {
-    /// Its name, for `--emit`.
-    pub name: &'static str,
-    /// What a program is like at this stage.
-    pub summary: &'static str,
-    /// The passes that lead here from the stage before, as `--pass-pipeline` takes them.
-    pub passes: &'static str,
-    pub(crate) kind: Kind,
-}
-// ANCHOR_END: stage
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Source,
-    Passes,
-    Schedule,
-    LlvmIr,
-}
-
-impl Stage {
-    /// A stage that is printed as MLIR.
-    pub const fn new(name: &'static str, summary: &'static str, passes: &'static str) -> Self {
-        Self { name, summary, passes, kind: Kind::Passes }
-    }
-
-    /// A first stage that is a [front end](crate::FrontEnd)'s own text of a program.
-    pub const fn source(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, passes: "", kind: Kind::Source }
-    }
-
-    /// A stage that is the one before, translated from the LLVM dialect to LLVM IR.
-    pub const fn llvm_ir(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, passes: "", kind: Kind::LlvmIr }
-    }
-
-    /// A stage that writes the target's numbers into the module's attributes, for later passes to
-    /// read, and applies the reader's schedule. A chapter with one takes the flags for both.
-    pub const fn schedule(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, passes: "", kind: Kind::Schedule }
-    }
-
-    pub(crate) fn language(self) -> Language {
-        if self.kind == Kind::LlvmIr { Language::LlvmIr } else { Language::Mlir }
-    }
-}
 
 /// A program at some stage of a pipeline.
 pub struct Compilation<'c> {
@@ -68,7 +18,8 @@ pub struct Compilation<'c> {
 impl<'c> Compilation<'c> {
     /// Takes a module to the first of some stages that is MLIR.
     pub fn new(module: Module<'c>, stages: &'c [Stage]) -> Result<Self> {
-        let stages = &stages[stages.iter().take_while(|it| it.kind == Kind::Source).count()..];
+        let stages =
+            &stages[stages.iter().take_while(|it| it.kind() == StageKind::Source).count()..];
         ensure!(!stages.is_empty(), "a pipeline needs a stage");
         let mut compilation = Self { module, stages, target: Target::default(), schedule: None };
         compilation.run_stage()?;
@@ -112,7 +63,7 @@ impl<'c> Compilation<'c> {
 
     /// The program as text.
     pub fn text(&self) -> Result<String> {
-        match self.stage().language() {
+        match self.language() {
             Language::LlvmIr => to_llvm_ir(&self.module),
             _ => Ok(print(&self.module)),
         }
@@ -151,9 +102,13 @@ impl<'c> Compilation<'c> {
         Ok(seen)
     }
 
+    pub(crate) fn language(&self) -> Language {
+        if self.stage().kind() == StageKind::LlvmIr { Language::LlvmIr } else { Language::Mlir }
+    }
+
     fn run_stage(&mut self) -> Result {
         match self.stage() {
-            Stage { kind: Kind::Schedule, .. } => self.run_schedule(),
+            stage if stage.kind() == StageKind::Schedule => self.run_schedule(),
             Stage { passes: "", .. } => Ok(()),
             Stage { passes, .. } => run_passes(&mut self.module, passes),
         }

@@ -2,17 +2,17 @@
 
 mod convert;
 mod input;
-mod interface;
 mod literal;
-pub mod npy;
 mod number;
+mod port;
 mod random;
 mod results;
 mod shape;
 mod table;
 
 pub(crate) use input::inputs;
-pub(crate) use interface::Interface;
-pub use interface::Signs;
-pub use random::random_inputs;
+pub use random::random_arguments;
 pub(crate) use results::{deliver, result_paths};
+
+#[doc(hidden)]
+pub use crate::legacy::{npy, random_inputs};

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Attribute, AttributeValue, Builder, Indexed, IndexingMap, Op, Shaped, Size, Subscript, Value,
+    Attribute, AttributeValue, Builder, DType, Indexed, IndexingMap, Op, Shaped, Size, Subscript,
+    Value,
 };
 
 use crate::body::{Body, Operation, Step, StepId};
@@ -180,7 +181,7 @@ fn operation<'c>(op: Op<'c>, operands: Vec<StepId>) -> Option<Operation<'c>> {
 
 fn is_scalar(value: Value) -> bool {
     let r#type = value.r#type();
-    r#type.is_float() || r#type.is_integer() || r#type.is_index()
+    DType::of(r#type).is_some() || r#type.is_integer()
 }
 
 fn write_subscript<'c>(b: &Builder<'c>, subscript: &Subscript) -> Value<'c> {

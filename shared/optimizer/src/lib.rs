@@ -44,8 +44,7 @@ mod plan;
 mod threads;
 mod view;
 
-use mountain_goat_bridge::Registry;
-use mountain_goat_driver::Stage;
+use mountain_goat_bridge::{Registry, Stage};
 
 pub use arena::PlanBuffers;
 pub use fuse::FuseNests;

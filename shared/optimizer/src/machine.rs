@@ -1,7 +1,7 @@
 //! What the optimizer knows of the machine. The driver writes it into the module's attributes.
 
 use mountain_goat_bridge::Op;
-use mountain_goat_runtime::Hardware;
+use mountain_goat_passes::hardware::Hardware;
 
 /// The numbers that tiles and threads follow.
 #[derive(Clone, Copy, Debug)]

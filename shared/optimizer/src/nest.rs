@@ -1,6 +1,7 @@
 //! A loop nest over memory: what a kernel is made from.
 
-use mountain_goat_bridge::{AttributeValue, IndexingMap, ShapedType, Type};
+use mountain_goat_bridge::melior::ir::r#type::IntegerType;
+use mountain_goat_bridge::{AttributeValue, DType, IndexingMap, Type};
 
 use crate::body::{Body, Step, StepId};
 use crate::combiner::Combiner;
@@ -193,10 +194,14 @@ impl<'c> Nest<'c> {
     }
 }
 
-/// The bytes that a number takes in memory.
+/// The bytes that a number takes in memory, or in a lane of a vector.
 pub fn size_of(element: Type) -> usize {
-    let is_bool = || element.to_string() == "i1";
-    ShapedType::memref(&[], element).element_size().unwrap_or_else(|| if is_bool() { 1 } else { 8 })
+    if let Some(dtype) = DType::of(element) {
+        return dtype.size();
+    }
+    // LLVM rounds a width such as 48 up, and splits one of over 64 into words.
+    let integer = IntegerType::try_from(element).expect("`generic` admits no other floats");
+    (integer.width().clamp(8, 64).next_power_of_two() / 8) as usize
 }
 
 pub fn position_or_push<T: PartialEq>(all: &mut Vec<T>, item: T) -> usize {

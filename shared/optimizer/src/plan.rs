@@ -13,7 +13,8 @@ use std::collections::{HashMap, HashSet};
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Attribute, AttributeValue, Dense, Editor, Index, Location, Op, Shaped, ShapedType, Type, Value,
+    Attribute, AttributeValue, DType, Dense, Editor, Index, Location, Op, Shaped, ShapedType, Type,
+    Value,
 };
 
 use self::draft::Draft;
@@ -241,6 +242,7 @@ fn constant(value: Value) -> Option<Attribute> {
 }
 
 fn is_supported(tensor: Value) -> bool {
-    let is_plain = |it: ShapedType| it.element_size().is_some() || it.element().to_string() == "i1";
-    ShapedType::of(tensor.r#type()).is_some_and(|it| is_plain(it) && !it.has_encoding())
+    let has_kernels = |dtype| !matches!(dtype, DType::F16 | DType::BF16);
+    ShapedType::of(tensor.r#type())
+        .is_some_and(|it| it.dtype().is_some_and(has_kernels) && !it.has_encoding())
 }

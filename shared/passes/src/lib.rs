@@ -19,6 +19,7 @@
 #![forbid(unsafe_code)]
 
 mod add_checks;
+pub mod hardware;
 mod limit_fusion;
 mod limit_uses;
 mod lower_checks;

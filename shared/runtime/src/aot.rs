@@ -36,43 +36,33 @@ use mountain_goat_bridge::{Editor, Module, Result, Symbol, ensure};
 use crate::jit::openmp_library;
 use crate::llvm::{self, FileType};
 use crate::openmp::uses_threads;
-use crate::{Entry, Target, exports};
+use crate::{Callable, Prototype, Target, exports};
 use link::Product;
 
 pub use header::{header, is_header};
 
 /// The program's assembly, without that of the support functions.
-pub fn assembly(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
-    llvm::compile(&exports::attach(module, entry, c_name(entry)?)?, target, FileType::Assembly)
+pub fn assembly(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {
+    llvm::compile(&exported(module, entry)?, target, FileType::Assembly)
 }
 
 /// An object file that holds the support functions too. It needs only `libc` and `libm`, and
 /// for more than one thread `libomp`.
-pub fn object(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
-    linked(&exports::attach(module, entry, c_name(entry)?)?, target, Product::Object)
+pub fn object(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {
+    linked(&exported(module, entry)?, target, Product::Object)
 }
 
 /// A shared library, with the functions that [`header`] declares.
-pub fn shared_library(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
-    linked(&exports::attach(module, entry, c_name(entry)?)?, target, Product::SharedLibrary)
+pub fn shared_library(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {
+    linked(&exported(module, entry)?, target, Product::SharedLibrary)
 }
 
 /// An executable that calls an entry without arguments, and prints its results.
-pub fn executable(module: &Module, entry: &Entry, target: &Target) -> Result<Vec<u8>> {
-    let types: Vec<_> = entry.signature.results.iter().map(ToString::to_string).collect();
-    executable_printing(module, entry, target, &types)
-}
-
-/// [`executable`], given the types to print the results as: their own, or with `i8` for `u8`.
-#[doc(hidden)]
-pub fn executable_printing(
-    module: &Module,
-    entry: &Entry,
-    target: &Target,
-    types: &[String],
-) -> Result<Vec<u8>> {
+pub fn executable(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {
+    let entry = &entry.prototype();
+    let types: Vec<_> = entry.results.iter().map(ToString::to_string).collect();
     ensure!(
-        entry.signature.arguments.is_empty(),
+        entry.arguments.is_empty(),
         "@{} takes arguments, but an executable has no inputs to give it",
         entry.name
     );
@@ -88,6 +78,11 @@ pub fn executable_printing(
     linked(&module, target, Product::Executable)
 }
 
+fn exported<'c>(module: &Module<'c>, entry: &impl Callable) -> Result<Module<'c>> {
+    let entry = &entry.prototype();
+    exports::attach(module, entry, c_name(entry)?)
+}
+
 fn linked(module: &Module, target: &Target, product: Product) -> Result<Vec<u8>> {
     let architecture = target.cpu.architecture();
     ensure!(architecture == ARCH, "code for {architecture} cannot be linked here; use --emit asm");
@@ -99,7 +94,7 @@ fn linked(module: &Module, target: &Target, product: Product) -> Result<Vec<u8>>
     )
 }
 
-fn c_name(entry: &Entry) -> Result<&str> {
+fn c_name(entry: &Prototype) -> Result<&str> {
     let name = &entry.name;
     let in_identifier = |c: char| c.is_ascii_alphanumeric() || c == '_';
     ensure!(

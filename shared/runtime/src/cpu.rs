@@ -1,9 +1,10 @@
-//! The CPUs that code can be compiled for, and the numbers that an optimizer wants of each.
+//! The CPUs that code can be compiled for.
 
 use std::env::consts::ARCH;
 use std::str::FromStr;
 
 use mountain_goat_bridge::{Error, Result, bail};
+use mountain_goat_passes::hardware::{Hardware, Vectors};
 
 /// Which instructions code may use.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,27 +26,6 @@ pub struct Model {
     vectors: Vectors,
     cache_kib: usize,
 }
-
-/// What tiles are sized by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Hardware {
-    /// The width of a vector register.
-    pub vector_bytes: usize,
-    /// The number of vector registers.
-    pub registers: usize,
-    /// The bytes in one core's second-level cache.
-    pub cache: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Vectors {
-    Sse,
-    Avx2,
-    Avx512,
-    Neon,
-}
-
-const USUAL_CACHE_KIB: usize = 512;
 
 const MODELS: &[Model] = {
     use Vectors::*;
@@ -85,7 +65,7 @@ impl Cpu {
     pub fn hardware(&self) -> Hardware {
         match self {
             Self::Host => Hardware::host(),
-            Self::Generic => Vectors::least().with_cache(USUAL_CACHE_KIB),
+            Self::Generic => Hardware::generic(),
             Self::Named(model) => model.vectors.with_cache(model.cache_kib),
         }
     }
@@ -119,61 +99,6 @@ impl Cpu {
         };
         Some((name, vectors.baseline()))
     }
-}
-
-impl Hardware {
-    /// This machine's.
-    pub fn host() -> Self {
-        let best = [Vectors::Avx512, Vectors::Avx2].into_iter().find(|it| it.run_here());
-        best.unwrap_or(Vectors::least()).with_cache(host_cache_kib().unwrap_or(USUAL_CACHE_KIB))
-    }
-}
-
-impl Vectors {
-    fn least() -> Self {
-        if ARCH == "aarch64" { Self::Neon } else { Self::Sse }
-    }
-
-    fn with_cache(self, kib: usize) -> Hardware {
-        let (vector_bytes, registers) = match self {
-            Self::Sse => (16, 16),
-            Self::Avx2 => (32, 16),
-            Self::Avx512 => (64, 32),
-            Self::Neon => (16, 32),
-        };
-        Hardware { vector_bytes, registers, cache: kib << 10 }
-    }
-
-    /// LLVM's name for the plainest CPU that has them.
-    fn baseline(self) -> &'static str {
-        match self {
-            Self::Sse => "x86-64",
-            Self::Avx2 => "x86-64-v3",
-            Self::Avx512 => "x86-64-v4",
-            Self::Neon => "generic",
-        }
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    fn run_here(self) -> bool {
-        use std::is_x86_feature_detected as has;
-        match self {
-            Self::Sse => true,
-            Self::Avx2 => has!("avx2") && has!("fma") && has!("bmi2"),
-            Self::Avx512 => has!("avx512vl") && has!("avx512bw") && has!("avx512dq"),
-            Self::Neon => false,
-        }
-    }
-
-    #[cfg(not(target_arch = "x86_64"))]
-    fn run_here(self) -> bool {
-        self == Self::least()
-    }
-}
-
-fn host_cache_kib() -> Option<usize> {
-    let text = std::fs::read_to_string("/sys/devices/system/cpu/cpu0/cache/index2/size").ok()?;
-    text.trim().strip_suffix('K')?.parse().ok().filter(|&kib| kib >= 64)
 }
 
 impl FromStr for Cpu {

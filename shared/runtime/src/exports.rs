@@ -14,7 +14,7 @@ use mountain_goat_bridge::melior::dialect::llvm::r#type::{array, r#struct};
 use mountain_goat_bridge::{Builder, Editor, Module, Result, Symbol, Type, Value, ensure};
 
 use crate::harness::{self, own_name};
-use crate::{Entry, Parameter, Signature};
+use crate::{Entry, Prototype, TensorType};
 
 /// Where a function puts its results.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,10 +25,10 @@ enum Results {
 
 /// A copy of the module that is tied to the support functions, and exports only the functions
 /// above, with `prefix` for `f`.
-pub fn attach<'c>(module: &Module<'c>, entry: &Entry, prefix: &str) -> Result<Module<'c>> {
+pub fn attach<'c>(module: &Module<'c>, entry: &Prototype, prefix: &str) -> Result<Module<'c>> {
     let mut module = harness::attach(module, None)?;
     let editor = Editor::new(&mut module);
-    let (b, signature) = (&editor.append(), &entry.signature);
+    let b = &editor.append();
     let pointer = b.pointer_type();
 
     let allocating = body(b, entry, Results::Allocated)?;
@@ -40,26 +40,26 @@ pub fn attach<'c>(module: &Module<'c>, entry: &Entry, prefix: &str) -> Result<Mo
             Some(guarded_call(b, body, arguments[0]))
         });
     }
-    c_interface(b, &format!("_mlir_ciface_{prefix}"), signature, &allocating, Results::Allocated);
-    c_interface(b, &format!("{prefix}_into"), signature, &into, Results::InCallersBuffers);
+    c_interface(b, &format!("_mlir_ciface_{prefix}"), entry, &allocating, Results::Allocated);
+    c_interface(b, &format!("{prefix}_into"), entry, &into, Results::InCallersBuffers);
     b.define_llvm_function(&format!("{prefix}_last_error"), &[], Some(pointer), |b, _| {
         b.llvm_call("mg_error_text", &[], Some(pointer))
     });
     b.define_llvm_function(&format!("{prefix}_signature"), &[], Some(pointer), |b, _| {
-        Some(b.c_string(&signature.to_string()))
+        Some(b.c_string(&entry.signature()))
     });
     drop(editor);
     Ok(module)
 }
 
 /// Whether MLIR's C wrapper returns the result itself, instead of taking a pointer for it.
-pub fn returns_directly(results: &[Parameter]) -> bool {
+pub fn returns_directly(results: &[TensorType]) -> bool {
     matches!(results, [only] if only.is_scalar)
 }
 
 /// `void body(void **pointers)`
-fn body(b: &Builder, entry: &Entry, mode: Results) -> Result<Symbol> {
-    let Signature { arguments, results } = &entry.signature;
+fn body(b: &Builder, entry: &Prototype, mode: Results) -> Result<Symbol> {
+    let Prototype { arguments, results, .. } = entry;
     let name = if mode == Results::Allocated {
         entry.name.clone()
     } else {
@@ -77,7 +77,7 @@ fn body(b: &Builder, entry: &Entry, mode: Results) -> Result<Symbol> {
         let place = |index: usize| {
             b.llvm_load(b.field_address(parameters[0], pointers, index as i32), pointer)
         };
-        let pass = |kind: &str, index: usize, parameter: &Parameter, place| {
+        let pass = |kind: &str, index: usize, parameter: &TensorType, place| {
             if parameter.is_scalar {
                 return b.llvm_load(place, llvm_type(b, parameter));
             }
@@ -124,7 +124,7 @@ fn body(b: &Builder, entry: &Entry, mode: Results) -> Result<Symbol> {
 fn check_descriptor<'c>(
     b: &Builder<'c>,
     descriptor: Value<'c>,
-    parameter: &Parameter,
+    parameter: &TensorType,
     complaint: &str,
 ) {
     let i64 = b.integer_type(64);
@@ -140,8 +140,8 @@ fn check_descriptor<'c>(
 
 /// A function with MLIR's C convention. The one that allocates zeroes its results first, so that
 /// they can be freed even after a failure. The other returns 0 for success and 1 for failure.
-fn c_interface(b: &Builder, name: &str, signature: &Signature, body: &Symbol, mode: Results) {
-    let Signature { arguments, results } = signature;
+fn c_interface(b: &Builder, name: &str, entry: &Prototype, body: &Symbol, mode: Results) {
+    let Prototype { arguments, results, .. } = entry;
     let (pointer, all) = (b.pointer_type(), results_type(b, results));
     let direct = mode == Results::Allocated && returns_directly(results);
     let takes_results = !results.is_empty() && !direct;
@@ -163,7 +163,7 @@ fn c_interface(b: &Builder, name: &str, signature: &Signature, body: &Symbol, mo
         if mode == Results::Allocated {
             b.llvm_store(b.op("llvm.mlir.zero").value(all), room);
         }
-        let in_memory = |(argument, &value): (&Parameter, _)| {
+        let in_memory = |(argument, &value): (&TensorType, _)| {
             if !argument.is_scalar {
                 return value;
             }
@@ -203,15 +203,15 @@ fn guarded_call<'c>(b: &Builder<'c>, body: &Symbol, pointers: Value<'c>) -> Valu
 }
 
 /// A struct with a field for each result. For one result it has the layout of that result.
-fn results_type<'c>(b: &Builder<'c>, results: &[Parameter]) -> Type<'c> {
+fn results_type<'c>(b: &Builder<'c>, results: &[TensorType]) -> Type<'c> {
     let fields: Vec<_> = results.iter().map(|result| llvm_type(b, result)).collect();
     r#struct(b.context(), &fields, false)
 }
 
 /// A scalar's own type, or one with the layout of a tensor's descriptor.
-fn llvm_type<'c>(b: &Builder<'c>, parameter: &Parameter) -> Type<'c> {
+fn llvm_type<'c>(b: &Builder<'c>, parameter: &TensorType) -> Type<'c> {
     if parameter.is_scalar {
-        return parameter.element.to_type(b.context());
+        return parameter.dtype.to_type(b.context());
     }
     let numbers = array(b.integer_type(64), 1 + 2 * parameter.sizes.len() as u32);
     r#struct(b.context(), &[b.pointer_type(), b.pointer_type(), numbers], false)

@@ -26,10 +26,10 @@ pub mod aot;
 mod cpu;
 mod entry;
 mod exports;
-mod frame;
 mod function;
 mod harness;
 mod jit;
+mod legacy;
 mod llvm;
 mod openmp;
 mod print;
@@ -38,16 +38,19 @@ mod scratch;
 pub mod signals;
 mod support;
 mod target;
-mod tensor;
 
-pub use ndarray;
+pub use mountain_goat_passes::hardware::Hardware;
+pub use mountain_goat_tensor::{
+    DType, Prototype, Scalar, Tensor, TensorType, TensorView, TensorViewMut, ndarray,
+};
 
-pub use cpu::{Cpu, Hardware, Model};
-pub use entry::{Entry, Parameter, Signature};
-pub use function::Function;
+pub use cpu::{Cpu, Model};
+pub use entry::{Callable, Entry, find_prototype};
+pub use function::{Function, jit_function};
 pub use jit::{Jit, Run};
+#[doc(hidden)]
+pub use legacy::{Element, ElementType, Parameter, Signature};
 pub use llvm::to_llvm_ir;
 pub use print::{Printed, capture_prints, check_stdout};
 pub use scratch::Scratch;
 pub use target::{OptLevel, Target};
-pub use tensor::{Element, ElementType, Tensor, TensorView, TensorViewMut};

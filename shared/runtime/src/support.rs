@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 
-use mountain_goat_bridge::{Error, Place, Result};
+use mountain_goat_bridge::{Error, Result};
 
 use crate::print::UnrankedMemref;
 
@@ -50,20 +50,7 @@ pub unsafe fn call(function: Packed, arguments: &mut [*mut c_void]) -> Result<Co
     unsafe {
         match mg_call(function, arguments.as_mut_ptr(), &mut counts) {
             error if error.is_null() => Ok(counts),
-            error => Err(read_error(CStr::from_ptr(error))),
+            error => Err(Error::from_text(&CStr::from_ptr(error).to_string_lossy())),
         }
     }
-}
-
-/// Takes `file:line:column: message` apart again. A file's name may hold colons too.
-pub fn read_error(text: &CStr) -> Error {
-    let text = text.to_string_lossy();
-    let split_at = |(index, _): (usize, &str)| {
-        let mut parts = text[..index].rsplitn(3, ':');
-        let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
-        let mut error = Error::new(&text[index + 2..]);
-        error.place = Some(Place { file: parts.next()?.to_owned(), line, column });
-        Some(error)
-    };
-    text.match_indices(": ").find_map(split_at).unwrap_or_else(|| Error::new(&*text))
 }

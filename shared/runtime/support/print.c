@@ -4,34 +4,59 @@
 #include "support.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 // Prints one element.
 typedef void Show(const void *elements, int64_t index);
 
-#define SHOW(name, type, format, bits)                                         \
+// C's own types of 16 bits are missing from older compilers.
+static float from_bf16(uint32_t bits) {
+  return (union { uint32_t bits; float number; }){bits << 16}.number;
+}
+
+static float from_f16(uint32_t bits) {
+  uint32_t exponent = bits >> 10 & 31, fraction = bits & 1023;
+  float magnitude = exponent == 31 ? (fraction ? NAN : INFINITY)
+                    : exponent     ? (fraction + 1024) * 0x1p-25f * (1 << exponent)
+                                   : fraction * 0x1p-24f;
+  return bits >> 15 ? -magnitude : magnitude;
+}
+
+// The element types, by their names in a signature. LLVM defines only the
+// lowest bit of a bool.
+#define ELEMENTS(ROW)                                                          \
+  ROW(i8, int8_t, "%d", x)                                                     \
+  ROW(i16, int16_t, "%d", x)                                                   \
+  ROW(i32, int32_t, "%" PRId32, x)                                             \
+  ROW(i64, int64_t, "%" PRId64, x)                                             \
+  ROW(u8, uint8_t, "%d", x)                                                    \
+  ROW(u16, uint16_t, "%d", x)                                                  \
+  ROW(u32, uint32_t, "%" PRIu32, x)                                            \
+  ROW(u64, uint64_t, "%" PRIu64, x)                                            \
+  ROW(f16, uint16_t, "%g", from_f16(x))                                        \
+  ROW(f32, float, "%g", x)                                                     \
+  ROW(f64, double, "%g", x)                                                    \
+  ROW(bf16, uint16_t, "%g", from_bf16(x))                                      \
+  ROW(bool, uint8_t, "%d", x & 1)
+
+#define DEFINE_SHOW(name, type, format, value)                                 \
   static void show_##name(const void *elements, int64_t index) {               \
-    printf(format, ((const type *)elements)[index] bits);                      \
+    type x = ((const type *)elements)[index];                                  \
+    printf(format, value);                                                     \
   }
 
-SHOW(f32, float, "%g", )
-SHOW(f64, double, "%g", )
-SHOW(i32, int32_t, "%" PRId32, )
-SHOW(i64, int64_t, "%" PRId64, )
-SHOW(i8, int8_t, "%d", )
-SHOW(u8, uint8_t, "%d", )
-SHOW(bool, uint8_t, "%d", &1)
+ELEMENTS(DEFINE_SHOW)
+
+#define TRY_SHOW(name, type, format, value)                                    \
+  if (!strncmp(text, #name, strlen(#name)))                                    \
+    return show_##name;
 
 // For the element type with which the text starts.
 static Show *show_named(const char *text) {
-  return !strncmp(text, "f32", 3)   ? show_f32
-         : !strncmp(text, "f64", 3) ? show_f64
-         : !strncmp(text, "i32", 3) ? show_i32
-         : !strncmp(text, "i64", 3) ? show_i64
-         : !strncmp(text, "i8", 2)  ? show_i8
-         : !strncmp(text, "u8", 2)  ? show_u8
-                                    : show_bool;
+  ELEMENTS(TRY_SHOW)
+  return show_u8;
 }
 
 static void print_list(const char *name, const int64_t *numbers, int64_t count) {

@@ -7,10 +7,8 @@ use std::ops::Range;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Module, Op, Result};
 use mountain_goat_driver::{Request, tensors};
-use mountain_goat_runtime::{Entry, Tensor};
-
-use crate::entry::only_function;
-use crate::nn::{NnOp, sizes};
+use mountain_goat_runtime::{Callable, Entry, Tensor};
+use nn::{NnOp, only_function, sizes};
 
 const MASK: Range<i64> = 0..2;
 const DIVISOR: Range<i64> = 1..10;
@@ -25,7 +23,7 @@ pub fn inputs(module: &Module, request: &Request) -> Result<Option<Vec<Tensor>>>
     let (ranges, arguments) = (ranges(*main), main.block_arguments());
     let integers = |index: usize| ranges.get(&arguments[index].id()).cloned().unwrap_or(MASK);
     let seed = flags.get_one("seed").copied().unwrap_or(0);
-    tensors::random_inputs(&entry.signature.arguments, seed, integers).map(Some)
+    tensors::random_arguments(&entry.prototype().arguments, seed, integers).map(Some)
 }
 
 /// The integers that suit every use of a value, by its id. No range is empty.

@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 
 use mountain_goat_bridge::{Result, bail, ensure};
-use mountain_goat_runtime::ElementType;
+use mountain_goat_tensor::DType;
+use nn::{Net, Number, Term};
 
 use super::known::Known;
 use super::table;
-use crate::nn::{Net, Number, Term};
 use crate::onnx::{Attribute, Data, DataType, Node};
 
 /// It notes which inputs and attributes are asked for, so that none can be ignored.
@@ -84,13 +84,13 @@ impl<'a, 'c> Call<'a, 'c> {
 
     /// The elements of an input, which must be known at compile time.
     pub fn known(&self, index: usize) -> Result<Option<Vec<Number>>> {
-        self.optional(index).map(|it| Ok(self.known.value_of(it)?.numbers)).transpose()
+        self.optional(index).map(|it| Ok(self.known.value_of(it)?.numbers().collect())).transpose()
     }
 
     /// Likewise, for integers.
     pub fn known_integers(&self, index: usize) -> Result<Option<Vec<i64>>> {
         let integer = |number| match number {
-            Number::Integer(it) => Ok(it),
+            Number::Integer(it) => Ok(it as i64),
             Number::Float(_) => bail!("needs integers as its input {index}"),
         };
         self.known(index)?.map(|all| all.into_iter().map(integer).collect()).transpose()
@@ -150,8 +150,8 @@ impl<'a, 'c> Call<'a, 'c> {
         Ok(self.typed(name, &format!("one of {}", words.join(", ")), find)?.unwrap_or(words[0]))
     }
 
-    pub fn element_type(&self, name: &str) -> Result<Option<ElementType>> {
-        let supported = |number: i64| DataType(number.try_into().unwrap_or(-1)).supported();
+    pub fn element_type(&self, name: &str) -> Result<Option<DType>> {
+        let supported = |number: i64| DataType(number.try_into().unwrap_or(-1)).dtype();
         self.integer(name)?.map(supported).transpose()
     }
 
@@ -202,5 +202,5 @@ pub fn sizes(given: &[i64], name: &str) -> Result<Vec<usize>> {
 }
 
 pub fn constant<'c>(net: Net<'c>, data: &Data) -> Result<Term<'c>> {
-    net.constant(data.element.supported()?, &data.sizes, &data.bytes)
+    net.constant(data.element.dtype()?, &data.sizes, &data.bytes)
 }

@@ -3,23 +3,21 @@
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI};
 
 use mountain_goat_bridge::{Result, bail, ensure};
-use mountain_goat_runtime::ElementType::{Bool, F32, F64, I64};
+use mountain_goat_tensor::DType::{Bool, F32, F64, I64};
+use mountain_goat_tensor::Tensor;
+use nn::Number::{Float, Integer};
+use nn::{Operand, Term};
 
 use super::call::{self, Call, required};
-use crate::nn::Number::{Float, Integer};
-use crate::nn::{Array, Operand, Term};
 use crate::onnx::Attribute;
 
 pub fn constant<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let names = ["value", "sparse_value", "value_float", "value_floats", "value_int", "value_ints"];
-    let array = |element, sizes, numbers| call.net.array(element, &Array { sizes, numbers });
     match names.into_iter().find_map(|name| call.attribute(name)) {
         Some(Attribute::Tensor(data)) => call::constant(call.net, data),
-        Some(&Attribute::Float(it)) => array(F32, vec![], vec![Float(it.into())]),
-        Some(&Attribute::Integer(it)) => array(I64, vec![], vec![Integer(it)]),
-        Some(Attribute::Floats(all)) => {
-            array(F32, vec![all.len()], all.iter().map(|&it| Float(it.into())).collect())
-        }
+        Some(&Attribute::Float(it)) => call.net.tensor(&Tensor::scalar(it)),
+        Some(&Attribute::Integer(it)) => call.net.tensor(&Tensor::scalar(it)),
+        Some(Attribute::Floats(all)) => call.net.tensor(&all.clone().into()),
         Some(Attribute::Integers(all)) => call.net.integers(all.iter().copied()),
         _ => bail!("needs numbers as its value"),
     }
@@ -50,8 +48,8 @@ pub fn range<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     ensure!([start, limit, delta].iter().all(|it| it.as_f64().is_finite()), "needs finite numbers");
     let count = match (start, limit, delta) {
         (Integer(start), Integer(limit), Integer(delta)) => {
-            let distance = (i128::from(limit) - i128::from(start)) * i128::from(delta.signum());
-            (distance.max(0) as u64).div_ceil(delta.unsigned_abs()) as usize
+            let distance = (limit - start) * delta.signum();
+            (distance.max(0) as u128).div_ceil(delta.unsigned_abs()) as usize
         }
         _ => ((limit.as_f64() - start.as_f64()) / delta.as_f64()).ceil() as usize,
     };

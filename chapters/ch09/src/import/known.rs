@@ -5,9 +5,10 @@ use std::collections::HashMap;
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Error, Op, Result, Shaped, Value, bail, ensure};
+use mountain_goat_tensor::Tensor;
+use nn::{Net, NnOp, Term, evaluate};
 
 use super::Import;
-use crate::nn::{Array, Net, NnOp, Term, evaluate};
 
 /// Shapes are made from a few numbers. This only bounds the work on a model where they are not.
 const MAX_ELEMENTS: usize = 1 << 20;
@@ -17,29 +18,29 @@ pub struct Known<'a, 'c> {
     import: &'a Import<'a>,
     arguments: &'a [Value<'c>],
     /// By the id of a value.
-    arrays: RefCell<HashMap<usize, Array>>,
+    tensors: RefCell<HashMap<usize, Tensor>>,
 }
 
 impl<'a, 'c> Known<'a, 'c> {
     pub fn new(import: &'a Import<'a>, arguments: &'a [Value<'c>]) -> Self {
-        Self { import, arguments, arrays: RefCell::default() }
+        Self { import, arguments, tensors: RefCell::default() }
     }
 
-    pub fn value_of(&self, term: Term<'c>) -> Result<Array> {
+    pub fn value_of(&self, term: Term<'c>) -> Result<Tensor> {
         self.find(term, MAX_STEPS)
     }
 
     // ANCHOR: known
     /// Runs the ops that lead to a value.
-    fn find(&self, term: Term<'c>, steps: usize) -> Result<Array> {
-        if let Some(array) = self.arrays.borrow().get(&term.value.id()) {
-            return Ok(array.clone());
+    fn find(&self, term: Term<'c>, steps: usize) -> Result<Tensor> {
+        if let Some(tensor) = self.tensors.borrow().get(&term.value.id()) {
+            return Ok(tensor.clone());
         }
         ensure!(
             term.count() <= MAX_ELEMENTS && steps > 0,
             "needs a value at compile time that takes too much work"
         );
-        let array = match term.value.defining_op() {
+        let tensor = match term.value.defining_op() {
             None => self.specialize(term.net, term.value)?,
             Some(op) => {
                 let operands = op
@@ -48,24 +49,23 @@ impl<'a, 'c> Known<'a, 'c> {
                 evaluate(op, &operands.collect::<Result<Vec<_>>>()?).ok_or_else(|| no_value(op))?
             }
         };
-        self.arrays.borrow_mut().insert(term.value.id(), array.clone());
-        Ok(array)
+        self.tensors.borrow_mut().insert(term.value.id(), tensor.clone());
+        Ok(tensor)
     }
 
     /// Takes an input's given value as a constant. The code will refuse any other.
-    fn specialize(&self, net: Net<'c>, value: Shaped<'c>) -> Result<Array> {
+    fn specialize(&self, net: Net<'c>, value: Shaped<'c>) -> Result<Tensor> {
         let index =
             self.arguments.iter().position(|it| it.id() == value.id()).expect("it is an argument");
         let name = &self.import.model.inputs[index].name;
-        let Some(given) = self.import.inputs.map(|all| all[index].view()) else {
+        let Some(given) = self.import.inputs.map(|all| &all[index]) else {
             bail!("needs the value of the input `{name}` at compile time; give it with --input");
         };
-        let array = Array::from_bytes(given.element_type(), given.shape(), given.as_bytes());
-        let is_same = Term { net, value }.equal(net.array(given.element_type(), &array)?)?;
+        let is_same = Term { net, value }.equal(net.tensor(given)?)?;
         is_same.expect_all(format!(
             "the model was compiled for another value of the input `{name}`"
         ))?;
-        Ok(array)
+        Ok(given.clone())
     }
     // ANCHOR_END: known
 }

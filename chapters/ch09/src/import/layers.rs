@@ -1,12 +1,12 @@
 //! Matrix products and normalizations.
 
 use mountain_goat_bridge::{Result, bail, ensure};
-use mountain_goat_runtime::ElementType::{F32, F64};
+use mountain_goat_tensor::DType::{F32, F64};
+use nn::{Term, shapes};
 
 use super::call::Call;
 use super::elementwise::reciprocal;
 use super::reductions::mean;
-use crate::nn::{Term, shapes};
 
 /// numpy's `matmul`: a vector is a matrix for the moment, and the batch axes broadcast.
 pub fn matmul<'c>(x: Term<'c>, y: Term<'c>) -> Result<Term<'c>> {

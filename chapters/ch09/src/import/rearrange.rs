@@ -1,10 +1,10 @@
 //! Operators that move elements and compute nothing.
 
 use mountain_goat_bridge::{Result, bail, ensure};
-use mountain_goat_runtime::ElementType::{I32, I64};
+use mountain_goat_tensor::DType::{I32, I64};
+use nn::{Operand, Term, shapes};
 
 use super::call::{self, Call, required};
-use crate::nn::{Operand, Term, shapes};
 
 /// Every size is static, so a shape is a constant.
 pub fn shape<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mountain_goat_bridge::{Error, Result, Size, bail, ensure};
-use mountain_goat_runtime::Parameter;
+use mountain_goat_tensor::TensorType;
 
 use super::Import;
 use crate::onnx::{Dimension, Port};
@@ -20,11 +20,11 @@ impl Import<'_> {
     pub(crate) fn parameters(
         &self,
         undeclared: impl Fn(usize) -> Option<Vec<Size>>,
-    ) -> Result<Vec<Parameter>> {
+    ) -> Result<Vec<TensorType>> {
         let sizes = self.known_dimensions()?;
         let parameter = |index, port: &Port| {
             ensure!(port.element.0 != 0, "is not a tensor");
-            let element = port.element.supported()?;
+            let element = port.element.dtype()?;
             let size = |dimension| match dimension {
                 Dimension::Fixed(size) => Size::Static(size),
                 Dimension::Symbolic(name) => {
@@ -33,7 +33,7 @@ impl Import<'_> {
             };
             let declared = port.dimensions.is_some().then(|| self.axes(port).map(size).collect());
             match declared.or_else(|| undeclared(index)) {
-                Some(sizes) => Ok(Parameter { element, sizes, is_scalar: false }),
+                Some(sizes) => Ok(TensorType::new(element, sizes)),
                 None => bail!("has no declared shape; give it with --input"),
             }
         };
@@ -46,8 +46,8 @@ impl Import<'_> {
     }
 
     /// [`parameters`](Self::parameters), which must have no `?` and fit the inputs.
-    pub(super) fn static_parameters(&self) -> Result<Vec<Parameter>> {
-        let as_given = |index: usize| Some(Parameter::of(self.inputs?.get(index)?.view()).sizes);
+    pub(super) fn static_parameters(&self) -> Result<Vec<TensorType>> {
+        let as_given = |index: usize| Some(TensorType::of(self.inputs?.get(index)?.view()).sizes);
         let (parameters, sizes) = (self.parameters(as_given)?, self.known_dimensions()?);
         if let Some((index, _, name)) = self.symbolic().find(|it| !sizes.contains_key(&it.2)) {
             let complaint =
@@ -62,7 +62,7 @@ impl Import<'_> {
             inputs.len()
         );
         for (index, (parameter, input)) in parameters.iter().zip(inputs).enumerate() {
-            let given = Parameter::of(input.view());
+            let given = TensorType::of(input.view());
             if given != *parameter {
                 return Err(self.about_input(
                     index,

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use mountain_goat_bridge::{Error, Note, Result, ensure};
+use nn::Term;
 
 use super::call::Call;
 use super::{Import, elementwise as e, layers, rearrange as r, reductions, windows};
-use crate::nn::Term;
 use Importer::*;
 
 /// The last opset whose changes the table follows.

@@ -1,10 +1,10 @@
 //! Convolution and pooling.
 
 use mountain_goat_bridge::{Result, ensure};
+use nn::{Number, Operand, Term, shapes};
 
 use super::call::{self, Call, required};
 use super::reductions::is_maximum;
-use crate::nn::{Number, Operand, Term, shapes};
 
 /// How a window slides over the axes after the batch and the channels.
 struct Window {

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use mountain_goat_bridge::{Error, Result, bail, ensure};
-use mountain_goat_runtime::{ElementType, Tensor};
+use mountain_goat_tensor::{DType, Tensor};
 use prost::Message;
 use prost::bytes::Bytes;
 
@@ -19,12 +19,12 @@ pub fn read_tensor(bytes: &[u8]) -> Result<Tensor> {
     let tensor =
         schema::Tensor::decode(bytes).or_else(|error| bail!("is not an ONNX tensor: {error}"))?;
     let Data { element, sizes, bytes } = dense(&tensor, None)?;
-    Tensor::from_bytes(element.supported()?, &sizes, &bytes)
+    Tensor::from_bytes(element.dtype()?, &sizes, &bytes)
 }
 
 pub fn dense(tensor: &schema::Tensor, folder: Option<&Path>) -> Result<Data> {
     let (element, sizes) = (DataType(tensor.element), sizes(&tensor.sizes)?);
-    let Ok(supported) = element.supported() else {
+    let Ok(supported) = element.dtype() else {
         return Ok(Data { element, sizes, bytes: Bytes::new() });
     };
     let length = length(&sizes, supported)?;
@@ -44,7 +44,7 @@ pub fn dense(tensor: &schema::Tensor, folder: Option<&Path>) -> Result<Data> {
 pub fn sparse(tensor: &schema::SparseTensor, folder: Option<&Path>) -> Result<Data> {
     let (values, indices, sizes) =
         (dense(&tensor.values, folder)?, dense(&tensor.indices, folder)?, sizes(&tensor.sizes)?);
-    let Ok(element) = values.element.supported() else {
+    let Ok(element) = values.element.dtype() else {
         return Ok(Data { sizes, ..values });
     };
     let (length, size) = (length(&sizes, element)?, element.size());
@@ -54,8 +54,7 @@ pub fn sparse(tensor: &schema::SparseTensor, folder: Option<&Path>) -> Result<Da
     let axes = if indices.sizes.len() == 1 { vec![length / size] } else { sizes.clone() };
     let count = values.bytes.len() / size;
     ensure!(
-        indices.element.supported()? == ElementType::I64
-            && indices.bytes.len() == 8 * count * axes.len(),
+        indices.element.dtype()? == DType::I64 && indices.bytes.len() == 8 * count * axes.len(),
         "needs an int64 index for each of its {count} values"
     );
     let mut subscripts = indices.bytes.as_chunks().0.iter().map(|&it| i64::from_le_bytes(it));
@@ -77,19 +76,22 @@ fn sizes(sizes: &[i64]) -> Result<Vec<usize>> {
     checked.or_else(|_| bail!("has a negative size in its shape {sizes:?}"))
 }
 
-fn length(sizes: &[usize], element: ElementType) -> Result<usize> {
-    crate::nn::shapes::check_sizes(sizes)?;
+fn length(sizes: &[usize], element: DType) -> Result<usize> {
+    nn::shapes::check_sizes(sizes)?;
     Ok(sizes.iter().product::<usize>() * element.size())
 }
 
-fn typed(tensor: &schema::Tensor, element: ElementType) -> Vec<u8> {
+fn typed(tensor: &schema::Tensor, element: DType) -> Vec<u8> {
     match element {
-        ElementType::F32 => tensor.floats.iter().flat_map(|it| it.to_le_bytes()).collect(),
-        ElementType::F64 => tensor.doubles.iter().flat_map(|it| it.to_le_bytes()).collect(),
-        ElementType::I32 => tensor.int32s.iter().flat_map(|it| it.to_le_bytes()).collect(),
-        ElementType::I64 => tensor.int64s.iter().flat_map(|it| it.to_le_bytes()).collect(),
-        ElementType::U8 => tensor.int32s.iter().map(|&it| it as u8).collect(),
-        ElementType::Bool => tensor.int32s.iter().map(|&it| u8::from(it != 0)).collect(),
+        DType::F32 => tensor.floats.iter().flat_map(|it| it.to_le_bytes()).collect(),
+        DType::F64 => tensor.doubles.iter().flat_map(|it| it.to_le_bytes()).collect(),
+        DType::I64 => tensor.int64s.iter().flat_map(|it| it.to_le_bytes()).collect(),
+        DType::Bool => tensor.int32s.iter().map(|&it| u8::from(it != 0)).collect(),
+        // ONNX keeps each narrower type in an `int32`.
+        _ => {
+            let low_bytes = |it: &i32| it.to_le_bytes().into_iter().take(element.size());
+            tensor.int32s.iter().flat_map(low_bytes).collect()
+        }
     }
 }
 

@@ -3,8 +3,9 @@
 
 use std::fmt::{self, Display};
 
+use mountain_goat_tensor::{DType, Number, Tensor};
+
 use super::{Attribute, Data, Dimension, Model, Node, Port};
-use crate::nn::{Array, Number};
 
 /// A larger tensor shows only its type.
 const MAX_SHOWN_ELEMENTS: usize = 8;
@@ -92,22 +93,17 @@ impl Display for Attribute {
 impl Display for Data {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}{:?}", self.element, self.sizes)?;
-        let is_small = |it: &mountain_goat_runtime::ElementType| {
-            self.bytes.len() <= MAX_SHOWN_ELEMENTS * it.size()
-        };
-        let Some(element) = self.element.supported().ok().filter(is_small) else { return Ok(()) };
+        let is_small = |it: &DType| self.bytes.len() <= MAX_SHOWN_ELEMENTS * it.size();
+        let Some(element) = self.element.dtype().ok().filter(is_small) else { return Ok(()) };
         let show = |number| match number {
             Number::Float(x) if element.size() == 4 => format!("{:?}", x as f32),
             Number::Float(x) => format!("{x:?}"),
             Number::Integer(x) => x.to_string(),
         };
-        write!(
-            f,
-            "({})",
-            list(
-                Array::from_bytes(element, &self.sizes, &self.bytes).numbers.into_iter().map(show)
-            )
-        )
+        let Ok(tensor) = Tensor::from_bytes(element, &self.sizes, &self.bytes) else {
+            return Ok(());
+        };
+        write!(f, "({})", list(tensor.numbers().map(show)))
     }
 }
 

@@ -3,6 +3,7 @@
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result, ShapedType, Type, bail, ensure};
 use mountain_goat_passes::program::check_functions;
+use mountain_goat_tensor::{Size, shape};
 
 use super::rules;
 
@@ -17,7 +18,6 @@ const REFUSED: &[&str] = &[
     "tosa.variable_write",
     "tosa.while_loop",
 ];
-const MAX_ELEMENTS: usize = 1 << 48;
 
 /// `--check-tosa-program`
 pub struct CheckProgram;
@@ -56,10 +56,9 @@ fn check_type(r#type: Type) -> Result {
         element.is_f32() || element.is_f64() || element.is_integer(),
         "uses {type}, but elements must be f32, f64 or integers"
     );
-    let count =
-        tensor.sizes().into_iter().filter_map(|it| it.known()).try_fold(1, usize::checked_mul);
+    let sizes = tensor.sizes();
     ensure!(
-        count.is_some_and(|it| (1..=MAX_ELEMENTS).contains(&it)),
+        !sizes.contains(&Size::Static(0)) && !shape::is_too_large(&sizes),
         "uses {type}, which is empty or too large"
     );
     Ok(())

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use melior::ir::{AttributeLike, ValueLike};
 use mlir_sys::*;
 
+use crate::error::Diagnose;
 use crate::{
     Attribute, AttributeValue, Block, Context, Error, Location, Module, Value, View, ffi, hooks,
 };

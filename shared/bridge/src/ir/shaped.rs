@@ -1,58 +1,13 @@
 use std::fmt::{self, Display};
 use std::ops::Deref;
 
-use melior::ir::r#type::{IntegerType, MemRefType};
+use melior::ir::r#type::MemRefType;
 use melior::ir::{TypeLike, ValueLike};
 use mlir_sys::*;
+use mountain_goat_tensor::DType;
+pub use mountain_goat_tensor::Size;
 
 use crate::{Type, Value};
-
-/// The size of one axis of a tensor or memref type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Size {
-    /// A size that the type states.
-    Static(usize),
-    /// `?`: a size known only at run time.
-    Dynamic,
-}
-
-impl Size {
-    /// The size, if the type states it.
-    pub fn known(self) -> Option<usize> {
-        match self {
-            Self::Static(size) => Some(size),
-            Self::Dynamic => None,
-        }
-    }
-
-    /// What is known of an axis that has both sizes, or `None` if no axis can.
-    ///
-    /// ```
-    /// # use mountain_goat_bridge::Size::*;
-    /// assert_eq!(Dynamic.merge(Static(2)), Some(Static(2)));
-    /// assert_eq!(Static(3).merge(Static(2)), None);
-    /// ```
-    pub fn merge(self, other: Self) -> Option<Self> {
-        match (self, other) {
-            (Self::Dynamic, size) | (size, Self::Dynamic) => Some(size),
-            _ => (self == other).then_some(self),
-        }
-    }
-
-    /// As MLIR's C API spells it.
-    pub(crate) fn to_raw(self) -> i64 {
-        self.known().map_or(i64::MIN, |size| size as i64)
-    }
-}
-
-impl Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Static(size) => write!(f, "{size}"),
-            Self::Dynamic => f.write_str("?"),
-        }
-    }
-}
 
 /// A ranked tensor type or a ranked memref type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,14 +37,14 @@ impl<'c> ShapedType<'c> {
         unsafe { Type::from_raw(mlirShapedTypeGetElementType(self.0.to_raw())) }
     }
 
-    /// The bytes in an element, if that is f32, f64, `index`, or an integer of 8 to 64 bits.
+    /// What its elements are in memory, if a tensor can hold them.
+    pub fn dtype(self) -> Option<DType> {
+        DType::of(self.element())
+    }
+
+    /// The bytes in an element, if that is a float or an integer with a [`dtype`](Self::dtype).
     pub fn element_size(self) -> Option<usize> {
-        let element = self.element();
-        match IntegerType::try_from(element).map(|it| it.width()) {
-            Ok(bits @ (8 | 16 | 32 | 64)) => Some(bits as usize / 8),
-            _ if element.is_f32() => Some(4),
-            _ => (element.is_f64() || element.is_index()).then_some(8),
-        }
+        self.dtype().filter(|&dtype| dtype != DType::Bool).map(DType::size)
     }
 
     /// The number of its axes.

@@ -1,6 +1,7 @@
 //! The verifiers of the ops that Part I does not narrate.
 
 use mountain_goat_bridge::{Result, Shaped, Size, Verify, bail, ensure};
+use mountain_goat_tensor::shape::broadcast_static;
 
 use super::{elementwise, expect_result, same_elements};
 use crate::*;
@@ -68,7 +69,7 @@ impl Verify for BroadcastOp<'_> {
         let (input, result) = (self.input().shape(), self.result().shape());
         ensure!(from.len() == to.len(), "must keep the rank, but goes from {input} to {result}");
         ensure!(
-            from.iter().zip(&to).all(|(from, to)| from == to || *from == 1),
+            broadcast_static(&from, &to) == Some(to),
             "can change only sizes of 1, but goes from {input} to {result}"
         );
         Ok(())

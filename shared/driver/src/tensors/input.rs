@@ -7,25 +7,26 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 
 use mountain_goat_bridge::{Error, Result, bail, ensure};
-use mountain_goat_runtime::Tensor;
+use mountain_goat_tensor::{Prototype, Tensor, npy};
 
-use super::convert::Stored;
-use super::interface::{Interface, Port};
-use super::{literal, npy, random_inputs, shape, table};
+use super::convert::convert;
+use super::port::Port;
+use super::{literal, random_arguments, shape, table};
 use crate::flags::CallFlags;
 use crate::source::{self, encoding};
 use crate::{MAX_FILE_SIZE, TensorFormat, output};
 
 const TEXT_EXTENSIONS: [&str; 3] = ["csv", "tsv", "txt"];
 
-/// The entry's arguments, from `--input` or `--random-inputs`.
-pub fn inputs(flags: &CallFlags, interface: &Interface) -> Result<Vec<Tensor>> {
-    let (name, parameters) = (&interface.entry.name, &interface.entry.signature.arguments);
+/// The entry's arguments, from `--input` or `--random-inputs`. Those at the indices in `unranked`
+/// take a tensor of any rank.
+pub fn inputs(flags: &CallFlags, entry: &Prototype, unranked: &[usize]) -> Result<Vec<Tensor>> {
+    let (name, ports) = (&entry.name, Port::all(entry, unranked));
     if flags.random_inputs {
-        return random_inputs(parameters, flags.seed.unwrap_or(0), |_| 0..10);
+        return random_arguments(&entry.arguments, flags.seed.unwrap_or(0), |_| 0..10);
     }
-    let (count, given) = (parameters.len(), flags.input.len());
-    let types: Vec<_> = interface.arguments().map(|port| port.to_string()).collect();
+    let (count, given) = (ports.len(), flags.input.len());
+    let types: Vec<_> = ports.iter().map(Port::to_string).collect();
     ensure!(
         given == count,
         "@{name} takes ({}), so it needs {count} --input, but has {given}{}",
@@ -38,7 +39,7 @@ pub fn inputs(flags: &CallFlags, interface: &Interface) -> Result<Vec<Tensor>> {
             .read()
             .map_err(|error| Error::new(format!("{what} is {port}, but {error}")))
     };
-    flags.input.iter().zip(interface.arguments()).enumerate().map(read).collect()
+    flags.input.iter().zip(ports).enumerate().map(read).collect()
 }
 
 struct Input<'a> {
@@ -87,9 +88,9 @@ impl Input<'_> {
     fn binary_file(&self, extension: &str) -> Result<Tensor> {
         let bytes = read_file(self.word)?;
         match self.other_format.filter(|it| it.0 == extension) {
-            Some((_, read)) => self.fit(&Stored::of(read(&bytes)?.view())),
-            None if extension == "bin" => self.fit(&self.raw(&bytes)?),
-            None => self.fit(&npy::parse(&bytes)?),
+            Some((_, read)) => self.fit(read(&bytes)?),
+            None if extension == "bin" => self.fit(self.raw(&bytes)?),
+            None => self.fit(npy::decode(&bytes)?),
         }
     }
 
@@ -99,35 +100,34 @@ impl Input<'_> {
         let formats =
             format!("an input is numbers such as 1,2,3, or a .npy, {other}.csv or .txt file");
         match read_file(self.word) {
-            Ok(bytes) if bytes.starts_with(npy::MAGIC) => self.fit(&npy::parse(&bytes)?),
+            Ok(bytes) if bytes.starts_with(npy::MAGIC) => self.fit(npy::decode(&bytes)?),
             Ok(_) => bail!("is in no known format; {formats}, so convert it to one of those"),
             Err(error) => bail!("{error}; {formats}"),
         }
     }
 
     /// A `.bin` file: the elements in row-major order, little-endian, and nothing else.
-    fn raw<'b>(&self, bytes: &'b [u8]) -> Result<Stored<'b>> {
-        let (length, size) = (bytes.len(), self.port.parameter.element.size());
+    fn raw(&self, bytes: &[u8]) -> Result<Tensor> {
+        let (length, size) = (bytes.len(), self.port.parameter.dtype.size());
         ensure!(!bytes.starts_with(npy::MAGIC), "is a .npy file; give it that extension");
         ensure!(
             length % size == 0,
             "has {length} bytes, which is no whole number of {size}-byte elements"
         );
-        Ok(Stored::raw(self.port, shape::of_list(self.port.parameter, length / size)?, bytes))
+        let shape = shape::of_list(self.port.parameter, length / size)?;
+        Tensor::from_bytes(self.port.parameter.dtype, &shape, bytes)
+            .or_else(|error| bail!("cannot be held: {error}"))
     }
 
-    fn fit(&self, stored: &Stored) -> Result<Tensor> {
-        ensure!(self.port.fits(&stored.shape), "has the shape {:?}", stored.shape);
-        let tensor = match self.port.is_i8 {
-            true => stored.convert_to_i8()?,
-            false => stored.convert(self.port.parameter.element)?,
-        };
-        let (from, to) = (stored.type_name(), self.port.element_name());
-        if from != to {
-            let (file, what) = (self.word.display(), self.what);
-            output::note(&format!("converted {file} from {from} to {to} for {what}"));
+    fn fit(&self, tensor: Tensor) -> Result<Tensor> {
+        ensure!(self.port.fits(tensor.shape()), "has the shape {:?}", tensor.shape());
+        let (from, to) = (tensor.dtype(), self.port.parameter.dtype);
+        if from == to {
+            return Ok(tensor);
         }
-        Ok(tensor)
+        let (converted, file, what) = (convert(&tensor, to)?, self.word.display(), self.what);
+        output::note(&format!("converted {file} from {from} to {to} for {what}"));
+        Ok(converted)
     }
 }
 

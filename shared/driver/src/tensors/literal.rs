@@ -5,9 +5,9 @@
 use std::iter;
 
 use mountain_goat_bridge::{Result, bail, ensure};
-use mountain_goat_runtime::Tensor;
+use mountain_goat_tensor::Tensor;
 
-use super::interface::Port;
+use super::port::Port;
 use super::{number, shape};
 
 const OPENING: [char; 3] = ['[', '(', '{'];
@@ -105,7 +105,7 @@ fn shape_of_rows(tokens: &[Token], port: Port) -> Result<Option<Vec<usize>>> {
     let (parameter, rank) = (port.parameter, port.parameter.sizes.len());
     let is_tight = |three: &[Token]| matches!(three, [Number(_), Comma, Number(_)]);
     let may_be_decimals = brackets == 0
-        && parameter.element.is_float()
+        && parameter.dtype.is_float()
         && lengths.iter().all(|&length| length <= 2)
         && tokens.windows(3).any(is_tight)
         && tokens.iter().filter_map(Token::number).all(|number| !number.contains('.'));

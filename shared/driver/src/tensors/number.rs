@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use mountain_goat_bridge::{Result, bail};
-use mountain_goat_runtime::{Element, ElementType, Tensor};
+use mountain_goat_tensor::{DType, Number, Tensor};
 
-use super::interface::Port;
+use super::port::Port;
 
 /// Above this a float that is written in decimal may not be the integer that it was made from.
 const EXACT_INTEGERS: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
@@ -15,42 +15,21 @@ pub fn is_value(word: &str) -> bool {
     plain(word).parse::<f64>().is_ok() || boolean(word).is_some()
 }
 
-/// Makes an argument of some words. `place` says where the word of some index stands.
+/// Makes an argument of a word for each element. `place` says where the word of some index stands.
 pub fn tensor(
     port: Port,
     shape: &[usize],
     words: &[impl AsRef<str>],
     place: impl Fn(usize) -> String,
 ) -> Result<Tensor> {
-    fn collect<T: Element>(
-        shape: &[usize],
-        words: &[impl AsRef<str>],
-        read: impl Fn(&str) -> Option<T>,
-    ) -> Result<Result<Tensor>, usize> {
-        let element = |(index, word): (usize, &str)| read(&plain(word)).ok_or(index);
-        let elements = words.iter().map(AsRef::as_ref).enumerate().map(element);
-        Ok(Tensor::new(shape, elements.collect::<Result<_, _>>()?))
-    }
-    let overflows = |word: &str| !word.to_lowercase().contains("inf");
-    let tensor = match port.parameter.element {
-        ElementType::F32 => collect(shape, words, |word| {
-            word.parse().ok().filter(|x: &f32| !(x.is_infinite() && overflows(word)))
-        }),
-        ElementType::F64 => collect(shape, words, |word| {
-            word.parse().ok().filter(|x: &f64| !(x.is_infinite() && overflows(word)))
-        }),
-        ElementType::I32 => collect(shape, words, integer::<i32>),
-        ElementType::I64 => collect(shape, words, integer::<i64>),
-        ElementType::U8 if port.is_i8 => {
-            collect(shape, words, |word| integer(word).map(i8::cast_unsigned))
-        }
-        ElementType::U8 => collect(shape, words, integer::<u8>),
-        ElementType::Bool => collect(shape, words, boolean),
+    let dtype = port.parameter.dtype;
+    let read = |(index, word): (usize, &str)| match value(&plain(word), dtype) {
+        Some(number) => Ok(number),
+        None => bail!("has a wrong element{}: `{word}` is not a value of {dtype}", place(index)),
     };
-    tensor.unwrap_or_else(|index| {
-        let (word, place) = (words[index].as_ref(), place(index));
-        bail!("has a wrong element{place}: `{word}` is not a value of {}", port.element_name())
-    })
+    let numbers: Vec<_> =
+        words.iter().map(AsRef::as_ref).enumerate().map(read).collect::<Result<_>>()?;
+    Tensor::from_numbers(dtype, shape, |offset| numbers[offset])
 }
 
 /// Whether a comma between two words looks like the one in `1,000` or `2,05`. Nobody writes the
@@ -68,16 +47,28 @@ fn plain(word: &str) -> Cow<'_, str> {
     if word.is_ascii() { word.into() } else { word.replace(['\u{2212}', '\u{2013}'], "-").into() }
 }
 
+fn value(word: &str, dtype: DType) -> Option<Number> {
+    let number = match dtype {
+        DType::Bool => Number::of(boolean(word)?),
+        // By way of `f64` it would be rounded twice.
+        DType::F32 => Number::of(word.parse::<f32>().ok()?),
+        _ if dtype.is_float() => Number::Float(word.parse().ok()?),
+        _ => Number::Integer(integer(word)?),
+    };
+    let overflows = number.as_f64().is_infinite() && !word.to_lowercase().contains("inf");
+    number.checked_to(dtype).filter(|_| !overflows)
+}
+
 /// `numpy.savetxt` writes integers as floats.
-fn integer<T: TryFrom<i64>>(word: &str) -> Option<T> {
+fn integer(word: &str) -> Option<i128> {
     let is_exact = |float: &f64| float.fract() == 0.0 && float.abs() < EXACT_INTEGERS;
-    let from_float = || word.parse().ok().filter(is_exact).map(|float| float as i64);
-    word.parse().ok().or_else(from_float)?.try_into().ok()
+    let from_float = || word.parse().ok().filter(is_exact).map(|float| float as i128);
+    word.parse().ok().or_else(from_float)
 }
 
 fn boolean(word: &str) -> Option<bool> {
-    match integer::<u8>(word) {
-        Some(number) => (number <= 1).then_some(number == 1),
+    match integer(word) {
+        Some(number) => (0..=1).contains(&number).then_some(number == 1),
         None => word.to_lowercase().parse().ok(),
     }
 }

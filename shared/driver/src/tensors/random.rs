@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use mountain_goat_bridge::{Result, Size};
-use mountain_goat_runtime::{ElementType, Parameter, Tensor};
+use mountain_goat_tensor::{DType, Number, Tensor, TensorType};
 
 use crate::output;
 
@@ -12,8 +12,8 @@ const RANDOM_SIZE: usize = 8;
 
 /// What `--random-inputs` makes. Floats are uniform in [-1, 1), and integers in the range that
 /// `integers` gives for the index of their parameter.
-pub fn random_inputs(
-    parameters: &[Parameter],
+pub fn random_arguments(
+    parameters: &[TensorType],
     seed: u64,
     integers: impl Fn(usize) -> Range<i64>,
 ) -> Result<Vec<Tensor>> {
@@ -21,18 +21,16 @@ pub fn random_inputs(
         output::note(&format!("each ? of the random inputs is {RANDOM_SIZE}"));
     }
     let mut random = fastrand::Rng::with_seed(seed);
-    let tensor = |(index, parameter): (usize, &Parameter)| {
+    let tensor = |(index, parameter): (usize, &TensorType)| {
         let range = integers(index);
         let shape: Vec<_> =
             parameter.sizes.iter().map(|size| size.known().unwrap_or(RANDOM_SIZE)).collect();
-        match parameter.element {
-            ElementType::F32 => Tensor::from_fn(&shape, |_| 2.0 * random.f32() - 1.0),
-            ElementType::F64 => Tensor::from_fn(&shape, |_| 2.0 * random.f64() - 1.0),
-            ElementType::I32 => Tensor::from_fn(&shape, |_| random.i64(range.clone()) as i32),
-            ElementType::I64 => Tensor::from_fn(&shape, |_| random.i64(range.clone())),
-            ElementType::U8 => Tensor::from_fn(&shape, |_| random.i64(range.clone()) as u8),
-            ElementType::Bool => Tensor::from_fn(&shape, |_| random.bool()),
-        }
+        Tensor::from_numbers(parameter.dtype, &shape, |_| match parameter.dtype {
+            DType::Bool => Number::of(random.bool()),
+            DType::F64 => Number::of(2.0 * random.f64() - 1.0),
+            float if float.is_float() => Number::of(2.0 * random.f32() - 1.0),
+            _ => Number::of(random.i64(range.clone())),
+        })
     };
     parameters.iter().enumerate().map(tensor).collect()
 }

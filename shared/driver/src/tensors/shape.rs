@@ -1,12 +1,12 @@
 //! The shape that numbers take, if they are to fit an argument.
 
 use mountain_goat_bridge::{Result, Size, bail};
-use mountain_goat_runtime::Parameter;
+use mountain_goat_tensor::TensorType;
 
-use super::interface::Port;
+use super::port::Port;
 
 /// For a flat list of so many elements. An error completes a sentence about the list.
-pub fn of_list(parameter: &Parameter, count: usize) -> Result<Vec<usize>> {
+pub fn of_list(parameter: &TensorType, count: usize) -> Result<Vec<usize>> {
     let known =
         parameter.sizes.iter().filter_map(|size| size.known()).fold(1, usize::saturating_mul);
     let plural = if count == 1 { "" } else { "s" };

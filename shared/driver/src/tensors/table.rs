@@ -6,9 +6,9 @@ mod decimal;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 use mountain_goat_bridge::{Error, Result, bail, ensure};
-use mountain_goat_runtime::Tensor;
+use mountain_goat_tensor::Tensor;
 
-use super::interface::Port;
+use super::port::Port;
 use super::{number, shape};
 
 /// What programs write where a number is missing. A line that starts with one is no heading.

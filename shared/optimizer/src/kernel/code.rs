@@ -4,7 +4,7 @@
 use std::cell::Cell;
 use std::ops::{Add, Div, Mul, Rem, Sub};
 
-use mountain_goat_bridge::{Builder, Type, Value};
+use mountain_goat_bridge::{Builder, Index, Type, Value};
 
 /// The place where the next op goes.
 #[derive(Clone, Copy)]
@@ -14,13 +14,8 @@ pub struct Code<'c>(&'c Cell<Builder<'c>>);
 #[derive(Clone, Copy)]
 pub struct Int<'c> {
     code: Code<'c>,
-    number: Number<'c>,
-}
-
-#[derive(Clone, Copy)]
-enum Number<'c> {
-    Known(i64),
-    Computed(Value<'c>),
+    /// A negative number is in two's complement.
+    index: Index<'c>,
 }
 
 impl<'c> Code<'c> {
@@ -33,7 +28,7 @@ impl<'c> Code<'c> {
     }
 
     pub fn int(self, number: i64) -> Int<'c> {
-        Int { code: self, number: Number::Known(number) }
+        Int { code: self, index: Index::Static(number as usize) }
     }
 
     /// `for i in 0..count`
@@ -92,7 +87,7 @@ impl<'c> Code<'c> {
 
 impl<'c> Int<'c> {
     pub fn of(code: Code<'c>, value: Value<'c>) -> Self {
-        Self { code, number: Number::Computed(value) }
+        Self { code, index: Index::Dynamic(value) }
     }
 
     pub fn code(self) -> Code<'c> {
@@ -100,7 +95,7 @@ impl<'c> Int<'c> {
     }
 
     pub fn known(self) -> Option<i64> {
-        if let Number::Known(number) = self.number { Some(number) } else { None }
+        self.index.size().known().map(|number| number as i64)
     }
 
     pub fn is(self, number: usize) -> bool {
@@ -109,9 +104,9 @@ impl<'c> Int<'c> {
 
     pub fn value(self) -> Value<'c> {
         let b = self.code.b();
-        match self.number {
-            Number::Known(number) => b.integer(b.index_type(), number),
-            Number::Computed(value) => value,
+        match self.index {
+            Index::Static(number) => b.integer(b.index_type(), number as i64),
+            Index::Dynamic(value) => value,
         }
     }
 

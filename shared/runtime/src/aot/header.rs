@@ -6,12 +6,13 @@ use indoc::formatdoc;
 use mountain_goat_bridge::Result;
 
 use crate::exports::returns_directly;
-use crate::{ElementType, Entry, Parameter, Signature};
+use crate::{Callable, Prototype, TensorType};
 
 /// Declares, for C and C++, what [`shared_library`](super::shared_library) exports.
-pub fn header(entry: &Entry) -> Result<String> {
-    let (name, signature) = (super::c_name(entry)?, &entry.signature);
-    let Signature { arguments, results } = signature;
+pub fn header(entry: &impl Callable) -> Result<String> {
+    let entry = &entry.prototype();
+    let (name, signature) = (super::c_name(entry)?, entry.signature());
+    let Prototype { arguments, results, .. } = entry;
 
     let tensors = arguments.iter().chain(results).filter(|it| !it.is_scalar);
     let descriptors: BTreeMap<_, _> = tensors.map(|it| (c_type(it), descriptor(it))).collect();
@@ -21,7 +22,7 @@ pub fn header(entry: &Entry) -> Result<String> {
         [] => None,
         [only] => Some(format!("{} *result", c_type(only))),
         _ => {
-            let field = |(index, it): (usize, &Parameter)| {
+            let field = |(index, it): (usize, &TensorType)| {
                 format!("  {} result{index}; /* {it} */\n", c_type(it))
             };
             let fields: String = results.iter().enumerate().map(field).collect();
@@ -85,8 +86,8 @@ pub fn is_header(text: &str) -> bool {
     name.is_some_and(|(name, _)| text.lines().any(|it| it == format!("#ifndef MG_ENTRY_{name}")))
 }
 
-fn parameter_list(first: Option<String>, arguments: &[Parameter]) -> String {
-    let declare = |(index, it): (usize, &Parameter)| match it.is_scalar {
+fn parameter_list(first: Option<String>, arguments: &[TensorType]) -> String {
+    let declare = |(index, it): (usize, &TensorType)| match it.is_scalar {
         true => format!("{} argument{index}", c_type(it)),
         false => format!("const {} *argument{index}", c_type(it)),
     };
@@ -95,8 +96,8 @@ fn parameter_list(first: Option<String>, arguments: &[Parameter]) -> String {
 }
 
 /// A descriptor's struct, guarded so that two libraries' headers can share it.
-fn descriptor(tensor: &Parameter) -> String {
-    let (name, element) = (c_type(tensor), c_scalar(tensor.element));
+fn descriptor(tensor: &TensorType) -> String {
+    let (name, element) = (c_type(tensor), tensor.dtype.c_name());
     let axes = match tensor.sizes.len() {
         0 => String::new(),
         rank => format!("  int64_t sizes[{rank}];\n  int64_t strides[{rank}];\n"),
@@ -114,20 +115,9 @@ fn descriptor(tensor: &Parameter) -> String {
     "}
 }
 
-fn c_type(parameter: &Parameter) -> String {
+fn c_type(parameter: &TensorType) -> String {
     match parameter.is_scalar {
-        true => c_scalar(parameter.element).to_owned(),
-        false => format!("memref_{}d_{}", parameter.sizes.len(), parameter.element),
-    }
-}
-
-fn c_scalar(element: ElementType) -> &'static str {
-    match element {
-        ElementType::F32 => "float",
-        ElementType::F64 => "double",
-        ElementType::I32 => "int32_t",
-        ElementType::I64 => "int64_t",
-        ElementType::U8 => "uint8_t",
-        ElementType::Bool => "bool",
+        true => parameter.dtype.c_name().to_owned(),
+        false => format!("memref_{}d_{}", parameter.sizes.len(), parameter.dtype),
     }
 }

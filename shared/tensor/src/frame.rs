@@ -3,9 +3,7 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{self, NonNull};
 
-use mountain_goat_bridge::Result;
-
-use crate::{ElementType, Parameter, Signature, Tensor, TensorView, support};
+use crate::{DType, Error, Prototype, Result, Tensor, TensorType, TensorView};
 
 // ANCHOR: packed
 /// Takes a pointer to each argument and then to each result. Returns null, or why it failed.
@@ -36,24 +34,24 @@ pub struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     /// The number of words that a call needs.
-    pub fn size(signature: &Signature) -> usize {
-        signature.arguments.iter().chain(&signature.results).map(|it| 1 + word_count(it)).sum()
+    pub fn size(prototype: &Prototype) -> usize {
+        prototype.arguments.iter().chain(&prototype.results).map(|it| 1 + word_count(it)).sum()
     }
 
-    /// An empty frame for a signature of that [`size`](Self::size).
+    /// An empty frame for a prototype of that [`size`](Self::size).
     #[inline]
-    pub fn new(room: &'a mut Room, signature: &Signature, size: usize) -> Self {
+    pub fn new(room: &'a mut Room, prototype: &Prototype, size: usize) -> Self {
         let words = room.stack.get_mut(..size).unwrap_or_else(|| {
             room.heap.resize(size, 0);
             &mut room.heap
         });
-        let pointers = signature.arguments.len() + signature.results.len();
+        let pointers = prototype.arguments.len() + prototype.results.len();
         Self { words, next_pointer: 0, next_descriptor: pointers }
     }
 
     #[inline]
     // ANCHOR: descriptor
-    pub fn push(&mut self, parameter: &Parameter, tensor: TensorView) {
+    pub fn push(&mut self, parameter: &TensorType, tensor: TensorView) {
         if parameter.is_scalar {
             return self.push_pointer(tensor.data().as_ptr().expose_provenance());
         }
@@ -72,7 +70,7 @@ impl<'a> Frame<'a> {
 
     /// Adds zeroed room for a descriptor, or for a scalar result.
     #[inline]
-    pub fn push_words(&mut self, parameter: &Parameter) -> &mut [usize] {
+    pub fn push_words(&mut self, parameter: &TensorType) -> &mut [usize] {
         let start = self.next_descriptor;
         self.next_descriptor += word_count(parameter);
         self.push_pointer(self.words.as_ptr().wrapping_add(start).addr());
@@ -102,13 +100,13 @@ impl<'a> Frame<'a> {
         unsafe {
             match function(words.cast()) {
                 error if error.is_null() => Ok(()),
-                error => Err(support::read_error(CStr::from_ptr(error))),
+                error => Err(Error::from_text(&CStr::from_ptr(error).to_string_lossy())),
             }
         }
     }
 }
 
-fn word_count(parameter: &Parameter) -> usize {
+fn word_count(parameter: &TensorType) -> usize {
     if parameter.is_scalar { 1 } else { 3 + 2 * parameter.sizes.len() }
 }
 
@@ -116,23 +114,22 @@ fn word_count(parameter: &Parameter) -> usize {
 ///
 /// The words must begin with such a result, fresh from a call.
 #[inline]
-pub unsafe fn take_result(result: &Parameter, words: &mut &[usize]) -> Tensor {
+pub unsafe fn take_result(result: &TensorType, words: &mut &[usize]) -> Tensor {
     let descriptor;
     (descriptor, *words) = words.split_at(word_count(result));
     // SAFETY: the caller vouches for the descriptor. A scalar is copied to memory of its own.
     unsafe {
         let tensor = if result.is_scalar {
-            let mut tensor =
-                Tensor::zeros(result.element, &[]).expect("one element fits in memory");
+            let mut tensor = Tensor::zeros(result.dtype, &[]).expect("one element fits in memory");
             let data = tensor.view_mut().view().data().as_ptr();
-            data.copy_from(descriptor.as_ptr().cast(), result.element.size());
+            data.copy_from(descriptor.as_ptr().cast(), result.dtype.size());
             tensor
         } else {
             let [allocated, aligned] =
                 [0, 1].map(|i| ptr::with_exposed_provenance_mut::<u8>(descriptor[i]));
             let shape = &descriptor[3..][..result.sizes.len()];
             Tensor::from_result(
-                result.element,
+                result.dtype,
                 shape,
                 allocated.cast(),
                 NonNull::new_unchecked(aligned),
@@ -150,7 +147,7 @@ pub unsafe fn take_result(result: &Parameter, words: &mut &[usize]) -> Tensor {
 /// The caller must have the sole right to write to the tensor.
 #[inline]
 pub unsafe fn make_bools_valid(tensor: TensorView) {
-    if tensor.element_type() == ElementType::Bool {
+    if tensor.dtype() == DType::Bool {
         // SAFETY: the caller vouches for the tensor, whose elements are one byte each.
         (0..tensor.len()).for_each(|i| unsafe { *tensor.data().as_ptr().add(i) &= 1 });
     }

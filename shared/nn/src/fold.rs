@@ -3,10 +3,11 @@
 use mountain_goat_bridge::{
     Attribute, Builder, Dense, Fold, Folded, MaterializeConstant, Op, Shaped, Subscript, Type,
 };
+use mountain_goat_tensor::{Tensor, shape};
 
-use super::array::positions;
-use super::functions::Function;
-use super::*;
+use crate::constants::{from_dense, to_dense};
+use crate::functions::Function;
+use crate::*;
 
 /// Weights are left as they are. The optimizer rearranges them once, when it packs them.
 const MAX_FOLDED_ELEMENTS: usize = 1 << 14;
@@ -15,37 +16,37 @@ const MAX_GROWN_ELEMENTS: usize = 64;
 
 // ANCHOR: evaluate
 /// An op's result, given each of its operands.
-pub fn evaluate(op: Op, inputs: &[Array]) -> Option<Array> {
-    let (view, shape, holds) = (op.view()?, &sizes(op.result(0)), element(op.result(0)));
+pub fn evaluate(op: Op, inputs: &[Tensor]) -> Option<Tensor> {
+    let (view, holds) = (op.view()?, element(op.result(0)));
     if let Some(map) = shapes::source_map(view) {
         let apply = |it: &Subscript, at: &[usize]| {
             it.steps.iter().zip(at).map(|(&step, i)| step as usize * i).sum()
         };
         let source =
             |at: &[usize]| map.subscripts.iter().map(|it| apply(it, at)).collect::<Vec<_>>();
-        return Array::from_fn(shape, |at| Some(inputs[0].at(&source(at))));
+        return tabulate(op, |at| Some(inputs[0].at(&source(at))));
     }
     match view {
-        NnOp::Constant(op) => Some(Array::from_dense(op.value())),
-        NnOp::Reshape(_) => Some(Array { sizes: shape.clone(), ..inputs[0].clone() }),
-        NnOp::Map(op) => {
-            let function = Function::named(&op.function()).ok()?;
-            Array::from_fn(shape, |at| {
+        NnOp::Constant(constant) => from_dense(constant.value()),
+        NnOp::Reshape(_) => result_from(op, &Vec::from_iter(inputs[0].numbers())),
+        NnOp::Map(map) => {
+            let function = Function::named(&map.function()).ok()?;
+            tabulate(op, |at| {
                 function.evaluate(&inputs.iter().map(|it| it.at(at)).collect::<Vec<_>>(), holds)
             })
         }
         // ANCHOR_END: evaluate
-        NnOp::Iota(_) => Array::from_fn(shape, |at| Some(Number::Integer(at[0] as i64))),
-        NnOp::Slice(op) => {
-            let (starts, steps) = (op.starts(), op.steps());
+        NnOp::Iota(_) => tabulate(op, |at| Some(Number::Integer(at[0] as i128))),
+        NnOp::Slice(slice) => {
+            let (starts, steps) = (slice.starts(), slice.steps());
             let moved =
                 |(axis, i): (usize, &usize)| starts[axis] as usize + i * steps[axis] as usize;
-            Array::from_fn(shape, |at| {
+            tabulate(op, |at| {
                 Some(inputs[0].at(&at.iter().enumerate().map(moved).collect::<Vec<_>>()))
             })
         }
-        NnOp::Pad(op) => Array::from_fn(shape, |at| {
-            let axes = at.iter().zip(op.before()).zip(&inputs[0].sizes);
+        NnOp::Pad(pad) => tabulate(op, |at| {
+            let axes = at.iter().zip(pad.before()).zip(inputs[0].shape());
             let inside = axes
                 .map(|((i, before), size)| i.checked_sub(before as usize).filter(|it| it < size));
             Some(
@@ -54,20 +55,33 @@ pub fn evaluate(op: Op, inputs: &[Array]) -> Option<Array> {
                     .map_or(inputs[1].at(&[]), |it| inputs[0].at(&it)),
             )
         }),
-        NnOp::Concat(op) => {
-            Array::from_fn(shape, |at| concatenated(inputs, op.axis() as usize, at.to_vec()))
+        NnOp::Concat(concat) => {
+            tabulate(op, |at| concatenated(inputs, concat.axis() as usize, at.to_vec()))
         }
-        NnOp::Gather(op) => {
-            Array::from_fn(shape, |at| gathered(&inputs[0], &inputs[1], op.axis() as usize, at))
+        NnOp::Gather(gather) => {
+            tabulate(op, |at| gathered(&inputs[0], &inputs[1], gather.axis() as usize, at))
         }
-        NnOp::Reduce(op) => reduced(op, &inputs[0]),
+        NnOp::Reduce(reduce) => reduced(reduce, &inputs[0]),
         _ => None,
     }
 }
 
-fn concatenated(parts: &[Array], axis: usize, mut at: Vec<usize>) -> Option<Number> {
+/// An op's result, from the element at each position. Gives `None` if any element does.
+fn tabulate(op: Op, number: impl Fn(&[usize]) -> Option<Number>) -> Option<Tensor> {
+    let sizes = sizes(op.result(0));
+    let numbers: Option<Vec<_>> = shape::positions(&sizes).map(|at| number(&at)).collect();
+    result_from(op, &numbers?)
+}
+
+/// An op's result, from its elements in row-major order.
+fn result_from(op: Op, numbers: &[Number]) -> Option<Tensor> {
+    let result = op.result(0);
+    Tensor::from_numbers(element(result), &sizes(result), |offset| numbers[offset]).ok()
+}
+
+fn concatenated(parts: &[Tensor], axis: usize, mut at: Vec<usize>) -> Option<Number> {
     for part in parts {
-        match at[axis].checked_sub(part.sizes[axis]) {
+        match at[axis].checked_sub(part.shape()[axis]) {
             Some(rest) => at[axis] = rest,
             None => return Some(part.at(&at)),
         }
@@ -76,23 +90,23 @@ fn concatenated(parts: &[Array], axis: usize, mut at: Vec<usize>) -> Option<Numb
 }
 
 /// An index that is out of range is left for the check at run time.
-fn gathered(input: &Array, indices: &Array, axis: usize, at: &[usize]) -> Option<Number> {
-    let (after, size) = (axis + indices.sizes.len(), input.sizes[axis] as i64);
+fn gathered(input: &Tensor, indices: &Tensor, axis: usize, at: &[usize]) -> Option<Number> {
+    let (after, size) = (axis + indices.shape().len(), input.shape()[axis] as i128);
     let Number::Integer(index) = indices.at(&at[axis..after]) else { return None };
     let index = (-size..size).contains(&index).then(|| index.rem_euclid(size) as usize)?;
     Some(input.at(&[&at[..axis], &[index], &at[after..]].concat()))
 }
 
-fn reduced(op: ReduceOp, input: &Array) -> Option<Array> {
+fn reduced(op: ReduceOp, input: &Tensor) -> Option<Tensor> {
     let (function, holds) = (Function::named(&op.function()).ok()?, element(op.result()));
-    let [kept, _] = shapes::reduce(&input.sizes, &op.axes()).ok()?;
-    let mut result = Array::from_fn(&kept, |_| Some(op.start()))?;
-    for (at, &term) in positions(&input.sizes).zip(&input.numbers) {
-        let offset =
-            result.offset(&at.iter().zip(&kept).map(|(i, size)| i % size).collect::<Vec<_>>());
-        result.numbers[offset] = function.evaluate(&[result.numbers[offset], term], holds)?;
+    let [kept, _] = shapes::reduce(input.shape(), &op.axes()).ok()?;
+    let mut totals = vec![op.start(); kept.iter().product()];
+    for (at, term) in shape::positions(input.shape()).zip(input.numbers()) {
+        let at: Vec<_> = at.iter().zip(&kept).map(|(i, size)| i % size).collect();
+        let total = &mut totals[shape::offset(&kept, &at)];
+        *total = function.evaluate(&[*total, term], holds)?;
     }
-    Some(Array { sizes: sizes(op.result()), ..result })
+    result_from(*op, &totals)
 }
 
 impl ReduceOp<'_> {
@@ -123,8 +137,8 @@ fn fold<'c>(op: Op<'c>, constants: &[Option<Attribute<'c>>]) -> Option<Folded<'c
     {
         return None;
     }
-    let array = evaluate(op, &constants.into_iter().map(Array::from_dense).collect::<Vec<_>>())?;
-    Some(Folded::Constant(array.to_dense(op.context(), element(op.result(0))).into()))
+    let inputs: Vec<_> = constants.into_iter().map(from_dense).collect::<Option<_>>()?;
+    Some(Folded::Constant(to_dense(op.context(), &evaluate(op, &inputs)?).into()))
 }
 
 macro_rules! fold_by_evaluating {

@@ -1,22 +1,21 @@
 //! Conversions to and from `ndarray`.
 
-use mountain_goat_bridge::{Error, Result, bail};
 use ndarray::{Array, ArrayBase, ArrayD, ArrayViewD, Data, DataMut, Dimension};
 
-use crate::{Element, Tensor, TensorView, TensorViewMut};
+use crate::{Error, Result, Scalar, Tensor, TensorView, TensorViewMut, bail};
 
 const NOT_ROW_MAJOR: &str = "the array is not contiguous and row-major; use `as_standard_layout`";
 
 impl Tensor {
     /// Borrows it as an array, if its elements are of type `T`.
-    pub fn as_array<T: Element>(&self) -> Result<ArrayViewD<'_, T>> {
+    pub fn as_array<T: Scalar>(&self) -> Result<ArrayViewD<'_, T>> {
         ArrayViewD::from_shape(self.shape(), self.as_slice()?)
             .map_err(|error| Error::new(error.to_string()))
     }
 }
 
 /// Copies the elements only if they are not in row-major order already.
-impl<T: Element, D: Dimension> From<Array<T, D>> for Tensor {
+impl<T: Scalar, D: Dimension> From<Array<T, D>> for Tensor {
     fn from(array: Array<T, D>) -> Self {
         let (shape, count) = (array.shape().to_vec(), array.len());
         let elements = if array.is_standard_layout() {
@@ -33,7 +32,7 @@ impl<T: Element, D: Dimension> From<Array<T, D>> for Tensor {
 }
 
 /// Copies the elements, since a result's memory does not come from Rust's allocator.
-impl<T: Element> TryFrom<Tensor> for ArrayD<T> {
+impl<T: Scalar> TryFrom<Tensor> for ArrayD<T> {
     type Error = Error;
 
     fn try_from(tensor: Tensor) -> Result<Self> {
@@ -41,7 +40,7 @@ impl<T: Element> TryFrom<Tensor> for ArrayD<T> {
     }
 }
 
-impl<'a, S: Data<Elem: Element>, D: Dimension> TryFrom<&'a ArrayBase<S, D>> for TensorView<'a> {
+impl<'a, S: Data<Elem: Scalar>, D: Dimension> TryFrom<&'a ArrayBase<S, D>> for TensorView<'a> {
     type Error = Error;
 
     fn try_from(array: &'a ArrayBase<S, D>) -> Result<Self> {
@@ -50,7 +49,7 @@ impl<'a, S: Data<Elem: Element>, D: Dimension> TryFrom<&'a ArrayBase<S, D>> for 
     }
 }
 
-impl<'a, S: DataMut<Elem: Element>, D: Dimension> TryFrom<&'a mut ArrayBase<S, D>>
+impl<'a, S: DataMut<Elem: Scalar>, D: Dimension> TryFrom<&'a mut ArrayBase<S, D>>
     for TensorViewMut<'a>
 {
     type Error = Error;

@@ -2,10 +2,10 @@
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Op, Result, Value, Verify, bail, ensure};
-use mountain_goat_runtime::ElementType;
+use mountain_goat_tensor::DType;
 
-use super::functions::Function;
-use super::*;
+use crate::functions::Function;
+use crate::*;
 
 impl Verify for MapOp<'_> {
     fn verify(self) -> Result {
@@ -25,7 +25,7 @@ impl Verify for ConvOp<'_> {
 
 impl Verify for IotaOp<'_> {
     fn verify(self) -> Result {
-        expect(*self, &[sizes(self.result()).first().copied().unwrap_or(1)], ElementType::I64)
+        expect(*self, &[sizes(self.result()).first().copied().unwrap_or(1)], DType::I64)
     }
 }
 
@@ -97,7 +97,7 @@ impl Verify for ConcatOp<'_> {
 
 impl Verify for GatherOp<'_> {
     fn verify(self) -> Result {
-        ensure!(element(self.indices()) == ElementType::I64, "needs indices of i64");
+        ensure!(element(self.indices()) == DType::I64, "needs indices of i64");
         let result = shapes::gather(&sizes(self.input()), &sizes(self.indices()), self.axis())?;
         expect(*self, &result, element(self.input()))
     }
@@ -129,7 +129,7 @@ impl Verify for MatmulOp<'_> {
 impl Verify for ExpectOp<'_> {
     fn verify(self) -> Result {
         let is_flag =
-            sizes(self.condition()).is_empty() && element(self.condition()) == ElementType::Bool;
+            sizes(self.condition()).is_empty() && element(self.condition()) == DType::Bool;
         ensure!(is_flag, "needs a tensor<i1>, but has {}", self.condition().shape());
         Ok(())
     }
@@ -137,7 +137,7 @@ impl Verify for ExpectOp<'_> {
 
 /// [`expect_same`], for an op that multiplies and adds.
 fn expect_number(op: Op, expected: &[usize]) -> Result {
-    ensure!(element(op.operand(0)) != ElementType::Bool, "needs numbers, but has bool");
+    ensure!(element(op.operand(0)) != DType::Bool, "needs numbers, but has bool");
     expect_same(op, expected)
 }
 
@@ -150,7 +150,7 @@ fn expect_same(op: Op, expected: &[usize]) -> Result {
     expect(op, expected, first)
 }
 
-fn expect(op: Op, expected: &[usize], holds: ElementType) -> Result {
+fn expect(op: Op, expected: &[usize], holds: DType) -> Result {
     op.operands().chain(op.results()).try_for_each(|it: Value| shapes::check_type(it.r#type()))?;
     let result = op.result(0);
     ensure!(

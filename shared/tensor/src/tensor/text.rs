@@ -2,18 +2,20 @@
 
 use std::fmt::{self, Debug, Display};
 
-use crate::{Element, Tensor, TensorView, with_element};
+use crate::{Scalar, Tensor, TensorType, TensorView, with_dtype};
 
 impl Display for TensorView<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.len() == 0 {
             return f.write_str("[]");
         }
-        with_element!(self.element, T => write_list(f, self.as_slice::<T>().map_err(|_| fmt::Error)?, self.shape, 1))
+        with_dtype!(self.dtype, T => {
+            write_list(f, self.as_slice::<T>().map_err(|_| fmt::Error)?, self.shape, 1)
+        })
     }
 }
 
-fn write_list<T: Element>(
+fn write_list<T: Scalar>(
     f: &mut fmt::Formatter,
     elements: &[T],
     shape: &[usize],
@@ -38,7 +40,7 @@ fn write_list<T: Element>(
 
 impl Debug for TensorView<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{self} : {}", crate::Parameter::of(*self))
+        write!(f, "{self} : {}", TensorType::of(*self))
     }
 }
 

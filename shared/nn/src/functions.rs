@@ -2,9 +2,10 @@
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Builder, Result, Value, bail, ensure};
-use mountain_goat_runtime::ElementType::{self, Bool, U8};
+use mountain_goat_tensor::DType::{self, Bool, U8};
 
-use super::Number::{self, Float, Integer};
+use crate::Number::{self, Float, Integer};
+use crate::constants::scalar;
 use Kind::*;
 
 // ANCHOR: row
@@ -18,7 +19,7 @@ enum Kind {
     /// The op that it becomes, and what it does to a constant.
     Unary(&'static str, Option<fn(f64) -> f64>),
     /// An op each for floats, signed integers and unsigned ones, or "" where it has none.
-    Binary([&'static str; 3], fn(f64, f64) -> f64, fn(i64, i64) -> Option<i64>),
+    Binary([&'static str; 3], fn(f64, f64) -> f64, fn(i128, i128) -> Option<i128>),
     /// A predicate for each of those.
     Comparison([&'static str; 3], fn(&Number, &Number) -> bool),
     Abs,
@@ -28,13 +29,13 @@ enum Kind {
 
 #[rustfmt::skip]
 const FUNCTIONS: &[(&str, Kind)] = &[
-    ("add", Binary(["arith.addf", "arith.addi", "arith.addi"], |x, y| x + y, |x, y| Some(x.wrapping_add(y)))),
+    ("add", Binary(["arith.addf", "arith.addi", "arith.addi"], |x, y| x + y, |x, y| Some(x + y))),
     ("exp", Unary("math.exp", Some(f64::exp))),
     ("less", Comparison(["olt", "slt", "ult"], Number::lt)),
 // ANCHOR_END: row
-    ("sub", Binary(["arith.subf", "arith.subi", "arith.subi"], |x, y| x - y, |x, y| Some(x.wrapping_sub(y)))),
+    ("sub", Binary(["arith.subf", "arith.subi", "arith.subi"], |x, y| x - y, |x, y| Some(x - y))),
     ("mul", Binary(["arith.mulf", "arith.muli", "arith.muli"], |x, y| x * y, |x, y| Some(x.wrapping_mul(y)))),
-    ("div", Binary(["arith.divf", "arith.divsi", "arith.divui"], |x, y| x / y, i64::checked_div)),
+    ("div", Binary(["arith.divf", "arith.divsi", "arith.divui"], |x, y| x / y, i128::checked_div)),
     ("pow", Binary(["math.powf", "", ""], f64::powf, |_, _| None)),
     ("max", Binary(["arith.maximumf", "arith.maxsi", "arith.maxui"], maximum, |x, y| Some(x.max(y)))),
     ("min", Binary(["arith.minimumf", "arith.minsi", "arith.minui"], minimum, |x, y| Some(x.min(y)))),
@@ -63,7 +64,7 @@ impl Function {
     }
 
     /// The type that it gives for inputs of some types. A cast gives any.
-    pub fn result(&self, inputs: &[ElementType]) -> Result<Option<ElementType>> {
+    pub fn result(&self, inputs: &[DType]) -> Result<Option<DType>> {
         let is_ordering = matches!(self.name, "max" | "min");
         let result = match (self.kind, inputs) {
             (Cast, [_]) => return Ok(None),
@@ -84,7 +85,7 @@ impl Function {
     }
 
     /// Its value for constants, unless that is left to run time.
-    pub fn evaluate(&self, inputs: &[Number], to: ElementType) -> Option<Number> {
+    pub fn evaluate(&self, inputs: &[Number], to: DType) -> Option<Number> {
         let exact = match (self.kind, inputs) {
             (Unary(_, function), &[Float(x)]) => Float(function?(x)),
             (Binary(_, function, _), &[Float(x), Float(y)]) => Float(function(x, y)),
@@ -95,7 +96,7 @@ impl Function {
             (Binary(_, _, function), &[Integer(x), Integer(y)]) => Integer(function(x, y)?),
             (Comparison(_, holds), [x, y]) => Integer(holds(x, y).into()),
             (Abs, &[Float(x)]) => Float(x.abs()),
-            (Abs, &[Integer(x)]) => Integer(x.wrapping_abs()),
+            (Abs, &[Integer(x)]) => Integer(x.abs()),
             (Select, &[Integer(condition), x, y]) => [y, x][condition as usize],
             (Cast, &[x]) => x,
             _ => return None,
@@ -108,8 +109,8 @@ impl Function {
         &self,
         b: &Builder<'c>,
         inputs: &[Value<'c>],
-        from: ElementType,
-        to: ElementType,
+        from: DType,
+        to: DType,
     ) -> Value<'c> {
         match self.kind {
             Unary(op, _) => b.unary(op, inputs[0]),
@@ -124,7 +125,7 @@ impl Function {
     }
 }
 
-fn pick([float, signed, unsigned]: [&'static str; 3], element: ElementType) -> &'static str {
+fn pick([float, signed, unsigned]: [&'static str; 3], element: DType) -> &'static str {
     match element {
         U8 | Bool => unsigned,
         _ if element.is_float() => float,
@@ -141,8 +142,8 @@ fn minimum(x: f64, y: f64) -> f64 {
     -maximum(-x, -y)
 }
 
-fn cast<'c>(b: &Builder<'c>, x: Value<'c>, from: ElementType, to: ElementType) -> Value<'c> {
-    let convert = |name, x, to: ElementType| b.op(name).operand(x).value(to.to_type(b.context()));
+fn cast<'c>(b: &Builder<'c>, x: Value<'c>, from: DType, to: DType) -> Value<'c> {
+    let convert = |name, x, to: DType| b.op(name).operand(x).value(to.to_type(b.context()));
     match (from.is_float(), to.is_float()) {
         _ if from == to => x,
         (true, _) if to == Bool => b.cmpf("une", x, b.zero(x.r#type())),
@@ -160,8 +161,8 @@ fn cast<'c>(b: &Builder<'c>, x: Value<'c>, from: ElementType, to: ElementType) -
             let [lowest, highest] = Number::range(to);
             let cases = [("ole", lowest), ("oge", highest), ("uno", Integer(0))];
             cases.into_iter().fold(converted, |result, (predicate, limit)| {
-                let applies = b.cmpf(predicate, x, limit.constant(b, from));
-                b.select(applies, limit.constant(b, to), result)
+                let applies = b.cmpf(predicate, x, scalar(b, limit, from));
+                b.select(applies, scalar(b, limit, to), result)
             })
         }
     }

@@ -6,10 +6,11 @@ use mountain_goat_bridge::{
     Builder, Conversion, Dense, Dialect, Editor, Index, Indexed, IndexingMap, Op, Pass, Result,
     Shaped, Subscript, Type, Value,
 };
-use mountain_goat_runtime::ElementType;
+use mountain_goat_tensor::DType;
 
-use crate::nn::functions::Function;
-use crate::nn::{self, NnOp, Number, element, shapes, sizes};
+use crate::constants::scalar;
+use crate::functions::Function;
+use crate::{DIALECT, NnOp, Number, ReduceOp, element, shapes, sizes};
 
 // ANCHOR: pass
 /// `--convert-nn-to-linalg`
@@ -22,7 +23,7 @@ impl Pass for ConvertNnToLinalg {
 
     fn run(module: &mut Editor) -> Result {
         let conversion =
-            Conversion::new(|same| same).illegal(nn::DIALECT).pattern::<NnOp>(|b, op, operands| {
+            Conversion::new(|same| same).illegal(DIALECT).pattern::<NnOp>(|b, op, operands| {
                 let inputs: Vec<_> = operands.iter().copied().map(Shaped::new).collect();
                 if let NnOp::Expect(op) = op {
                     b.assert(extract(b, inputs[0], &[]), op.message());
@@ -156,7 +157,7 @@ impl<'c> Lowering<'c> {
         })
     }
 
-    fn reduce(&self, op: nn::ReduceOp, function: Function) -> Shaped<'c> {
+    fn reduce(&self, op: ReduceOp, function: Function) -> Shaped<'c> {
         let (rank, result, holds) =
             (self.inputs[0].shape().rank(), sizes(op.result()), self.element());
         let axes = (0..rank).map(|axis| (!op.axes().contains(&(axis as i64))).then_some(axis));
@@ -246,14 +247,14 @@ impl<'c> Lowering<'c> {
 
     fn filled(&self, sizes: &[usize], number: Number) -> Shaped<'c> {
         let destination = self.empty(sizes);
-        self.b.fill(number.constant(&self.b, self.element()), destination)
+        self.b.fill(scalar(&self.b, number, self.element()), destination)
     }
 
     fn empty(&self, sizes: &[usize]) -> Shaped<'c> {
         self.b.empty(&statics(sizes), self.element().to_type(self.b.context()))
     }
 
-    fn element(&self) -> ElementType {
+    fn element(&self) -> DType {
         element(self.op.result(0))
     }
 }

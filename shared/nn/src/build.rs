@@ -1,12 +1,14 @@
 //! Writing `nn` ops as formulas. Each op is verified as it is made, so an error can name the node
 //! that asked for it.
 
-use mountain_goat_bridge::{Builder, Dense, Result, Shaped, ShapedType, Value, Verify, View, bail};
-use mountain_goat_runtime::ElementType;
+use mountain_goat_bridge::{
+    Builder, Dense, Result, Shaped, ShapedType, Value, Verify, View, bail, ensure,
+};
+use mountain_goat_tensor::{DType, Tensor};
 
-use super::array::tensor_type;
-use super::functions::Function;
-use super::*;
+use crate::functions::Function;
+use crate::types::{is_element, tensor_type};
+use crate::*;
 
 /// Where new ops go.
 #[derive(Clone, Copy)]
@@ -15,12 +17,15 @@ pub struct Net<'c>(pub Builder<'c>);
 /// A tensor, and the place for ops that use it.
 #[derive(Clone, Copy)]
 pub struct Term<'c> {
+    /// The place.
     pub net: Net<'c>,
+    /// The tensor.
     pub value: Shaped<'c>,
 }
 
 /// A tensor, or a number that takes the type of the tensor beside it.
 pub trait Operand<'c> {
+    /// The tensor that it stands for.
     fn beside(self, other: Term<'c>) -> Result<Term<'c>>;
 }
 
@@ -37,40 +42,45 @@ impl<'c> Operand<'c> for f64 {
 }
 
 impl<'c> Net<'c> {
-    pub fn tensor_type(self, element: ElementType, sizes: &[usize]) -> Result<ShapedType<'c>> {
+    /// A type, if `nn` has it.
+    pub fn tensor_type(self, element: DType, sizes: &[usize]) -> Result<ShapedType<'c>> {
+        ensure!(is_element(element), "uses {element}, which `nn` does not have");
         shapes::check_sizes(sizes)?;
         Ok(tensor_type(self.0.context(), element, sizes))
     }
 
-    pub fn constant(self, element: ElementType, sizes: &[usize], bytes: &[u8]) -> Result<Term<'c>> {
+    /// `nn.constant`, from the bytes of all its elements or of one.
+    pub fn constant(self, element: DType, sizes: &[usize], bytes: &[u8]) -> Result<Term<'c>> {
         Ok(self.dense(Dense::from_bytes(self.tensor_type(element, sizes)?, bytes)))
     }
 
-    pub fn array(self, element: ElementType, array: &Array) -> Result<Term<'c>> {
-        shapes::check_sizes(&array.sizes)?;
-        Ok(self.dense(array.to_dense(self.0.context(), element)))
+    /// `nn.constant`
+    pub fn tensor(self, tensor: &Tensor) -> Result<Term<'c>> {
+        self.constant(tensor.dtype(), tensor.shape(), tensor.view().as_bytes())
     }
 
-    pub fn filled(self, element: ElementType, sizes: &[usize], number: Number) -> Result<Term<'c>> {
-        self.array(element, &Array { sizes: Vec::new(), numbers: vec![number] })?.broadcast(sizes)
+    /// A tensor with one number everywhere.
+    pub fn filled(self, element: DType, sizes: &[usize], number: Number) -> Result<Term<'c>> {
+        self.tensor(&Tensor::from_numbers(element, &[], |_| number)?)?.broadcast(sizes)
     }
 
     /// A constant of rank 1.
     pub fn integers(self, numbers: impl IntoIterator<Item = i64>) -> Result<Term<'c>> {
-        let numbers: Vec<_> = numbers.into_iter().map(Number::Integer).collect();
-        self.array(ElementType::I64, &Array { sizes: vec![numbers.len()], numbers })
+        self.tensor(&Vec::from_iter(numbers).into())
     }
 
+    /// `nn.iota`
     pub fn iota(self, count: usize) -> Result<Term<'c>> {
-        self.made(IotaOp::build(&self.0, self.tensor_type(ElementType::I64, &[count])?))
+        self.made(IotaOp::build(&self.0, self.tensor_type(DType::I64, &[count])?))
     }
 
     // ANCHOR: map
     /// `nn.map`, after numpy's broadcasting.
     pub fn map(self, function: &str, inputs: &[Term<'c>]) -> Result<Term<'c>> {
         let types: Vec<_> = inputs.iter().map(|it| it.element()).collect();
-        let element =
-            Function::named(function)?.result(&types)?.expect("a cast has its own method");
+        let Some(element) = Function::named(function)?.result(&types)? else {
+            bail!("needs a type to cast to; use `Term::cast`");
+        };
         let sizes =
             inputs.iter().try_fold(Vec::new(), |all, it| shapes::broadcast(&all, &it.sizes()))?;
         let inputs: Vec<_> = inputs.iter().map(|it| it.broadcast(&sizes)).collect::<Result<_>>()?;
@@ -83,6 +93,7 @@ impl<'c> Net<'c> {
     }
     // ANCHOR_END: map
 
+    /// `nn.concat`
     pub fn concat(self, parts: &[Term<'c>], axis: usize) -> Result<Term<'c>> {
         let sizes =
             shapes::concat(&parts.iter().map(|it| it.sizes()).collect::<Vec<_>>(), axis as i64)?;
@@ -107,6 +118,7 @@ impl<'c> Net<'c> {
 /// A method for each of some functions of two operands.
 macro_rules! binary {
     ($($name:ident)*) => {$(
+        #[doc = concat!("`nn.map \"", stringify!($name), "\"`")]
         pub fn $name(self, other: impl Operand<'c>) -> Result<Self> {
             self.net.map(stringify!($name), &[self, other.beside(self)?])
         }
@@ -116,6 +128,7 @@ macro_rules! binary {
 impl<'c> Term<'c> {
     binary!(add sub mul div max min equal less);
 
+    /// `nn.map`, with a function of one operand.
     pub fn apply(self, function: &str) -> Result<Self> {
         self.net.map(function, &[self])
     }
@@ -125,27 +138,33 @@ impl<'c> Term<'c> {
         self.net.map("select", &[self, yes, no.beside(yes)?])
     }
 
+    /// The size of each axis.
     pub fn sizes(self) -> Vec<usize> {
         sizes(self.value)
     }
 
+    /// The number of its axes.
     pub fn rank(self) -> usize {
         self.value.shape().rank()
     }
 
+    /// The number of its elements.
     pub fn count(self) -> usize {
         self.sizes().iter().product()
     }
 
-    pub fn element(self) -> ElementType {
+    /// The type of its elements.
+    pub fn element(self) -> DType {
         element(self.value)
     }
 
-    pub fn cast(self, to: ElementType) -> Result<Self> {
+    /// `nn.map "cast"`, unless it has that type.
+    pub fn cast(self, to: DType) -> Result<Self> {
         let r#type = self.net.tensor_type(to, &self.sizes())?;
         self.unless_same(r#type, |b| MapOp::build(b, &[*self.value], "cast".into(), r#type))
     }
 
+    /// `nn.broadcast`, unless it has those sizes.
     pub fn broadcast(self, sizes: &[usize]) -> Result<Self> {
         let r#type = self.with_sizes(sizes)?;
         if shapes::broadcast(&self.sizes(), sizes)? != sizes {
@@ -154,11 +173,13 @@ impl<'c> Term<'c> {
         self.unless_same(r#type, |b| BroadcastOp::build(b, self.value, r#type))
     }
 
+    /// `nn.reshape`, unless it has those sizes.
     pub fn reshape(self, sizes: &[usize]) -> Result<Self> {
         let r#type = self.with_sizes(sizes)?;
         self.unless_same(r#type, |b| ReshapeOp::build(b, self.value, r#type))
     }
 
+    /// `nn.transpose`
     pub fn transpose(self, permutation: Vec<i64>) -> Result<Self> {
         let r#type = self.with_sizes(&shapes::transpose(&self.sizes(), &permutation)?)?;
         self.net.made(TransposeOp::build(&self.net.0, self.value, permutation, r#type))
@@ -189,12 +210,14 @@ impl<'c> Term<'c> {
         self.unless_same(r#type, |b| PadOp::build(b, self.value, value, before, r#type))
     }
 
+    /// `nn.gather`
     pub fn gather(self, indices: Self, axis: usize) -> Result<Self> {
         let r#type =
             self.with_sizes(&shapes::gather(&self.sizes(), &indices.sizes(), axis as i64)?)?;
         self.net.made(GatherOp::build(&self.net.0, self.value, indices.value, axis as i64, r#type))
     }
 
+    /// `nn.windows`
     pub fn windows(self, window: &[usize], strides: &[i64], dilations: &[i64]) -> Result<Self> {
         let positions = shapes::positions(&self.sizes(), window, strides, dilations)?;
         let r#type = self.with_sizes(&[&positions, window].concat())?;
@@ -207,6 +230,7 @@ impl<'c> Term<'c> {
         ))
     }
 
+    /// `nn.reduce`. The axes stay, with size 1, if `keep` is set.
     pub fn reduce(self, function: &str, axes: &[usize], keep: bool) -> Result<Self> {
         let axes: Vec<_> = axes.iter().map(|&axis| axis as i64).collect();
         let [kept, dropped] = shapes::reduce(&self.sizes(), &axes)?;
@@ -214,11 +238,13 @@ impl<'c> Term<'c> {
         self.net.made(ReduceOp::build(&self.net.0, self.value, function.into(), axes, r#type))
     }
 
+    /// `nn.matmul`
     pub fn matmul(self, other: Self) -> Result<Self> {
         let r#type = self.with_sizes(&shapes::matmul(&self.sizes(), &other.sizes())?)?;
         self.net.made(MatmulOp::build(&self.net.0, self.value, other.value, r#type))
     }
 
+    /// `nn.conv`
     pub fn conv(self, filters: Self, strides: &[i64], dilations: &[i64]) -> Result<Self> {
         let r#type =
             self.with_sizes(&shapes::conv(&self.sizes(), &filters.sizes(), strides, dilations)?)?;

@@ -1,7 +1,6 @@
 //! Tensors in memory: contiguous, row-major, and of any rank.
 
 mod arrays;
-mod element;
 mod text;
 
 use std::ffi::c_void;
@@ -10,24 +9,23 @@ use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 use std::{array, slice};
 
-use mountain_goat_bridge::{Error, Result, bail, ensure};
 use smallvec::SmallVec;
 
-pub use element::{Element, ElementType};
+use crate::{DType, Error, Number, Result, Scalar, bail, ensure, shape, with_dtype};
 
 /// A tensor that owns its elements.
 ///
 /// ```
-/// use mountain_goat_runtime::Tensor;
+/// use mountain_goat_tensor::Tensor;
 ///
 /// let tensor = Tensor::new(&[2, 2], vec![1.0_f32, 2.0, 3.0, 4.5])?;
 /// assert_eq!(tensor.to_string(), "[[1, 2],\n [3, 4.5]]");
 /// assert_eq!(tensor.as_array::<f32>()?[[1, 0]], 3.0);
 /// assert!(tensor.as_slice::<f64>().is_err());
-/// # Ok::<(), mountain_goat_bridge::Error>(())
+/// # Ok::<(), mountain_goat_tensor::Error>(())
 /// ```
 pub struct Tensor {
-    element: ElementType,
+    dtype: DType,
     shape: SmallVec<[usize; 4]>,
     /// As many valid elements as the shape says.
     data: NonNull<u8>,
@@ -44,7 +42,7 @@ struct Allocation {
 /// A borrowed tensor: an argument of a call.
 #[derive(Clone, Copy)]
 pub struct TensorView<'a> {
-    element: ElementType,
+    dtype: DType,
     shape: &'a [usize],
     data: NonNull<u8>,
 }
@@ -53,6 +51,16 @@ pub struct TensorView<'a> {
 pub struct TensorViewMut<'a> {
     view: TensorView<'a>,
     _exclusive: PhantomData<&'a mut [u8]>,
+}
+
+/// A [`TensorView`] whose element type is known to Rust, for code that computes.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct TypedView<'a, T> {
+    /// The size of each axis.
+    pub shape: &'a [usize],
+    /// Its elements in row-major order.
+    pub data: &'a [T],
 }
 
 // SAFETY: a tensor owns plain numbers, as a `Vec` does, and a view borrows them as a slice does.
@@ -66,7 +74,7 @@ unsafe impl Sync for TensorView<'_> {}
 
 impl Tensor {
     /// Takes over elements in row-major order, without copying them.
-    pub fn new<T: Element>(shape: &[usize], elements: Vec<T>) -> Result<Self> {
+    pub fn new<T: Scalar>(shape: &[usize], elements: Vec<T>) -> Result<Self> {
         unsafe fn release<T>(start: *mut c_void, capacity: usize) {
             // SAFETY: these are the parts of the vector below.
             drop(unsafe { Vec::from_raw_parts(start.cast::<T>(), 0, capacity) });
@@ -75,7 +83,7 @@ impl Tensor {
         let mut elements = ManuallyDrop::new(elements);
         let (start, capacity) = (elements.as_mut_ptr().cast(), elements.capacity());
         Ok(Self {
-            element: T::TYPE,
+            dtype: T::DTYPE,
             shape: shape.into(),
             data: NonNull::<c_void>::new(start).expect("a vector is never null").cast(),
             _allocation: Allocation { start, capacity, release: release::<T> },
@@ -83,46 +91,55 @@ impl Tensor {
     }
 
     /// A tensor of rank 0.
-    pub fn scalar<T: Element>(value: T) -> Self {
+    pub fn scalar<T: Scalar>(value: T) -> Self {
         Self::new(&[], vec![value]).expect("rank 0 has one element")
     }
 
     /// A tensor whose elements come from a function of their position in row-major order. Too
     /// little memory is an error.
-    pub fn from_fn<T: Element>(shape: &[usize], element: impl FnMut(usize) -> T) -> Result<Self> {
-        let mut elements = Vec::new();
-        let Some(count) = count(shape).filter(|&count| elements.try_reserve_exact(count).is_ok())
-        else {
-            bail!("there is not enough memory for a tensor of shape {shape:?}");
-        };
-        elements.extend((0..count).map(element));
+    pub fn from_fn<T: Scalar>(shape: &[usize], element: impl FnMut(usize) -> T) -> Result<Self> {
+        let mut elements = with_room_for(shape)?;
+        elements.extend((0..shape.iter().product()).map(element));
         Self::new(shape, elements)
     }
 
     /// A tensor of zeros, or of `false`.
-    pub fn zeros(element: ElementType, shape: &[usize]) -> Result<Self> {
-        crate::with_element!(element, T => Self::from_fn(shape, |_| T::default()))
+    pub fn zeros(dtype: impl Into<DType>, shape: &[usize]) -> Result<Self> {
+        with_dtype!(dtype.into(), T => Self::from_fn(shape, |_| T::default()))
+    }
+
+    /// [`from_fn`](Self::from_fn), for a type that is known at run time. Each number is
+    /// [cast](Number::cast) to it.
+    pub fn from_numbers(
+        dtype: DType,
+        shape: &[usize],
+        mut number: impl FnMut(usize) -> Number,
+    ) -> Result<Self> {
+        with_dtype!(dtype, T => Self::from_fn(shape, |offset| number(offset).cast::<T>()))
     }
 
     /// A tensor from the little-endian bytes of its elements. Any `bool` but 0 is true.
-    pub fn from_bytes(element: ElementType, shape: &[usize], bytes: &[u8]) -> Result<Self> {
-        fn read<T: Element, const N: usize>(
-            shape: &[usize],
-            bytes: &[u8],
-            one: fn([u8; N]) -> T,
-        ) -> Result<Tensor> {
-            let (elements, rest) = bytes.as_chunks();
-            ensure!(rest.is_empty(), "{} bytes are no whole number of {}", bytes.len(), T::TYPE);
-            Tensor::new(shape, elements.iter().copied().map(one).collect())
+    pub fn from_bytes(dtype: impl Into<DType>, shape: &[usize], bytes: &[u8]) -> Result<Self> {
+        let (dtype, length) = (dtype.into(), bytes.len());
+        ensure!(length % dtype.size() == 0, "{length} bytes are no whole number of {dtype}");
+        check_count(shape, length / dtype.size())?;
+        if dtype == DType::Bool {
+            return Self::from_fn(shape, |offset| bytes[offset] != 0);
         }
-        match element {
-            ElementType::F32 => read(shape, bytes, f32::from_le_bytes),
-            ElementType::F64 => read(shape, bytes, f64::from_le_bytes),
-            ElementType::I32 => read(shape, bytes, i32::from_le_bytes),
-            ElementType::I64 => read(shape, bytes, i64::from_le_bytes),
-            ElementType::U8 => read(shape, bytes, u8::from_le_bytes),
-            ElementType::Bool => read(shape, bytes, |[byte]| byte != 0),
+        let tensor = Self::zeros(dtype, shape)?;
+        // SAFETY: the tensor is new and has that many bytes, and any bits make a number.
+        let room = unsafe { slice::from_raw_parts_mut(tensor.data.as_ptr(), length) };
+        room.copy_from_slice(bytes);
+        if cfg!(target_endian = "big") {
+            room.chunks_mut(dtype.size()).for_each(<[u8]>::reverse);
         }
+        Ok(tensor)
+    }
+
+    /// The same bits as another type, if both are integers of one size.
+    pub fn reinterpret(self, dtype: DType) -> Result<Self> {
+        let dtype = self.view().reinterpret(dtype)?.dtype;
+        Ok(Self { dtype, ..self })
     }
 
     /// Takes over a result of compiled code.
@@ -133,7 +150,7 @@ impl Tensor {
     /// elements inside it as the shape says.
     #[inline]
     pub(crate) unsafe fn from_result(
-        element: ElementType,
+        dtype: DType,
         shape: &[usize],
         allocated: *mut c_void,
         data: NonNull<u8>,
@@ -149,12 +166,13 @@ impl Tensor {
             rank if rank <= padded.len() => SmallVec::from_buf_and_len(padded, rank),
             _ => SmallVec::from_slice(shape),
         };
-        Self { element, shape, data, _allocation: allocation }
+        Self { dtype, shape, data, _allocation: allocation }
     }
 
     /// The type of its elements.
-    pub fn element_type(&self) -> ElementType {
-        self.element
+    #[inline]
+    pub fn dtype(&self) -> DType {
+        self.dtype
     }
 
     /// The size of each axis.
@@ -163,14 +181,27 @@ impl Tensor {
     }
 
     /// Its elements in row-major order, if they are of type `T`.
-    pub fn as_slice<T: Element>(&self) -> Result<&[T]> {
+    pub fn as_slice<T: Scalar>(&self) -> Result<&[T]> {
         self.view().as_slice()
+    }
+
+    /// The element at a position. Panics if that is outside.
+    pub fn at(&self, position: &[usize]) -> Number {
+        let is_inside = position.len() == self.shape.len()
+            && position.iter().zip(&self.shape).all(|(subscript, size)| subscript < size);
+        assert!(is_inside, "{position:?} is outside the shape {:?}", self.shape);
+        self.view().number(shape::offset(&self.shape, position))
+    }
+
+    /// Its elements in row-major order, whatever their type.
+    pub fn numbers(&self) -> impl ExactSizeIterator<Item = Number> {
+        (0..self.view().len()).map(|offset| self.view().number(offset))
     }
 
     /// Borrows it as an argument.
     #[inline]
     pub fn view(&self) -> TensorView<'_> {
-        TensorView { element: self.element, shape: &self.shape, data: self.data }
+        TensorView { dtype: self.dtype, shape: &self.shape, data: self.data }
     }
 
     /// Borrows it as room for a result.
@@ -196,13 +227,12 @@ impl Clone for Tensor {
 /// Compares as the elements do, so a NaN differs from itself.
 impl PartialEq for Tensor {
     fn eq(&self, other: &Self) -> bool {
-        let same =
-            crate::with_element!(self.element, T => self.as_slice::<T>() == other.as_slice::<T>());
+        let same = with_dtype!(self.dtype, T => self.as_slice::<T>() == other.as_slice::<T>());
         same && self.shape == other.shape
     }
 }
 
-impl<T: Element> From<Vec<T>> for Tensor {
+impl<T: Scalar> From<Vec<T>> for Tensor {
     fn from(elements: Vec<T>) -> Self {
         Self::new(&[elements.len()], elements).expect("the shape is the length")
     }
@@ -210,14 +240,15 @@ impl<T: Element> From<Vec<T>> for Tensor {
 
 impl<'a> TensorView<'a> {
     /// Borrows elements in row-major order.
-    pub fn new<T: Element>(shape: &'a [usize], elements: &'a [T]) -> Result<Self> {
+    pub fn new<T: Scalar>(shape: &'a [usize], elements: &'a [T]) -> Result<Self> {
         check_count(shape, elements.len())?;
-        Ok(Self { element: T::TYPE, shape, data: NonNull::from(elements).cast() })
+        Ok(Self { dtype: T::DTYPE, shape, data: NonNull::from(elements).cast() })
     }
 
     /// The type of its elements.
-    pub fn element_type(self) -> ElementType {
-        self.element
+    #[inline]
+    pub fn dtype(self) -> DType {
+        self.dtype
     }
 
     /// The size of each axis.
@@ -226,21 +257,58 @@ impl<'a> TensorView<'a> {
     }
 
     /// Its elements in row-major order, if they are of type `T`.
-    pub fn as_slice<T: Element>(self) -> Result<&'a [T]> {
-        ensure!(T::TYPE == self.element, "the tensor holds {}, not {}", self.element, T::TYPE);
+    pub fn as_slice<T: Scalar>(self) -> Result<&'a [T]> {
+        ensure!(T::DTYPE == self.dtype, "the tensor holds {}, not {}", self.dtype, T::DTYPE);
         // SAFETY: the view borrows that many valid elements of this type.
         Ok(unsafe { slice::from_raw_parts(self.data.as_ptr().cast(), self.len()) })
+    }
+
+    /// Its shape and its elements, if they are of type `T`.
+    pub fn typed<T: Scalar>(self) -> Result<TypedView<'a, T>> {
+        Ok(TypedView { shape: self.shape, data: self.as_slice()? })
+    }
+
+    /// The element at an offset in row-major order. Panics if there are fewer.
+    pub fn number(self, offset: usize) -> Number {
+        with_dtype!(self.dtype, T => {
+            Number::of(self.as_slice::<T>().expect("the type is the view's own")[offset])
+        })
+    }
+
+    /// The same bits as another type, if both are integers of one size.
+    pub fn reinterpret(self, dtype: DType) -> Result<Self> {
+        let is_alike =
+            self.dtype.is_integer() && dtype.is_integer() && self.dtype.size() == dtype.size();
+        ensure!(is_alike, "the bits of {} cannot be taken for {dtype}", self.dtype);
+        Ok(Self { dtype, ..self })
+    }
+
+    /// A copy whose axis `i` is this one's axis `order[i]`.
+    pub fn transpose(self, order: &[usize]) -> Result<Tensor> {
+        let rank = self.shape.len();
+        ensure!(
+            order.len() == rank && (0..rank).all(|axis| order.contains(&axis)),
+            "{order:?} is no order of the axes of {:?}",
+            self.shape
+        );
+        let reorder = |of: &[usize]| order.iter().map(|&axis| of[axis]).collect::<Vec<_>>();
+        let (sizes, strides) = (reorder(self.shape), reorder(&shape::strides(self.shape, rank)));
+        with_dtype!(self.dtype, T => {
+            let (elements, mut moved) = (self.as_slice::<T>()?, with_room_for(&sizes)?);
+            shape::for_each_offset(&sizes, [&strides], |[offset]| moved.push(elements[offset]));
+            Tensor::new(&sizes, moved)
+        })
     }
 
     /// The bytes of its elements, in this machine's order.
     pub fn as_bytes(self) -> &'a [u8] {
         // SAFETY: the view borrows that many elements, and no element type has padding.
-        unsafe { slice::from_raw_parts(self.data.as_ptr(), self.len() * self.element.size()) }
+        unsafe { slice::from_raw_parts(self.data.as_ptr(), self.len() * self.dtype.size()) }
     }
 
     /// A copy that owns its elements.
     pub fn to_tensor(self) -> Tensor {
-        let copy = crate::with_element!(self.element, T => {
+        let copy = with_dtype!(self.dtype, T => {
             self.as_slice::<T>().and_then(|elements| Tensor::new(self.shape, elements.to_vec()))
         });
         copy.expect("the type and the shape are the view's own")
@@ -259,15 +327,34 @@ impl<'a> TensorView<'a> {
 
 impl<'a> TensorViewMut<'a> {
     /// Borrows room for elements in row-major order.
-    pub fn new<T: Element>(shape: &'a [usize], elements: &'a mut [T]) -> Result<Self> {
+    pub fn new<T: Scalar>(shape: &'a [usize], elements: &'a mut [T]) -> Result<Self> {
         check_count(shape, elements.len())?;
-        let view = TensorView { element: T::TYPE, shape, data: NonNull::from(elements).cast() };
+        let view = TensorView { dtype: T::DTYPE, shape, data: NonNull::from(elements).cast() };
         Ok(Self { view, _exclusive: PhantomData })
+    }
+
+    /// The same room as another type, if both are integers of one size.
+    pub fn reinterpret(&mut self, dtype: DType) -> Result<TensorViewMut<'_>> {
+        Ok(TensorViewMut { view: self.view.reinterpret(dtype)?, _exclusive: PhantomData })
+    }
+
+    /// Lends the same room on, for a shorter time.
+    pub fn reborrow(&mut self) -> TensorViewMut<'_> {
+        TensorViewMut { view: self.view, _exclusive: PhantomData }
     }
 
     /// What it holds now.
     pub fn view(&self) -> TensorView<'_> {
         self.view
+    }
+}
+
+/// An empty vector that can take the elements of a shape.
+fn with_room_for<T>(shape: &[usize]) -> Result<Vec<T>> {
+    let mut elements = Vec::new();
+    match count(shape).map(|count| elements.try_reserve_exact(count)) {
+        Some(Ok(())) => Ok(elements),
+        _ => bail!("there is not enough memory for a tensor of shape {shape:?}"),
     }
 }
 

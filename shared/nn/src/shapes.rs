@@ -1,28 +1,23 @@
 //! The sizes of each op's result. Both the verifiers and the builder ask here.
+//!
+//! An error completes a sentence that begins with the op's name.
 
 use mountain_goat_bridge::{IndexingMap, Result, ShapedType, Subscript, Type, bail, ensure};
-use mountain_goat_runtime::ElementType;
+use mountain_goat_tensor::shape::{self, MAX_RANK};
 
-use super::{NnOp, sizes};
+use crate::types::element_of;
+use crate::{NnOp, sizes};
 
-/// Each axis becomes a loop inside the last.
-const MAX_RANK: usize = 32;
-/// Far more than any machine holds, and far less than overflows.
-const MAX_ELEMENTS: usize = 1 << 48;
-
+/// Fails for a shape beyond the limits on rank and elements.
 pub fn check_sizes(sizes: &[usize]) -> Result {
     ensure!(sizes.len() <= MAX_RANK, "has rank {}, but the limit is {MAX_RANK}", sizes.len());
-    let count = sizes.iter().try_fold(1_usize, |count, &size| count.checked_mul(size.max(1)));
-    ensure!(
-        count.is_some_and(|it| it <= MAX_ELEMENTS),
-        "has the shape {sizes:?}, which is too large to allocate"
-    );
+    ensure!(!shape::is_too_large(sizes), "has the shape {sizes:?}, which is too large to allocate");
     Ok(())
 }
 
-pub fn check_type(r#type: Type) -> Result {
-    let tensor = ShapedType::of(r#type)
-        .filter(|it| !it.has_encoding() && ElementType::of(it.element()).is_some());
+pub(crate) fn check_type(r#type: Type) -> Result {
+    let tensor =
+        ShapedType::of(r#type).filter(|it| !it.has_encoding() && element_of(*it).is_some());
     match tensor.filter(|it| *it != it.to_memref()).and_then(ShapedType::static_sizes) {
         Some(sizes) => check_sizes(&sizes),
         None => bail!("uses {type}, but a model has only plain tensors of static shape"),
@@ -31,17 +26,13 @@ pub fn check_type(r#type: Type) -> Result {
 
 /// numpy's rule.
 pub fn broadcast(x: &[usize], y: &[usize]) -> Result<Vec<usize>> {
-    let rank = x.len().max(y.len());
-    let size =
-        |of: &[usize], axis: usize| (axis + of.len()).checked_sub(rank).map_or(1, |it| of[it]);
-    let merge = |axis| match (size(x, axis), size(y, axis)) {
-        (1, size) | (size, 1) => Ok(size),
-        (size, other) if size == other => Ok(size),
-        _ => bail!("cannot broadcast the shapes {x:?} and {y:?} to one"),
-    };
-    (0..rank).map(merge).collect()
+    match shape::broadcast_static(x, y) {
+        Some(sizes) => Ok(sizes),
+        None => bail!("cannot broadcast the shapes {x:?} and {y:?} to one"),
+    }
 }
 
+/// The sizes in their new order.
 pub fn transpose(input: &[usize], permutation: &[i64]) -> Result<Vec<usize>> {
     let is_whole = (0..input.len() as i64).all(|axis| permutation.contains(&axis));
     ensure!(
@@ -51,6 +42,7 @@ pub fn transpose(input: &[usize], permutation: &[i64]) -> Result<Vec<usize>> {
     Ok(permutation.iter().map(|&axis| input[axis as usize]).collect())
 }
 
+/// The sizes of the inputs, which add up along the axis.
 pub fn concat(inputs: &[Vec<usize>], axis: i64) -> Result<Vec<usize>> {
     let Some(first) = inputs.first() else { bail!("needs an input") };
     let axis = check_axis(first, axis)?;
@@ -65,6 +57,7 @@ pub fn concat(inputs: &[Vec<usize>], axis: i64) -> Result<Vec<usize>> {
     Ok([&first[..axis], &[length], &first[axis + 1..]].concat())
 }
 
+/// The input's sizes, with those of the indices in place of the axis.
 pub fn gather(input: &[usize], indices: &[usize], axis: i64) -> Result<Vec<usize>> {
     let axis = check_axis(input, axis)?;
     Ok([&input[..axis], indices, &input[axis + 1..]].concat())
@@ -78,6 +71,7 @@ pub fn reduce(input: &[usize], axes: &[i64]) -> Result<[Vec<usize>; 2]> {
     Ok([all().map(|size| size.unwrap_or(1)).collect(), all().flatten().collect()])
 }
 
+/// The batch, the rows of the left and the columns of the right.
 pub fn matmul(lhs: &[usize], rhs: &[usize]) -> Result<Vec<usize>> {
     match (lhs, rhs) {
         ([batch @ .., rows, depth], [same @ .., terms, columns])
@@ -119,6 +113,7 @@ pub fn positions(
     }
 }
 
+/// The batch, the outputs, and the [`positions`] of the filters.
 pub fn conv(
     input: &[usize],
     filters: &[usize],
@@ -148,7 +143,7 @@ fn check_axis(shape: &[usize], axis: i64) -> Result<usize> {
 }
 
 /// For an op that only moves elements: from a position in its result to one in its input.
-pub fn source_map(op: NnOp) -> Option<IndexingMap> {
+pub(crate) fn source_map(op: NnOp) -> Option<IndexingMap> {
     Some(match op {
         NnOp::Broadcast(op) => {
             let (input, result) = (sizes(op.input()), sizes(op.result()));
@@ -181,7 +176,7 @@ pub fn source_map(op: NnOp) -> Option<IndexingMap> {
 }
 
 /// `position * stride + tap * dilation` for each axis, given the first loop of each kind.
-pub fn sliding(
+pub(crate) fn sliding(
     loops: usize,
     [position, tap]: [usize; 2],
     strides: &[i64],

@@ -1,4 +1,4 @@
-// The `nn` dialect. Its verifiers and folds are in src/nn.
+// The `nn` dialect. Its verifiers and folds are in src.
 
 // ANCHOR: dialect
 include "Bridge.td"
@@ -53,7 +53,6 @@ def Nn_MapOp : Nn_Op<"map", (ins Variadic<Nn_Tensor>:$inputs, StrAttr:$function)
       `less_equal`, which give `i1`; `select`; and `cast`.
   }];
   let assemblyFormat = "$function $inputs attr-dict `:` functional-type($inputs, results)";
-  let hasCanonicalizeMethod = 1;
 }
 
 def Nn_BroadcastOp : Nn_Op<"broadcast", (ins Nn_Tensor:$input)> {

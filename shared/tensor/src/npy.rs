@@ -2,45 +2,39 @@
 //!
 //! A file is [`MAGIC`], two bytes of version, the header's length, the header as a Python
 //! dictionary, and the elements. The crates that read it trust those lengths, and allocate by them.
+//!
+//! numpy has no `bf16`. The `ml_dtypes` package saves one as two plain bytes, `V2`, and so does this.
 
-use mountain_goat_bridge::{Error, Result, bail, ensure};
-use mountain_goat_runtime::{ElementType, Tensor, TensorView};
-
-use super::convert::{Kind, Stored};
+use crate::{DType, Error, Kind, Result, Tensor, TensorView, bail, ensure};
 
 /// How such a file begins.
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
+/// numpy's own limit.
+const MAX_AXES: usize = 64;
+
 /// Reads the contents of a file, with its own element type.
 ///
 /// ```
-/// use mountain_goat_driver::tensors::npy;
-/// use mountain_goat_runtime::Tensor;
+/// use mountain_goat_tensor::{Tensor, npy};
 ///
 /// let tensor = Tensor::new(&[1, 2], vec![3_i64, 4])?;
 /// assert_eq!(npy::read(&npy::write(tensor.view()))?, tensor);
-/// # Ok::<(), mountain_goat_bridge::Error>(())
+/// # Ok::<(), mountain_goat_tensor::Error>(())
 /// ```
 pub fn read(bytes: &[u8]) -> Result<Tensor> {
-    let read = || {
-        let stored = parse(bytes)?;
-        match ElementType::ALL.into_iter().find(|it| it.name() == stored.type_name()) {
-            Some(element) => stored.convert(element),
-            None => bail!("holds {}, which no tensor can", stored.type_name()),
-        }
-    };
-    read().map_err(|error| Error::new(format!("the file {error}")))
+    decode(bytes).map_err(|error| Error::new(format!("the file {error}")))
 }
 
 /// The contents of a file that holds a tensor.
 pub fn write(tensor: TensorView) -> Vec<u8> {
-    [&header(&Stored::of(tensor)), tensor.as_bytes()].concat()
+    [&header(tensor), tensor.as_bytes()].concat()
 }
 
-/// What comes before the elements, which are row-major and as this machine has them.
-pub(super) fn header(&Stored { kind, width, ref shape, .. }: &Stored) -> Vec<u8> {
-    let kind = KINDS.iter().find(|it| it.1 == kind).expect("all are listed").0;
-    let order = if width == 1 {
+/// What comes before a tensor's [bytes](TensorView::as_bytes) in its file.
+pub fn header(tensor: TensorView) -> Vec<u8> {
+    let (dtype, shape) = (tensor.dtype(), tensor.shape());
+    let order = if dtype.size() == 1 {
         '|'
     } else if cfg!(target_endian = "big") {
         '>'
@@ -49,7 +43,8 @@ pub(super) fn header(&Stored { kind, width, ref shape, .. }: &Stored) -> Vec<u8>
     };
     let sizes: String = shape.iter().map(|size| format!("{size}, ")).collect();
     let header = format!(
-        "{{'descr': '{order}{kind}{width}', 'fortran_order': False, 'shape': ({sizes}), }}"
+        "{{'descr': '{order}{}', 'fortran_order': False, 'shape': ({sizes}), }}",
+        code(dtype)
     );
 
     // The elements start at a multiple of 64 bytes, after a line break.
@@ -59,11 +54,8 @@ pub(super) fn header(&Stored { kind, width, ref shape, .. }: &Stored) -> Vec<u8>
     [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), header.as_bytes()].concat()
 }
 
-const KINDS: [(char, Kind); 4] =
-    [('f', Kind::Float), ('i', Kind::Signed), ('u', Kind::Unsigned), ('b', Kind::Bool)];
-
-/// An error completes a sentence about the file.
-pub(super) fn parse(file: &[u8]) -> Result<Stored<'_>> {
+/// [`read`], with an error that completes a sentence about the file, such as "is cut short".
+pub fn decode(file: &[u8]) -> Result<Tensor> {
     ensure!(!file.is_empty(), "is empty");
     ensure!(!file.starts_with(b"PK"), "is a .npz archive; save one array with numpy.save");
     let (length, rest) = match file.strip_prefix(MAGIC) {
@@ -83,39 +75,69 @@ pub(super) fn parse(file: &[u8]) -> Result<Stored<'_>> {
     let field = |key: &str| header.split_once(&format!("'{key}':")).map(|(_, value)| value);
     let damaged = |key: &str| Error::new(format!("has a damaged header, without a proper '{key}'"));
 
-    let (kind, width, big_endian) = element_type(field("descr").ok_or_else(|| damaged("descr"))?)?;
+    let (dtype, big_endian) = element_type(field("descr").ok_or_else(|| damaged("descr"))?)?;
     let shape = field("shape").and_then(shape).ok_or_else(|| damaged("shape"))?;
+    ensure!(shape.len() <= MAX_AXES, "has {} axes, which no numpy array can", shape.len());
     let column_major = match field("fortran_order") {
         Some(value) if value.starts_with("True") => true,
         Some(value) if value.starts_with("False") => false,
         _ => return Err(damaged("fortran_order")),
     };
 
-    let needed =
-        shape.iter().fold(width as u128, |product, &size| product.saturating_mul(size as u128));
+    let needed = shape
+        .iter()
+        .fold(dtype.size() as u128, |product, &size| product.saturating_mul(size as u128));
     let held = bytes.len() as u128;
     ensure!(
         held >= needed,
         "is cut short: its shape {shape:?} takes {needed} bytes, and it holds {held}"
     );
     ensure!(held == needed, "holds {} bytes more than its shape {shape:?} takes", held - needed);
-    Ok(Stored { kind, width, big_endian, column_major, shape, bytes })
+    arrange(dtype, &shape, bytes, Layout { big_endian, column_major })
+        .or_else(|error| bail!("cannot be held: {error}"))
+}
+
+/// How a file's elements lie.
+struct Layout {
+    big_endian: bool,
+    /// Whether the first axis varies fastest, as in Fortran.
+    column_major: bool,
+}
+
+fn arrange(dtype: DType, shape: &[usize], bytes: &[u8], layout: Layout) -> Result<Tensor> {
+    if layout.big_endian {
+        let mut swapped = bytes.to_vec();
+        swapped.chunks_mut(dtype.size()).for_each(<[u8]>::reverse);
+        arrange(dtype, shape, &swapped, Layout { big_endian: false, ..layout })
+    } else if layout.column_major && !bytes.is_empty() {
+        let (order, sizes): (Vec<_>, Vec<_>) = shape.iter().copied().enumerate().rev().unzip();
+        Tensor::from_bytes(dtype, &sizes, bytes)?.view().transpose(&order)
+    } else {
+        Tensor::from_bytes(dtype, shape, bytes)
+    }
+}
+
+/// numpy's name for a type, such as `f4`.
+fn code(dtype: DType) -> String {
+    let letter = match dtype.kind() {
+        _ if dtype == DType::BF16 => 'V',
+        Kind::Bool => 'b',
+        Kind::Signed => 'i',
+        Kind::Unsigned => 'u',
+        Kind::Float => 'f',
+    };
+    format!("{letter}{}", dtype.size())
 }
 
 /// Reads `'<f4'...`.
-fn element_type(value: &str) -> Result<(Kind, usize, bool)> {
+fn element_type(value: &str) -> Result<(DType, bool)> {
     let Some((name, _)) = value.strip_prefix('\'').and_then(|rest| rest.split_once('\'')) else {
         bail!("holds records, not numbers");
     };
-    let code = name.trim_start_matches(['<', '>', '|', '=']);
-    let known = KINDS
-        .iter()
-        .find_map(|&(letter, kind)| Some((kind, code.strip_prefix(letter)?.parse().ok()?)));
-    match known {
-        Some((kind @ Kind::Float, width @ (2 | 4 | 8)))
-        | Some((kind @ (Kind::Signed | Kind::Unsigned), width @ (1 | 2 | 4 | 8)))
-        | Some((kind @ Kind::Bool, width @ 1)) => Ok((kind, width, name.starts_with('>'))),
-        _ => bail!(
+    let stated = name.trim_start_matches(['<', '>', '|', '=']);
+    match DType::ALL.iter().find(|&&dtype| code(dtype) == stated) {
+        Some(&dtype) => Ok((dtype, name.starts_with('>'))),
+        None => bail!(
             "holds the numpy type '{name}', not bools, or integers or floats of up to 64 bits"
         ),
     }
