@@ -42,8 +42,12 @@ mod timing;
 pub use chapter::Chapter;
 pub use command::{main, main_with};
 pub use diagnostic::render;
-pub use explore::{explore, explore_command};
+pub use explore::explore;
 pub use front_end::{FrontEnd, Imported, Program, Request, TensorFormat};
 pub use mountain_goat_bridge::{Pipeline, Stage};
 pub use pipeline::Compilation;
-pub use source::{MAX_FILE_SIZE, MAX_NESTING, Source, read_bytes};
+pub use source::{MAX_FILE_SIZE, Source, read_bytes};
+
+// For the tests.
+#[doc(hidden)]
+pub use {explore::explore_command, source::MAX_NESTING};

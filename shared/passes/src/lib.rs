@@ -33,5 +33,11 @@ pub use limit_fusion::LimitFusion;
 pub use limit_uses::LimitUses;
 pub use lower_checks::{LowerChecks, located};
 pub use lower_copies::LowerCopies;
-pub use outline::{LARGE_PROGRAM, OutlineLoops, kernel_attributes};
-pub use split::SplitLongFunctions;
+pub use outline::OutlineLoops;
+
+// For the optimizer, the runtime and the tests.
+#[doc(hidden)]
+pub use {
+    outline::{LARGE_PROGRAM, kernel_attributes},
+    split::SplitLongFunctions,
+};

@@ -39,7 +39,9 @@ use crate::openmp::uses_threads;
 use crate::{Callable, Prototype, Target, exports};
 use link::Product;
 
-pub use header::{header, is_header};
+pub use header::header;
+#[doc(hidden)]
+pub use header::is_header;
 
 /// The program's assembly, without that of the support functions.
 pub fn assembly(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {

@@ -48,9 +48,14 @@ pub use cpu::{Cpu, Model};
 pub use entry::{Callable, Entry, find_prototype};
 pub use function::{Function, jit_function};
 pub use jit::{Jit, Run};
-#[doc(hidden)]
-pub use legacy::{Element, ElementType, Parameter, Signature};
 pub use llvm::to_llvm_ir;
-pub use print::{Printed, capture_prints, check_stdout};
-pub use scratch::Scratch;
+pub use print::{Printed, capture_prints};
 pub use target::{OptLevel, Target};
+
+// For the driver, and for programs of version 0.1.
+#[doc(hidden)]
+pub use {
+    legacy::{Element, ElementType, Parameter, Signature},
+    print::check_stdout,
+    scratch::Scratch,
+};

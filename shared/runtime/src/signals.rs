@@ -13,6 +13,7 @@ use signal_hook::low_level::emulate_default_handler;
 use crate::scratch;
 
 /// The last line that [`explain_crash`] prints.
+#[doc(hidden)]
 pub const CRASH_NOTE: &str = "note: the crash was not in one of this compiler's own passes";
 
 /// Makes the process exit with status 0 when the reader of its output has gone, as after `| head`.
@@ -29,6 +30,7 @@ pub fn exit_quietly_on_closed_pipe() {
 
 /// Makes Ctrl-C, `kill` and a closed terminal remove every [`Scratch`](crate::Scratch) folder before
 /// they end the process.
+#[doc(hidden)]
 pub fn tidy_up_on_interrupt() -> io::Result<()> {
     // As under `nohup`.
     let is_ignored = |signal| {

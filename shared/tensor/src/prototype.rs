@@ -54,7 +54,7 @@ impl Prototype {
     /// Reads a [`signature`](Self::signature).
     pub fn parse(name: &str, signature: &str) -> Result<Self> {
         let list = |text: &str| -> Option<_> {
-            text.split_terminator(", ").map(TensorType::parse).collect()
+            text.split_terminator(", ").map(TensorType::read).collect()
         };
         let read = || {
             let (arguments, results) =
@@ -87,7 +87,7 @@ impl TensorType {
         crate::shape::fits(&self.sizes, shape)
     }
 
-    fn parse(text: &str) -> Option<Self> {
+    fn read(text: &str) -> Option<Self> {
         let Some(inside) = text.strip_prefix("tensor<") else {
             return DType::named(text).map(Self::scalar);
         };
