@@ -1,3 +1,5 @@
 //! Cargo resolves `[build-dependencies]` for a package that has a build script.
 
-fn main() {}
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+}
