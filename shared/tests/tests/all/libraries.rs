@@ -1,11 +1,11 @@
 //! Code compiled ahead of time, and its callers in C and Python.
 
-use indoc::indoc;
+use indoc::{formatdoc, indoc};
 use mountain_goat_bridge::{Module, Result};
 use mountain_goat_driver::Source;
 use mountain_goat_runtime::{Cpu, Entry, Target, aot};
 
-use crate::support::{Example, Shell, assert_contains, assert_lacks, skip};
+use crate::support::{Example, Shell, assert_contains, assert_lacks, root, skip};
 
 const ADD_FILE: &str = "shared/examples/library/add.mlir";
 const ADD: &str = "ch06 shared/examples/library/add.mlir --entry add";
@@ -89,6 +89,39 @@ fn python_calls_the_library() {
         "{ADD} --emit shared -o libadd.so && python3 shared/examples/library/call.py"
     ));
     assert_contains(&stdout, "[[11.0, 22.0, 33.0], [44.0, 55.0, 66.0]]\nfailed: ");
+}
+
+/// The commands are chapter 6's. The scratch folder is outside the checkout, so Cargo reads no
+/// setting of the checkout's there.
+#[test]
+fn a_rust_program_calls_the_library_and_builds_without_mlir() {
+    let shell = Shell::new();
+    shell.stdout(&format!("{ADD} --emit shared -o libadd.so"));
+    let (cargo, goat) = (env!("CARGO"), root().display().to_string());
+    let outcome = shell.run(&formatdoc! {r#"
+        set -e
+        unset MLIR_SYS_220_PREFIX TABLEGEN_220_PREFIX LIBCLANG_PATH CARGO_TARGET_DIR
+        export CARGO_NET_OFFLINE=true
+        '{cargo}' new caller --vcs none
+        cp shared/examples/library/call.rs caller/src/main.rs
+        cp libadd.so '{goat}/Cargo.lock' caller
+        cd caller
+        '{cargo}' add --path '{goat}/shared/tensor'
+        '{cargo}' run
+    "#});
+    assert_eq!(outcome.status, 0, "{outcome:#?}");
+    assert_eq!(
+        outcome.stdout,
+        formatdoc! {"
+            (tensor<?x?xf32>, tensor<?x?xf32>) -> (tensor<?x?xf32>)
+            [[11, 22, 33],
+             [44, 55, 66]]
+            {}
+        ", FROM_C.lines().last().unwrap()}
+    );
+    let packages = shell.read("caller/Cargo.lock");
+    assert_contains(&packages, "libloading");
+    ["mlir", "melior", "llvm"].iter().for_each(|name| assert_lacks(&packages, name));
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod calling;
 mod command_line;
 mod contrasts;
 mod crashes;
+mod element_types;
 mod empty_tensors;
 mod exercises;
 mod explorer;

@@ -11,6 +11,19 @@ use crate::support::root;
 /// The chapters that each bring a front end. A reader may take them in any order.
 const FRONT_ENDS: [&str; 3] = ["ch09", "ch10", "ch11"];
 
+/// The shared crates, from the bottom up. Each stands only on those before it.
+#[rustfmt::skip]
+const LAYERS: &[&str] = &[
+    "features", "browser",
+    "tensor",
+    "build", "bridge",
+    "passes", "dialect", "nn",
+    "optimizer",
+    "runtime",
+    "explorer", "driver",
+    "interpreter", "bench", "tests",
+];
+
 struct Package {
     name: String,
     /// The top-level folder that it is in.
@@ -64,19 +77,42 @@ fn chapters_look_back_and_shared_crates_know_no_chapter() {
 }
 
 #[test]
+fn the_shared_crates_stand_in_layers() {
+    let layer = |package: &Package| {
+        let name = package.name.trim_start_matches("mountain-goat-");
+        LAYERS.iter().position(|&it| it == name).unwrap_or_else(|| panic!("{name} has no layer"))
+    };
+    let packages = packages();
+    let shared: Vec<_> = packages.iter().filter(|it| it.home == "shared").collect();
+    assert_eq!(shared.len(), LAYERS.len());
+    for from in &shared {
+        for on in shared.iter().filter(|it| from.dependencies.contains(&it.name)) {
+            assert!(layer(on) < layer(from), "{} must not depend on {}", from.name, on.name);
+        }
+    }
+}
+
+#[test]
 fn machinery_knows_no_source_dialect() {
     let packages = packages();
     assert!(reach(&packages, "ch02").contains("mountain-goat-dialect"));
     for name in ["bridge", "driver", "optimizer", "passes", "runtime"] {
         let reached = reach(&packages, &format!("mountain-goat-{name}"));
-        assert!(reached.contains("melior") && !reached.contains("mountain-goat-dialect"), "{name}");
+        assert!(reached.contains("melior"), "{name}");
+        for dialect in ["mountain-goat-dialect", "mountain-goat-nn"] {
+            assert!(!reached.contains(dialect), "{name} knows {dialect}");
+        }
     }
 }
 
 #[test]
-fn the_book_builds_without_mlir() {
+fn the_book_and_the_tensor_crate_build_without_mlir() {
     let packages = packages();
-    let reached = reach(&packages, "mountain-goat-book");
-    assert!(reached.contains("mountain-goat-explorer"), "{reached:?}");
-    assert!(!reached.contains("melior") && !reached.contains("mlir-sys"), "{reached:?}");
+    for (name, needed) in [("book", "mountain-goat-explorer"), ("tensor", "libloading")] {
+        let reached = reach(&packages, &format!("mountain-goat-{name}"));
+        assert!(reached.contains(needed), "{reached:?}");
+        for mlir in ["melior", "mlir-sys", "mountain-goat-build"] {
+            assert!(!reached.contains(mlir), "{name} needs {mlir}");
+        }
+    }
 }

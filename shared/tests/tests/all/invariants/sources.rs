@@ -11,9 +11,11 @@ const COMPILER: &[&str] = &[
     "shared/bridge",
     "shared/dialect",
     "shared/driver",
+    "shared/nn",
     "shared/optimizer",
     "shared/passes",
     "shared/runtime",
+    "shared/tensor",
 ];
 
 /// A path from the root, and the file's lines other than comments.
@@ -47,11 +49,11 @@ fn files_with(folders: &[&str], texts: &[&str]) -> Vec<String> {
 }
 
 #[test]
-fn unsafe_has_two_homes() {
+fn unsafe_has_three_homes() {
     let files = files_with(&["book", "chapters", "shared", "snapshots"], &["unsafe "]);
     let mut homes: Vec<_> = files.iter().map(|it| it.split("/src/").next().unwrap()).collect();
     homes.dedup();
-    assert_eq!(homes, ["shared/bridge", "shared/runtime"]);
+    assert_eq!(homes, ["shared/bridge", "shared/runtime", "shared/tensor"]);
 }
 
 #[test]
