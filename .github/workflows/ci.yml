@@ -24,6 +24,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # .ci/check-released reads an earlier commit
       - name: Prepare the container
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
