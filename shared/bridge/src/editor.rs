@@ -7,6 +7,7 @@ use std::ffi::c_void;
 use melior::ir::{BlockLike, Location, TypeLike, ValueLike};
 use mlir_sys::*;
 
+use crate::error::Diagnose;
 use crate::pass::PassRun;
 use crate::{
     AttributeValue, Block, Builder, Conversion, Module, Op, Patterns, Result, Symbol, Type, Value,

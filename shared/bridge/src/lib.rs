@@ -59,12 +59,14 @@ mod patterns;
 mod registry;
 mod rewrite;
 mod schedule;
+mod stage;
 mod view;
 mod wire;
 
 pub use melior;
 pub use melior::Context;
 pub use melior::ir::{Attribute, Location, Module, Type};
+pub use mountain_goat_tensor::{DType, bail, ensure};
 
 pub use analysis::{Dominance, Facts, ForwardAnalysis, Lattice};
 pub use bufferize::Bufferizable;
@@ -94,6 +96,7 @@ pub use pass::{Pass, PassOption, Statistic, run_passes, statistic};
 pub use patterns::{Matched, PatternGroup, Patterns, Pdll};
 pub use registry::Registry;
 pub use schedule::apply_schedule;
+pub use stage::{Pipeline, Stage, StageKind};
 pub use view::View;
 
 /// The traits that put methods on types and values, for importing with `*`.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, MEMREF};
-use mountain_goat_bridge::{Buffer, Dialect, Editor, Function, Op, Pass, Result, op_view};
+use mountain_goat_bridge::{Buffer, Dialect, Editor, Function, Op, Pass, Result, Trait, op_view};
 
 use crate::launch::ALIGNMENT;
 use crate::nest::size_of;
@@ -30,7 +30,7 @@ impl Pass for PlanBuffers {
         let is_view =
             |it: Dealloc| it.operand(0).defining_op().is_some_and(|op| op.name() == "memref.view");
         module.rewrite::<Dealloc>(|_, dealloc| Ok(is_view(dealloc).then(Vec::new)))?;
-        module.erase_unused(|op| op.has(mountain_goat_bridge::Trait::DeadIfUnused));
+        module.erase_unused(|op| op.has(Trait::DeadIfUnused));
         Ok(())
     }
 }

@@ -27,10 +27,10 @@ mod cpu;
 pub mod debug;
 mod entry;
 mod exports;
-mod frame;
 mod function;
 mod harness;
 mod jit;
+mod legacy;
 mod llvm;
 mod openmp;
 mod print;
@@ -39,16 +39,24 @@ mod scratch;
 pub mod signals;
 mod support;
 mod target;
-mod tensor;
 
-pub use ndarray;
+pub use mountain_goat_passes::hardware::Hardware;
+pub use mountain_goat_tensor::{
+    DType, Prototype, Scalar, Tensor, TensorType, TensorView, TensorViewMut, ndarray,
+};
 
-pub use cpu::{Cpu, Hardware, Model};
-pub use entry::{Entry, Parameter, Signature};
-pub use function::Function;
+pub use cpu::{Cpu, Model};
+pub use entry::{Callable, Entry, find_prototype};
+pub use function::{Function, jit_function};
 pub use jit::{Jit, Run};
 pub use llvm::to_llvm_ir;
-pub use print::{Printed, capture_prints, check_stdout};
-pub use scratch::Scratch;
+pub use print::{Printed, capture_prints};
 pub use target::{OptLevel, Target};
-pub use tensor::{Element, ElementType, Tensor, TensorView, TensorViewMut};
+
+// For the driver, and for programs of version 0.1.
+#[doc(hidden)]
+pub use {
+    legacy::{Element, ElementType, Parameter, Signature},
+    print::check_stdout,
+    scratch::Scratch,
+};

@@ -8,7 +8,8 @@ use melior::ir::{AttributeLike, TypeLike, ValueLike};
 use mlir_sys::*;
 
 use crate::callback::shield;
-use crate::{Attribute, Context, Error, Op, Result, Type, Value, bail, ensure, ffi, parse};
+use crate::module::parse;
+use crate::{Attribute, Context, Error, Op, Result, Type, Value, bail, ensure, ffi};
 
 /// The patterns of a PDLL file, from [`include_pdll!`](crate::include_pdll). A pass on functions that
 /// applies them must have [`PDL`](crate::upstream::PDL) in its `CREATES`.

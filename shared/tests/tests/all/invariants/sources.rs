@@ -11,9 +11,11 @@ const COMPILER: &[&str] = &[
     "shared/bridge",
     "shared/dialect",
     "shared/driver",
+    "shared/nn",
     "shared/optimizer",
     "shared/passes",
     "shared/runtime",
+    "shared/tensor",
 ];
 
 /// A path from the root, and the file's lines other than comments.
@@ -47,11 +49,11 @@ fn files_with(folders: &[&str], texts: &[&str]) -> Vec<String> {
 }
 
 #[test]
-fn unsafe_has_two_homes() {
+fn unsafe_has_three_homes() {
     let files = files_with(&["book", "chapters", "shared", "snapshots"], &["unsafe "]);
     let mut homes: Vec<_> = files.iter().map(|it| it.split("/src/").next().unwrap()).collect();
     homes.dedup();
-    assert_eq!(homes, ["shared/bridge", "shared/runtime"]);
+    assert_eq!(homes, ["shared/bridge", "shared/runtime", "shared/tensor"]);
 }
 
 #[test]
@@ -65,20 +67,25 @@ fn a_chapter_is_a_safe_library_and_a_main_of_a_few_lines() {
     }
 }
 
-/// C++ also stands in `Bridge.td` and in the templates of the glue, which count in full.
+/// C++ also stands in `Bridge.td`, and in the strings of the glue's generator.
 #[test]
 fn the_cpp_is_short_and_knows_no_op() {
     let mut cpp = sources(&["book", "chapters", "shared", "snapshots"], &["cc", "cpp", "hpp"]);
     cpp.extend(sources(&["shared/bridge"], &["h"]));
-    let mut counted: Vec<_> = cpp.iter().map(|(path, _)| path.clone()).collect();
-    counted.extend(sources(&["shared/bridge"], &["td"]).into_iter().map(|(path, _)| path));
-    let templates = files_with(&["shared/build"], &["mlir::", "bridge::"]);
-    assert!(templates.iter().any(|it| it.contains("glue")), "{templates:?}");
-    counted.extend(templates.into_iter().filter(|it| !it.ends_with("views.rs")));
+    let read = |path: &str| fs::read_to_string(root().join(path)).unwrap();
+    let ods = sources(&["shared/bridge"], &["td"]);
+    let whole: usize = cpp.iter().chain(&ods).map(|(path, _)| read(path).lines().count()).sum();
 
-    let length = |path| fs::read_to_string(root().join(path)).unwrap().lines().count();
-    let lines: usize = counted.iter().map(length).sum();
-    assert!(lines <= 1_300, "there are {lines} lines of C++ in {counted:?}");
+    const GLUE: &str = "shared/build/src/glue.rs";
+    assert_eq!(files_with(&["shared/build"], &["extern \\\"C", "extern \"C", "#include"]), [GLUE]);
+    let mut is_in_template = false;
+    let mut is_cpp = |line: &&str| {
+        is_in_template =
+            line.contains("formatdoc!") || is_in_template && !line.trim().starts_with('"');
+        is_in_template || line.contains('"')
+    };
+    let lines = whole + read(GLUE).lines().filter(&mut is_cpp).count();
+    assert!(lines <= 1_300, "there are {lines} lines of C++");
     for (path, code) in &cpp {
         assert!(path.starts_with("shared/bridge/"), "{path} is C++ outside the bridge");
         let words = code.split(|it: char| !it.is_alphanumeric());
@@ -117,6 +124,8 @@ fn ir_is_built_and_not_parsed() {
         "shared/bridge/src/ffi.rs",
         "shared/bridge/src/lib.rs",
         "shared/bridge/src/module.rs",
+        // What `mlir-pdll` has made of a user's patterns.
+        "shared/bridge/src/patterns/pdl.rs",
         "shared/driver/src/chapter.rs",
         "shared/driver/src/front_end.rs",
         "shared/driver/src/source.rs",
@@ -137,10 +146,7 @@ fn parses_ops(code: &str) -> bool {
     let imports_it = |statement: &str| {
         let has_it =
             statement.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == "parse");
-        has_it
-            && ["use mountain_goat_bridge::", "use module::"]
-                .iter()
-                .any(|it| statement.contains(it))
+        has_it && ["use mountain_goat_bridge::", "module::"].iter().any(|it| statement.contains(it))
     };
     // The method of `Source` takes a context, and that of `str` nothing.
     let calls_method = code.replace(".parse()", "").contains(".parse(");
