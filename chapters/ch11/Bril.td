@@ -5,7 +5,6 @@ include "Bridge.td"
 
 def Bril_Dialect : Bridge_Dialect<"bril"> {
   let hasConstantMaterializer = 1;
-  let useDefaultTypePrinterParser = 1;
   let description = [{
     Bril, in SSA form. `int` is `i64`, `bool` is `i1`, `float` is `f64`, `char`
     is `i32`, and `ptr<T>` is `!bril.ptr<T>`. Each instruction is the op of the

@@ -169,7 +169,7 @@ impl Pass for Rewrite {
 pub struct Analyze;
 
 #[derive(Clone, PartialEq)]
-struct Depth(u64);
+pub struct Depth(u64);
 
 impl Lattice for Depth {
     fn top() -> Self {
