@@ -35,7 +35,8 @@ struct PassDescription {
 struct RustPass : Pass {
   RustPass(const PassDescription &it) : Pass(TypeID::getFromOpaquePointer(&it), unwrap(it.anchor)), it(it) {
     for (auto &[name, initial, help] : ArrayRef(it.options, it.optionCount))
-      options.emplace_back(*this, unwrap(name), llvm::cl::init(unwrap(initial).str()), llvm::cl::desc(unwrap(help)));
+      options.emplace_back(*this, unwrap(name), llvm::cl::init(unwrap(initial).str()), llvm::cl::desc(unwrap(help)),
+                           llvm::cl::ValueOptional);
   }
 
   StringRef getName() const final { return unwrap(it.name); }

@@ -215,7 +215,8 @@ fn native(dialect: &Dialect, Native { name, arguments, result }: &Native) -> Str
     let passed: String = (0..arguments.len()).map(|i| format!(", a{i}")).collect();
     let (result, parameter, place) = match result {
         Some((cpp, _)) => (&**cpp, ", Location place", "place"),
-        None => ("bool", "", "b.getUnknownLoc()"),
+        // A driver puts the builder before the op that it tries.
+        None => ("bool", "", "b.getInsertionPoint()->getLoc()"),
     };
     formatdoc! {r#"
         extern "C" Function {symbol};
