@@ -81,6 +81,10 @@ extern "C" bool bridgeMoveRegion(RewriterBase *rewriter, const TypeConverter *ty
   return !types || succeeded(static_cast<ConversionPatternRewriter *>(rewriter)->convertRegionTypes(to, *types));
 }
 
+extern "C" MlirValue bridgeConverted(RewriterBase *rewriter, MlirValue value) {
+  return wrap(static_cast<ConversionPatternRewriter *>(rewriter)->getRemappedValue(unwrap(value)));
+}
+
 extern "C" void bridgeMoveOp(RewriterBase *rewriter, Operation *op, Block *block, Operation *next) {
   rewriter->moveOpBefore(op, block, next ? next->getIterator() : block->end());
 }

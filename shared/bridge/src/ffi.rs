@@ -119,6 +119,7 @@ unsafe extern "C" {
         from: MlirRegion,
         to: MlirRegion,
     ) -> bool;
+    pub fn bridgeConverted(rewriter: MlirRewriterBase, value: MlirValue) -> MlirValue;
     pub fn bridgeMoveOp(
         rewriter: MlirRewriterBase,
         op: MlirOperation,

@@ -1,5 +1,6 @@
 //! The Rust end of `bridge/rewrite.h`, shared by canonicalization, conversion and bufferization.
 
+use std::cell::RefCell;
 use std::ffi::c_void;
 use std::slice;
 
@@ -7,6 +8,17 @@ use melior::ir::ValueLike;
 
 use crate::callback::shield_op;
 use crate::{Builder, Op, Result, Value, ValueExt, View, bail, ensure, ffi, wire};
+
+thread_local! {
+    /// The addresses of the block arguments that the running conversion pattern has replaced.
+    static REPLACED: RefCell<Vec<*const c_void>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A conversion replaces the uses of a value only when it ends. Until then they are no reason to
+/// keep the op that holds it.
+pub fn await_replacement(arguments: &[Value]) {
+    REPLACED.with_borrow_mut(|all| all.extend(arguments.iter().map(|it| it.to_raw().ptr)));
+}
 
 /// A Rust closure as a pattern for some ops.
 pub struct Pattern {
@@ -75,6 +87,7 @@ pub unsafe fn answer<'c, V: View<'c>>(
         let values = replace(&b, view, &operands)?;
         values.map(|values| check_replacement(op, values)).transpose()
     });
+    REPLACED.take();
     let Some(values) = replacement.flatten() else { return false };
     for (index, value) in values.iter().enumerate() {
         // SAFETY: there is room for each result, and as many values as results.
@@ -98,7 +111,9 @@ pub fn check_replacement<'c>(op: Op<'c>, values: Vec<Value<'c>>) -> Result<Vec<V
     );
     let inner_values = |inner: Op<'c>| inner.results().chain(inner.block_arguments());
     let inside = op.descendants().into_iter().flat_map(inner_values).chain(op.block_arguments());
-    if let Some(user) = inside.flat_map(Value::users).find(|&user| !op.holds(user)) {
+    let is_kept = |it: &Value| !REPLACED.with_borrow(|all| all.contains(&it.to_raw().ptr));
+    if let Some(user) = inside.filter(is_kept).flat_map(Value::users).find(|&user| !op.holds(user))
+    {
         bail!("cannot be erased, since '{}' uses a value from inside it", user.name());
     }
     Ok(values)

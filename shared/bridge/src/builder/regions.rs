@@ -3,7 +3,7 @@
 use melior::ir::ValueLike;
 use mlir_sys::*;
 
-use crate::{Block, Builder, Op, Region, Value, ffi};
+use crate::{Block, Builder, Op, Region, Value, ffi, rewrite};
 
 impl<'c> Builder<'c> {
     /// A builder that appends to a region's first block, and that block's arguments.
@@ -27,7 +27,8 @@ impl<'c> Builder<'c> {
     }
 
     /// Moves a block's ops to where the builder stands, and makes them use some values in place of the
-    /// block's arguments. The terminator stays behind, and this returns its operands.
+    /// block's arguments. The terminator stays behind, and this returns its operands, which in
+    /// a conversion have their new types.
     ///
     /// So a lowering can put the body of its own loop into that of another.
     pub fn inline_block(&self, block: Block<'c>, arguments: &[Value<'c>]) -> Vec<Value<'c>> {
@@ -49,10 +50,22 @@ impl<'c> Builder<'c> {
                 ffi::bridgeMoveOp(self.rewriter, op.to_raw(), self.block, self.next);
             }
         }
-        // A conversion replaces the uses only when it ends.
-        let current =
-            |value| old.iter().position(|&it| it == value).map_or(value, |at| arguments[at]);
-        terminator.into_iter().flat_map(Op::operands).map(current).collect()
+        let passed = terminator.into_iter().flat_map(Op::operands);
+        if self.types.is_null() {
+            return passed.collect();
+        }
+        rewrite::await_replacement(&old);
+        passed.map(|value| self.converted(value)).collect()
+    }
+
+    /// What stands for a value in the running conversion, with its new type.
+    fn converted(&self, value: Value<'c>) -> Value<'c> {
+        assert!(!self.types.is_null());
+        // SAFETY: with a type converter, the rewriter is a conversion's.
+        let raw = unsafe { ffi::bridgeConverted(self.rewriter, value.to_raw()) };
+        assert!(!raw.ptr.is_null(), "{} cannot be converted", value.r#type());
+        // SAFETY: the conversion keeps the value until it ends.
+        unsafe { Value::from_raw(raw) }
     }
 
     fn move_blocks(&self, from: (Op<'c>, usize), to: (Op<'c>, usize), types: ffi::TypeConverter) {
