@@ -13,7 +13,7 @@ func.func @f(%s: !poly.struct<i32, f64>) {
 // -----
 func.func @f(%n: i32) {
   // expected-error @below {{needs a body whose first argument is an i32}}
-  poly.repeat %n () : () -> () { poly.yield }
+  poly.repeat %n () : () -> () { ^round(%i: i64): poly.yield }
   return
 }
 

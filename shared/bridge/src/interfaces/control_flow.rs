@@ -50,7 +50,10 @@ pub mod glue {
         let check = |op: Op<'c>, successor| match successor {
             Successor::Region(region, own) => {
                 ensure!(op.regions().contains(&region), "branches to a region that is not its own");
-                ensure!(own <= region.arguments().len(), "has no {own} arguments in its region");
+                ensure!(
+                    own <= region.arguments().len(),
+                    "needs {own} or more arguments in its region"
+                );
                 Ok((Some(region), own))
             }
             Successor::Results => Ok((None, 0)),
