@@ -92,7 +92,7 @@ pub use ir::{
 pub use label::split_label;
 pub use module::{duplicate, parse, print, print_lines, verify};
 pub use opt::{Opt, serve_language};
-pub use pass::{Pass, PassOption, Statistic, run_passes, statistic};
+pub use pass::{Pass, PassOption, Statistic, run_passes, run_passes_with_remarks, statistic};
 pub use patterns::{Matched, PatternGroup, Patterns, Pdll};
 pub use registry::Registry;
 pub use schedule::apply_schedule;

@@ -83,6 +83,13 @@ pub fn run_passes(module: &mut Module, pipeline: &str) -> Result {
     })
 }
 
+/// [`run_passes`], which also gives the passes' [remarks](Op::remark) and warnings.
+pub fn run_passes_with_remarks(module: &mut Module, pipeline: &str) -> (Result, Vec<crate::Note>) {
+    // SAFETY: a context outlives its modules.
+    let context = unsafe { crate::ir::context(mlirModuleGetContext(module.to_raw())) };
+    crate::capture_remarks(context, || run_passes(module, pipeline))
+}
+
 /// What MLIR keeps pointers to, for as long as the process lives. Its address is the pass's ID.
 #[repr(C)]
 pub(crate) struct Registration {

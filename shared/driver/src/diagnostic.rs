@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use mountain_goat_bridge::{Error, Place, Result};
+use mountain_goat_bridge::{Error, Note, Place, Result};
 use unicode_width::UnicodeWidthChar;
 
 use crate::{Source, output};
@@ -41,6 +41,11 @@ pub(crate) fn finish(result: Result, source: Option<&Source>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
     output::say(render(&error, source).trim_end());
     ExitCode::FAILURE
+}
+
+/// Prints what a pass has said in passing.
+pub(crate) fn say_remark(Note { message, place }: &Note) {
+    output::say(remark("remark", message, place.as_ref(), None).trim_end());
 }
 
 fn remark(kind: &str, message: &str, place: Option<&Place>, source: Option<&Source>) -> String {

@@ -1,10 +1,13 @@
 //! A program's way through the stages.
 
 use mountain_goat_bridge::{
-    Editor, Module, Result, Stage, StageKind, apply_schedule, ensure, print, run_passes,
+    Editor, Module, Result, Stage, StageKind, apply_schedule, ensure, print,
+    run_passes_with_remarks,
 };
 use mountain_goat_explorer::Language;
 use mountain_goat_runtime::{Hardware, Target, debug};
+
+use crate::diagnostic;
 
 /// A program at some stage of a pipeline.
 pub struct Compilation<'c> {
@@ -110,7 +113,11 @@ impl<'c> Compilation<'c> {
         match self.stage() {
             stage if stage.kind() == StageKind::Schedule => self.run_schedule(),
             Stage { passes: "", .. } => Ok(()),
-            Stage { passes, .. } => run_passes(&mut self.module, passes),
+            Stage { passes, .. } => {
+                let (outcome, remarks) = run_passes_with_remarks(&mut self.module, passes);
+                remarks.iter().for_each(diagnostic::say_remark);
+                outcome
+            }
         }
     }
 

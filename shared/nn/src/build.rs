@@ -119,6 +119,7 @@ impl<'c> Net<'c> {
 macro_rules! binary {
     ($($name:ident)*) => {$(
         #[doc = concat!("`nn.map \"", stringify!($name), "\"`")]
+        #[allow(clippy::should_implement_trait, reason = "an operator cannot fail")]
         pub fn $name(self, other: impl Operand<'c>) -> Result<Self> {
             self.net.map(stringify!($name), &[self, other.beside(self)?])
         }

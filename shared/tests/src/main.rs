@@ -18,7 +18,9 @@ fn main() -> std::process::ExitCode {
 }
 
 fn poly() -> Chapter {
-    Chapter::new("poly", "Has every feature", poly::registry(), vec![Stage::new("parsed", "", "")])
+    let stages =
+        vec![Stage::new("parsed", "", ""), Stage::new("priced", "", "func.func(report-cost)")];
+    Chapter::new("poly", "Has every feature", poly::registry(), stages)
 }
 
 fn buggy() -> Chapter {

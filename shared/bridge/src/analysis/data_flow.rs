@@ -63,8 +63,8 @@ impl Editor<'_> {
     pub fn analyze<A: ForwardAnalysis>(&self, analysis: &A) -> Result<Facts<'_, A::Lattice>> {
         let root = self.root();
         // The solver's own analyses fold ops, which must be as their verifiers promise.
-        // SAFETY: the op is alive.
         capture_here(root.context(), || {
+            // SAFETY: the op is alive.
             unsafe { mlir_sys::mlirOperationVerify(root.to_raw()) }.then_some(())
         })?;
         let ops: Vec<_> = [root].into_iter().chain(root.descendants()).collect();

@@ -15,6 +15,7 @@ pub trait MemoryEffects<'c> {
 #[diagnostic::on_unimplemented(note = "its ODS declares `ConditionallySpeculatable`")]
 pub trait Speculatable {
     /// Whether it may run where the program would not have run it, as before a loop.
+    #[expect(clippy::wrong_self_convention, reason = "views are `Copy`")]
     fn is_speculatable(self) -> bool;
 }
 

@@ -42,7 +42,7 @@ impl Op<'_> {
         self.has(Trait::NoMemoryEffect) && self.has(Trait::Speculatable)
     }
 
-    /// Says something about it that is not an error, such as why a pass has passed over it. `opt`
+    /// Says something about it that is not an error, such as why a pass has passed over it. The driver
     /// prints that, and [`capture_remarks`](crate::capture_remarks) collects it.
     pub fn remark(self, message: impl AsRef<str>) {
         // SAFETY: the location's context is alive, and MLIR copies the message.

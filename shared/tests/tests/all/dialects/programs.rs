@@ -74,6 +74,13 @@ fn several_threads_give_what_one_gives() {
 }
 
 #[test]
+fn a_stage_prints_its_remarks() {
+    let outcome =
+        Shell::new().run("cargo run -p poly -- book/poly/programs/cost.mlir --emit priced");
+    assert_eq!(outcome.stderr, "book/poly/programs/cost.mlir:4:1: remark: costs 11\n");
+}
+
+#[test]
 fn a_bad_option_is_an_error() {
     let command = "cargo run -p poly -- opt book/poly/programs/cost.mlir";
     Shell::new().fails(&format!("{command} --report-cost=multiplication=many"), "cannot be `many`");
