@@ -70,15 +70,6 @@ fn a_bad_schedule_gives_one_error_with_its_place() {
             "at least 1, but one is 0",
         ),
         (
-            schedule(
-                "%zero = transform.param.constant 0 : i64 -> !transform.param<i64>
-                 %p:3 = transform.structured.pad %m pad_to_multiple_of [%zero] \
-                 {padding_dimensions = [0]} : (!op, !transform.param<i64>) -> (!op, !op, !op)",
-            ),
-            "s.mlir",
-            "",
-        ),
-        (
             schedule("%p = transform.structured.pack %m packed_sizes = [4, 4, 4] : (!op) -> !op"),
             "dense.mlir:2:",
             "not bufferized",
@@ -89,6 +80,17 @@ fn a_bad_schedule_gives_one_error_with_its_place() {
         assert!(outcome.stderr.starts_with(place), "{text}\n{}", outcome.stderr);
     }
     layer.shell.fails("ch08 dense.mlir --schedule missing.mlir", "missing.mlir");
+}
+
+/// The size is known only while the schedule runs, and upstream then divides by it.
+#[test]
+fn a_computed_multiple_of_zero_is_an_error() {
+    let shell = Layer::new([9, 5, 19], "f32", false).shell.expecting_upstream_to_crash();
+    let steps = "%zero = transform.param.constant 0 : i64 -> !transform.param<i64>
+        %p:3 = transform.structured.pad %m pad_to_multiple_of [%zero] \
+        {padding_dimensions = [0]} : (!op, !transform.param<i64>) -> (!op, !op, !op)";
+    shell.write("s.mlir", schedule(steps));
+    shell.fails("ch08 dense.mlir --schedule s.mlir --emit llvm", "a step of this schedule");
 }
 
 /// A schedule whose fifth line on is `steps`, in which `%m` is the product.
