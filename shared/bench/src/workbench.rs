@@ -73,7 +73,7 @@ pub fn root() -> &'static Path {
 
 /// A file of the LLVM and MLIR installation, such as `bin/mlir-opt`.
 pub fn llvm(path: &str) -> PathBuf {
-    env::var_os("MLIR_SYS_220_PREFIX").map_or(root().join(".llvm"), PathBuf::from).join(path)
+    root().join(".llvm").join(path)
 }
 
 /// What a command prints.
