@@ -1,6 +1,7 @@
 //! The Rust end of `bridge/rewrite.h`, shared by canonicalization, conversion and bufferization.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ffi::c_void;
 use std::slice;
 
@@ -11,7 +12,7 @@ use crate::{Builder, Op, Result, Value, ValueExt, View, bail, ensure, ffi, wire}
 
 thread_local! {
     /// The addresses of the block arguments that the running conversion pattern has replaced.
-    static REPLACED: RefCell<Vec<*const c_void>> = const { RefCell::new(Vec::new()) };
+    static REPLACED: RefCell<BTreeSet<*const c_void>> = const { RefCell::new(BTreeSet::new()) };
 }
 
 /// A conversion replaces the uses of a value only when it ends. Until then they are no reason to

@@ -87,12 +87,7 @@ impl Function {
     pub fn call(&self, arguments: &[TensorView]) -> Result<Vec<Tensor>> {
         let mut room = Room::new();
         let mut frame = Frame::new(&mut room, &self.prototype, self.frame_size);
-        self.check_and_push(
-            &mut frame,
-            "argument",
-            &self.prototype.arguments,
-            arguments.iter().copied(),
-        )?;
+        self.check_and_push_arguments(&mut frame, arguments)?;
         let first_result = frame.position();
         for result in &self.prototype.results {
             frame.push_words(result);
@@ -113,12 +108,7 @@ impl Function {
     pub fn call_into(&self, arguments: &[TensorView], results: &mut [TensorViewMut]) -> Result {
         let mut room = Room::new();
         let mut frame = Frame::new(&mut room, &self.prototype, self.frame_size);
-        self.check_and_push(
-            &mut frame,
-            "argument",
-            &self.prototype.arguments,
-            arguments.iter().copied(),
-        )?;
+        self.check_and_push_arguments(&mut frame, arguments)?;
         self.check_and_push(
             &mut frame,
             "result",
@@ -131,6 +121,11 @@ impl Function {
             results.iter().for_each(|result| make_bools_valid(result.view()));
             outcome
         }
+    }
+
+    #[inline]
+    fn check_and_push_arguments(&self, frame: &mut Frame, arguments: &[TensorView]) -> Result {
+        self.check_and_push(frame, "argument", &self.prototype.arguments, arguments.iter().copied())
     }
 
     #[inline]
