@@ -5,12 +5,13 @@ use std::process::ExitCode;
 
 use mountain_goat_runtime::signals;
 
-use crate::{Exercise, Verdict, all, child, demos};
+use crate::{Exercise, Verdict, all, child, demos, starters};
 
 const USAGE: &str = "\
 usage: cargo run -p exercises                      list the exercises and their state
        cargo run -p exercises -- NAME              check your attempt
        cargo run -p exercises -- NAME --solution   check the solution, and the check itself
+       cargo run -p exercises -- optimizer FILE    run ch08, with your pass from merge-exps
        cargo run -p exercises -- demo lying-model  run chapter 5's demonstration
        cargo run -p exercises -- demo shape-error  run chapter 10's
        cargo run -p exercises -- demo blocks       run chapter 11's";
@@ -21,6 +22,9 @@ pub fn main(words: Vec<OsString>) -> ExitCode {
     signals::exit_quietly_on_closed_pipe();
     if let Some(status) = child::serve() {
         return status;
+    }
+    if words.first().is_some_and(|word| word == "optimizer") {
+        return mountain_goat_driver::main_with(starters::merge_exps::chapter, words[1..].to_vec());
     }
     let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
     match words.iter().map(|word| &**word).collect::<Vec<_>>()[..] {

@@ -9,7 +9,8 @@ use mountain_goat_driver::{Chapter, Compilation, Stage, output};
 use mountain_goat_passes::{AddChecks, LowerChecks};
 use mountain_goat_runtime::{Jit, OptLevel};
 
-pub use runnable::{check_calls, check_main};
+pub use mountain_goat_driver::check_calls;
+pub use runnable::check_main;
 
 // ANCHOR: stages
 /// The stages that this chapter adds.

@@ -1,9 +1,7 @@
-//! What a program needs in order to run. These look at the program before it is lowered, so that
+//! What a program needs in order to run. This looks at the program before it is lowered, so that
 //! an error speaks of what its author wrote.
 
-use std::collections::HashSet;
-
-use mountain_goat_bridge::{Error, Function, Module, Op, Result, Symbol, bail};
+use mountain_goat_bridge::{Error, Function, Module, Op, Result, bail};
 
 /// There must be a `@main` that takes nothing, and returns nothing or an `i32`.
 pub fn check_main(module: &Module) -> Result {
@@ -24,19 +22,4 @@ pub fn check_main(module: &Module) -> Result {
         return Ok(());
     };
     Err(Error::new(complaint).at(main.location()))
-}
-
-/// Every function that is called must have a body. The JIT would look for any other in the C
-/// library, and call whatever has that name.
-pub fn check_calls(module: &Module) -> Result {
-    let root = Op::root(module);
-    let functions = root.find_all::<Function>().into_iter();
-    let external: HashSet<_> =
-        functions.filter(|it| it.is_external()).map(Function::symbol).collect();
-    for op in root.descendants() {
-        if let Some(callee) = op.attribute::<Symbol>("callee").filter(|it| external.contains(it)) {
-            return Err(op.error(format!("calls {callee}, which is declared but never defined")));
-        }
-    }
-    Ok(())
 }

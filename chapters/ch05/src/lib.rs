@@ -4,7 +4,6 @@
 #![forbid(unsafe_code)]
 
 mod casts;
-mod free;
 mod model;
 
 use mountain_goat_bridge::Registry;
@@ -12,8 +11,8 @@ use mountain_goat_driver::{Chapter, Stage};
 use mountain_goat_passes::LimitUses;
 
 pub use casts::CheckCasts;
-pub use free::FreeBuffers;
 pub use model::MgModel;
+pub use mountain_goat_passes::FreeBuffers;
 
 // ANCHOR: chapter
 /// The stages that take the place of chapter 2's.

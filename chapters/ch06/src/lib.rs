@@ -17,37 +17,17 @@
 
 #![forbid(unsafe_code)]
 
-mod into;
+use mountain_goat_bridge::{Registry, Result};
+use mountain_goat_driver::{Chapter, Source, Stage};
+use mountain_goat_runtime::{Function, Target};
 
-use mountain_goat_bridge::{Function as Func, Registry, Result, bail};
-use mountain_goat_driver::{Chapter, Compilation, Source, Stage};
-use mountain_goat_runtime::{Entry, Function, Target};
-
-pub use into::AddIntoVariants;
-
-// ANCHOR: entry
-/// Makes a function the entry: notes its signature while that still has tensors, and asks for a
-/// C wrapper.
-pub fn choose_entry(program: &mut Compilation, name: &str) -> Result<Entry> {
-    let entry = Entry::find(program.module(), name)?;
-    add_c_wrapper(program, name)?;
-    Ok(entry)
-}
-
-/// Lets a function be called from outside, if all that it calls is there.
-pub fn add_c_wrapper(program: &mut Compilation, name: &str) -> Result {
-    ch04::check_calls(program.module())?;
-    let module = program.editor();
-    let Some(function) = Func::find(module.root(), name) else { bail!("there is no @{name}") };
-    module.set_attribute(*function, "llvm.emit_c_interface", ());
-    Ok(())
-}
+pub use mountain_goat_driver::{add_c_wrapper, choose_entry};
+pub use mountain_goat_passes::AddIntoVariants;
 
 /// Compiles one function of an `mg` program, to call from Rust.
 pub fn compile(text: &str, entry: &str) -> Result<Function> {
     chapter().compile(&Source::new("<text>", text)?, entry, &Target::default())
 }
-// ANCHOR_END: entry
 
 // ANCHOR: chapter
 /// The stage that this chapter adds, between chapter 5's two.

@@ -5,10 +5,13 @@ mod calls;
 mod growth;
 mod ladder;
 mod lenet;
+mod loops;
 mod matmul;
 mod models;
+mod release;
 mod startup;
 mod sweeps;
+mod width;
 
 use anyhow::Result;
 
@@ -18,6 +21,7 @@ use crate::Workbench;
 pub const ALL: &[Benchmark] = &[
     startup::BENCHMARK,
     growth::BENCHMARK,
+    width::BENCHMARK,
     // A child's peak memory starts from its parent's, so this comes before the large matrices.
     models::BENCHMARK,
     lenet::BENCHMARK,
@@ -25,6 +29,8 @@ pub const ALL: &[Benchmark] = &[
     ladder::BENCHMARK,
     matmul::BENCHMARK,
     sweeps::BENCHMARK,
+    loops::BENCHMARK,
+    release::BENCHMARK,
     bril::BENCHMARK,
 ];
 

@@ -45,9 +45,13 @@ impl<'a> Kernel<'a> {
         Self::compile(Command::new(chapter).arg(file).args(flags), "f", inputs)
     }
 
+    pub fn results(&self) -> Result<Vec<Tensor>> {
+        Ok(self.function.call(&Vec::from_iter(self.inputs.iter().map(Tensor::view)))?)
+    }
+
     /// Fails unless a call gives these results, apart from rounding.
     pub fn agreeing_with(self, expected: &[Tensor]) -> Result<Self> {
-        let results = self.function.call(&Vec::from_iter(self.inputs.iter().map(Tensor::view)))?;
+        let results = self.results()?;
         ensure!(results.len() == expected.len(), "the numbers of results differ");
         results.iter().zip(expected).try_for_each(|(ours, theirs)| check(ours, theirs))?;
         Ok(self)

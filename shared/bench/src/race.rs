@@ -122,6 +122,12 @@ impl Samples {
         self.0.push(sample);
     }
 
+    /// Adds the samples of two more contenders, for as many rounds as both have had.
+    pub fn extend_in_step(all: &mut [Self; 2], more: &[Self]) {
+        let rounds = more.iter().map(|samples| samples.0.len()).min().unwrap_or(0);
+        all.iter_mut().zip(more).for_each(|(all, more)| all.0.extend(&more.0[..rounds]));
+    }
+
     pub fn median(&self) -> f64 {
         let sorted = self.sorted();
         (sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2]) / 2.0

@@ -1,5 +1,6 @@
 //! The programs and files that benchmarks work with.
 
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -25,6 +26,31 @@ impl Workbench {
         Ok(names.map(|name| folder.join(name)))
     }
 
+    /// The same chapters as they were at a commit, built in a folder of their own under `target`.
+    pub fn chapters_at<const N: usize>(
+        &self,
+        commit: &str,
+        names: [&str; N],
+    ) -> Result<[PathBuf; N]> {
+        let (checkout, archive) = (root().join("target").join(commit), self.path("commit.tar"));
+        if !checkout.join(".llvm").exists() {
+            output(
+                Command::new("git")
+                    .current_dir(root())
+                    .args(["archive", commit, "-o"])
+                    .arg(&archive),
+            )?;
+            fs::create_dir_all(&checkout)?;
+            output(Command::new("tar").current_dir(&checkout).arg("-xf").arg(&archive))?;
+            symlink(root().join(".llvm"), checkout.join(".llvm"))?;
+        }
+        let target = checkout.join("target");
+        let mut words = Vec::from(names.map(|name| format!("--package={name}")));
+        words.push(format!("--target-dir={}", target.display()));
+        self.cargo_build(&checkout, &words)?;
+        Ok(names.map(|name| target.join(self.profile()).join(name)))
+    }
+
     /// Builds one of a chapter's Cargo examples, and gives its path.
     pub fn example(&self, chapter: &str, name: &str) -> Result<PathBuf> {
         let folder = self.build(&[format!("--package={chapter}"), format!("--example={name}")])?;
@@ -33,15 +59,23 @@ impl Workbench {
 
     /// Gives the folder that Cargo has written to.
     fn build(&self, what: &[String]) -> Result<PathBuf> {
+        self.cargo_build(root(), what)?;
+        let this = env::current_exe()?;
+        let target = this.ancestors().nth(2).context("this program is not in a target folder")?;
+        Ok(target.join(self.profile()))
+    }
+
+    fn cargo_build(&self, workspace: &Path, what: &[String]) -> Result<()> {
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-        cargo.current_dir(root()).args(["build", "--locked"]);
+        cargo.current_dir(workspace).args(["build", "--locked"]);
         cargo.args((!self.debug).then_some("--release"));
         cargo.args(what);
         ensure!(cargo.status().context("cannot start cargo")?.success(), "cannot build {what:?}");
+        Ok(())
+    }
 
-        let this = env::current_exe()?;
-        let target = this.ancestors().nth(2).context("this program is not in a target folder")?;
-        Ok(target.join(if self.debug { "debug" } else { "release" }))
+    fn profile(&self) -> &'static str {
+        if self.debug { "debug" } else { "release" }
     }
 
     /// The path for a file that lasts as long as the workbench.

@@ -10,8 +10,8 @@ use mlir_sys::*;
 use crate::error::Diagnose;
 use crate::pass::PassRun;
 use crate::{
-    AttributeValue, Block, Builder, Conversion, Module, Op, Patterns, Result, Symbol, Type, Value,
-    ValueExt, View, rewrite,
+    AttributeValue, Block, Builder, Conversion, Module, Op, Patterns, Region, Result, Symbol, Type,
+    Value, ValueExt, View, pass, rewrite,
 };
 
 /// Sole access to a module, as a [`Pass`](crate::Pass) has it.
@@ -64,6 +64,17 @@ impl<'m> Editor<'m> {
     /// A builder that inserts just after an op, with that op's location.
     pub fn after<'e>(&'e self, op: Op<'e>) -> Builder<'e> {
         self.before(op).after(op)
+    }
+
+    /// A builder that inserts at the first place where a value can be used, with its location.
+    pub fn after_definition<'e>(&'e self, value: Value<'e>) -> Builder<'e> {
+        if let Some(op) = value.defining_op() {
+            return self.after(op);
+        }
+        let holder = Op::owning(value).expect("an op holds the argument's block");
+        // SAFETY: what is not a result is an argument, which lives as long as its block.
+        let block = unsafe { Block::from_raw(mlirBlockArgumentGetOwner(value.to_raw())) };
+        self.before(holder).at_end(block).at_start().with_location(value.location())
     }
 
     /// A builder that appends to the module.
@@ -125,6 +136,31 @@ impl<'m> Editor<'m> {
         unsafe { mlirOperationMoveBefore(op.to_raw(), other.to_raw()) }
     }
 
+    /// Moves a block to the end of another op's region. Panics if that is inside it.
+    pub fn move_block<'e>(&'e self, block: Block<'e>, to: Region<'e>) {
+        // SAFETY: the region is alive.
+        let first = unsafe { Op::around(mlirRegionGetFirstBlock(to.to_raw())) };
+        let is_inside = |holder: Op<'e>| holder.outwards().any(|op| op.block() == Some(block));
+        assert!(first.is_some_and(|holder| !is_inside(holder)), "the block cannot move there");
+        assert!(!block.holder().is_some_and(Op::is_module), "a module must keep its body");
+        self.assert_holds(block.holder());
+        self.assert_holds(first);
+        // SAFETY: the region takes the block over at once, and nothing is erased.
+        unsafe {
+            mlirBlockDetach(block.to_raw());
+            mlirRegionAppendOwnedBlock(to.to_raw(), block.to_raw());
+        }
+    }
+
+    /// Makes a branch go to another block. Panics if it has too few successors.
+    pub fn set_successor<'e>(&'e self, op: Op<'e>, index: usize, block: Block<'e>) {
+        assert!(index < op.successors().len(), "`{}` has no successor {index}", op.name());
+        self.assert_holds(Some(op));
+        self.assert_holds(block.holder());
+        // SAFETY: the op and the block are alive, and the index is checked.
+        unsafe { mlirOperationSetSuccessor(op.to_raw(), index as isize, block.to_raw()) }
+    }
+
     /// Gives a block one more argument.
     pub fn add_argument<'e>(&'e self, block: Block<'e>, r#type: Type<'e>) -> Value<'e> {
         self.assert_holds(block.holder());
@@ -137,6 +173,13 @@ impl<'m> Editor<'m> {
         self.assert_holds(Op::owning(new));
         // SAFETY: both values are alive, and no op is erased.
         unsafe { mlirValueReplaceAllUsesOfWith(old.to_raw(), new.to_raw()) }
+    }
+
+    /// Runs a pipeline on the root, for a pass that is made of others. Its `CREATES` must have theirs.
+    pub fn run_passes(&mut self, pipeline: &str) -> Result {
+        self.drop_tables();
+        // SAFETY: `&mut self` has ended every handle.
+        unsafe { pass::run_on(self.root, pipeline) }
     }
 
     /// Applies a dialect conversion.
@@ -208,10 +251,16 @@ impl<'m> Editor<'m> {
 
     /// Erases each op for which `is_pure` holds, once nothing uses its results.
     pub fn erase_unused(&mut self, is_pure: impl Fn(Op) -> bool) {
+        self.erase_where(|op| op.results().len() > 0 && is_pure(op));
+    }
+
+    /// Erases each op for which a condition holds, unless something uses its results. An op that is
+    /// directly in the module may still be named by its symbol; that is not checked.
+    pub fn erase_where(&mut self, condition: impl Fn(Op) -> bool) {
         let mut ops = Vec::new();
         users_first(self.root, &mut ops);
         for op in ops {
-            if op.results().len() > 0 && op.results().all(|it| it.is_unused()) && is_pure(op) {
+            if op.results().all(|it| it.is_unused()) && condition(op) {
                 // SAFETY: nothing uses the op, and the ops inside it have had their turn.
                 unsafe { self.erase(op) };
             }

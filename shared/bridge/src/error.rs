@@ -70,7 +70,10 @@ impl mlir::Location<Bridge> for Location<'_> {
         } else if self.is_name() {
             Place::all(self.name_child_location())
         } else if self.is_call_site() {
-            Place::all(self.call_site_callee())
+            [self.call_site_callee(), self.call_site_caller()]
+                .into_iter()
+                .flat_map(Place::all)
+                .collect()
         } else {
             Vec::new()
         }

@@ -1,6 +1,7 @@
 //! Handles for reading IR. Where melior returns a `Result` for an index that ODS has verified,
 //! these return the value.
 
+mod affine;
 mod attribute;
 mod dtype;
 mod function;
@@ -12,6 +13,7 @@ mod shaped;
 mod traits;
 mod value;
 
+pub use affine::{Affine, AffineOperator};
 pub use attribute::{AttributeValue, Dense, Symbol};
 pub use function::Function;
 pub use indexing::{IndexingMap, Subscript};

@@ -86,8 +86,8 @@ pub use interfaces::{
     Successor,
 };
 pub use ir::{
-    AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Region, Shaped, ShapedType, Size,
-    Subscript, Symbol, Trait, Value, ValueExt,
+    Affine, AffineOperator, AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Region,
+    Shaped, ShapedType, Size, Subscript, Symbol, Trait, Value, ValueExt,
 };
 pub use label::split_label;
 pub use module::{duplicate, parse, print, print_lines, verify};

@@ -64,7 +64,14 @@ pub trait Pass {
 
 /// Runs a pipeline such as `canonicalize,func.func(cse)`, and verifies the module after each pass.
 pub fn run_passes(module: &mut Module, pipeline: &str) -> Result {
-    let root = Op::root(module);
+    // SAFETY: the module is borrowed mutably, so no handle into it exists.
+    unsafe { run_on(Op::root(module), pipeline) }
+}
+
+/// # Safety
+///
+/// No handle into the op may be used afterwards.
+pub(crate) unsafe fn run_on(root: Op, pipeline: &str) -> Result {
     let manager = PassManager::new(root.context());
     let mut parsed = false;
     let complaint = ffi::collect_text(|write, text| {
@@ -77,7 +84,7 @@ pub fn run_passes(module: &mut Module, pipeline: &str) -> Result {
     });
     ensure!(parsed, "bad pass pipeline: {}", complaint.trim());
     capture(root.context(), || {
-        // SAFETY: the module is borrowed mutably, so no handle into it exists.
+        // SAFETY: the caller vouches for it.
         let status = unsafe { mlirPassManagerRunOnOp(manager.to_raw(), root.to_raw()) };
         (status.value != 0).then_some(())
     })

@@ -14,6 +14,7 @@ pub struct Stage {
     /// The passes that lead here from the stage before, as `--pass-pipeline` takes them.
     pub passes: &'static str,
     kind: StageKind,
+    is_quiet: bool,
 }
 // ANCHOR_END: stage
 
@@ -34,23 +35,33 @@ pub enum StageKind {
 impl Stage {
     /// A stage that is printed as MLIR.
     pub const fn new(name: &'static str, summary: &'static str, passes: &'static str) -> Self {
-        Self { name, summary, passes, kind: StageKind::Passes }
+        Self { name, summary, passes, kind: StageKind::Passes, is_quiet: false }
     }
 
     /// A first stage that is a front end's own text of a program.
     pub const fn source(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, passes: "", kind: StageKind::Source }
+        Self { name, summary, passes: "", kind: StageKind::Source, is_quiet: false }
     }
 
     /// A stage that is the one before, translated from the LLVM dialect to LLVM IR.
     pub const fn llvm_ir(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, passes: "", kind: StageKind::LlvmIr }
+        Self { name, summary, passes: "", kind: StageKind::LlvmIr, is_quiet: false }
     }
 
     /// A stage that writes the target's numbers into the module's attributes, for later passes to
     /// read, and applies the reader's schedule. A chapter with one takes the flags for both.
     pub const fn schedule(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, passes: "", kind: StageKind::Schedule }
+        Self { name, summary, passes: "", kind: StageKind::Schedule, is_quiet: false }
+    }
+
+    /// The same stage, whose remarks the driver prints only under `--remarks`.
+    pub const fn quiet(self) -> Self {
+        Self { is_quiet: true, ..self }
+    }
+
+    /// Whether it is [`quiet`](Self::quiet).
+    pub const fn is_quiet(self) -> bool {
+        self.is_quiet
     }
 
     /// How a program gets to it, and is printed there.

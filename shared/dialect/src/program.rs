@@ -4,15 +4,8 @@
 
 use mountain_goat_bridge::melior::ir::r#type::IntegerType;
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{
-    Attribute, Dense, Dialect, Editor, Op, Pass, Result, ShapedType, Type, bail, ensure,
-};
-use mountain_goat_passes::program::check_functions;
-use mountain_goat_tensor::shape::{MAX_RANK, is_too_large};
-
-/// The most elements in an `arith.constant`. Unlike `mg.constant`, it stores each one even if
-/// they are all the same.
-const MAX_ARITH_ELEMENTS: usize = 1 << 24;
+use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result, ShapedType, Type, bail, ensure};
+use mountain_goat_passes::program::{check_functions, check_sizes, check_tensor_constant};
 
 /// `--check-mg-program`
 pub struct CheckProgram;
@@ -43,17 +36,6 @@ fn check_op(op: Op) -> Result {
     types().try_for_each(check_type)
 }
 
-fn check_tensor_constant(op: Op) -> Result {
-    let Some(elements) = op.attribute::<Attribute>("value").and_then(Dense::of) else {
-        bail!("needs its elements written as `dense<...>`");
-    };
-    ensure!(
-        elements.shape().element_count().is_some_and(|count| count <= MAX_ARITH_ELEMENTS),
-        "has more than {MAX_ARITH_ELEMENTS} elements; use mg.constant"
-    );
-    Ok(())
-}
-
 fn check_type(r#type: Type) -> Result {
     let is_float = |it: Type| it.is_f32() || it.is_f64();
     let is_integer = |it: IntegerType| it.is_signless() && (1..=64).contains(&it.width());
@@ -67,10 +49,5 @@ fn check_type(r#type: Type) -> Result {
             "uses {type}, but a program has only f32, f64, tensors of those, index and i1 to i64"
         );
     };
-    ensure!(tensor.rank() <= MAX_RANK, "uses rank {}, but the limit is {MAX_RANK}", tensor.rank());
-    ensure!(
-        !is_too_large(&tensor.sizes()),
-        "uses {type}, which is too large to allocate: its size in bytes overflows"
-    );
-    Ok(())
+    check_sizes(tensor)
 }

@@ -98,6 +98,9 @@ fn compile(
     let Imported { module, inputs } = read.import(&context, &request)?;
     let mut program = Compilation::new(module, chapter.pipeline_at(flags.target.level))?;
     program.set_target(flags.target.clone());
+    if flags.remarks {
+        program.show_all_remarks();
+    }
     let run = Run { flags, read, inputs, started };
     let Some(schedule) = schedule else { return do_job(chapter, program, run) };
 

@@ -1,6 +1,7 @@
 //! The data behind the stage explorer: each line of each stage, and where in the source it began.
 
 mod constants;
+mod limits;
 mod llvm;
 
 use std::collections::HashSet;
@@ -24,6 +25,7 @@ pub fn explore(source: &Source, mut program: Compilation) -> Result<Exploration>
         constants.relocate(&program.editor());
         stages.push(listing(&program)?);
     }
+    limits::cut_long_stages(&mut stages);
     Ok(Exploration {
         title: source.name().to_owned(),
         source: source.text().unwrap_or_default().to_owned(),
@@ -70,7 +72,7 @@ fn mlir_lines(module: &Module) -> Vec<Line> {
             }
             None => Vec::new(),
         };
-        Line { text: text.clone(), origins }
+        Line { text: limits::without_large_constant(text), origins }
     };
     printed.iter().enumerate().map(line).collect()
 }

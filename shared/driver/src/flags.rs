@@ -40,6 +40,9 @@ pub struct Flags {
     pub schedule: Option<PathBuf>,
 
     #[arg(skip)]
+    pub remarks: bool,
+
+    #[arg(skip)]
     pub arguments: Vec<OsString>,
 
     #[arg(skip)]
@@ -107,6 +110,10 @@ struct TargetFlags {
     /// Apply a script of the transform dialect, in place of the optimizer
     #[arg(long, value_name = "FILE")]
     schedule: Option<PathBuf>,
+
+    /// Say what the optimizer makes of each op, and why
+    #[arg(long)]
+    remarks: bool,
 }
 
 /// From chapter 11.
@@ -185,12 +192,13 @@ impl Flags {
             flags.arguments = arguments.into_iter().map(ProcessFlags::unshield).collect();
         }
         if chapter.optimizes() {
-            let TargetFlags { cpu, threads, schedule } = TargetFlags::from_arg_matches(&matches)?;
+            let TargetFlags { cpu, threads, schedule, remarks } =
+                TargetFlags::from_arg_matches(&matches)?;
             let cores = available_parallelism().ok().filter(|_| flags.emit.is_none());
             flags.target = flags
                 .target
                 .with_threads(threads.map_or(cores.map_or(1, usize::from), usize::from));
-            (flags.target.cpu, flags.schedule) = (cpu, schedule);
+            (flags.target.cpu, flags.schedule, flags.remarks) = (cpu, schedule, remarks);
         }
         let complaint = match (&flags.emit, flags.product(), &flags.out) {
             _ if flags.schedule.is_some()

@@ -1,7 +1,10 @@
 //! A program's way through the stages.
 
+use std::collections::HashSet;
+use std::mem::take;
+
 use mountain_goat_bridge::{
-    Editor, Module, Result, Stage, StageKind, apply_schedule, ensure, print,
+    Editor, Module, Note, Place, Result, Stage, StageKind, apply_schedule, ensure, print,
     run_passes_with_remarks,
 };
 use mountain_goat_explorer::Language;
@@ -16,6 +19,8 @@ pub struct Compilation<'c> {
     stages: &'c [Stage],
     target: Target,
     schedule: Option<Module<'c>>,
+    /// What the quiet stages have said and is yet to be printed, if that is wanted.
+    held_remarks: Option<Vec<Note>>,
 }
 
 impl<'c> Compilation<'c> {
@@ -24,7 +29,8 @@ impl<'c> Compilation<'c> {
         let stages =
             &stages[stages.iter().take_while(|it| it.kind() == StageKind::Source).count()..];
         ensure!(!stages.is_empty(), "a pipeline needs a stage");
-        let mut compilation = Self { module, stages, target: Target::default(), schedule: None };
+        let mut compilation =
+            Self { module, stages, target: Target::default(), schedule: None, held_remarks: None };
         compilation.run_stage()?;
         Ok(compilation)
     }
@@ -52,6 +58,11 @@ impl<'c> Compilation<'c> {
     /// Gives it a script of the `transform` dialect, for its [schedule stage](Stage::schedule).
     pub fn set_schedule(&mut self, schedule: Module<'c>) {
         self.schedule = Some(schedule);
+    }
+
+    /// Has it print the remarks of [quiet](Stage::quiet) stages too.
+    pub fn show_all_remarks(&mut self) {
+        self.held_remarks = Some(Vec::new());
     }
 
     /// The stage that it is at.
@@ -87,6 +98,7 @@ impl<'c> Compilation<'c> {
         while self.stage().name != name {
             ensure!(self.advance()?, "no stage named `{name}` lies ahead");
         }
+        self.say_held_remarks();
         Ok(())
     }
 
@@ -113,12 +125,30 @@ impl<'c> Compilation<'c> {
         match self.stage() {
             stage if stage.kind() == StageKind::Schedule => self.run_schedule(),
             Stage { passes: "", .. } => Ok(()),
-            Stage { passes, .. } => {
-                let (outcome, remarks) = run_passes_with_remarks(&mut self.module, passes);
-                remarks.iter().for_each(diagnostic::say_remark);
+            stage => {
+                let (outcome, remarks) = run_passes_with_remarks(&mut self.module, stage.passes);
+                match &mut self.held_remarks {
+                    _ if !stage.is_quiet() => remarks.iter().for_each(diagnostic::say_remark),
+                    Some(held) => held.extend(remarks),
+                    None => {}
+                }
+                if outcome.is_err() || !self.next_stage().is_some_and(Stage::is_quiet) {
+                    self.say_held_remarks();
+                }
                 outcome
             }
         }
+    }
+
+    /// In the order of the source, so that all that has happened to one op stands together.
+    fn say_held_remarks(&mut self) {
+        let mut held = self.held_remarks.as_mut().map(take).unwrap_or_default();
+        held.sort_by_key(|note| note.place.as_ref().map(|place| (place.line, place.column)));
+        let mut said = HashSet::new();
+        held.retain(|note| {
+            said.insert((note.message.clone(), note.place.as_ref().map(Place::to_string)))
+        });
+        held.iter().for_each(diagnostic::say_remark);
     }
 
     fn run_schedule(&mut self) -> Result {
@@ -129,6 +159,9 @@ impl<'c> Compilation<'c> {
         set("target.registers", registers);
         set("target.cache", cache);
         set("target.threads", self.target.threads.get());
+        if self.target.debug_info {
+            editor.set_attribute(editor.root(), "target.debug", ());
+        }
         let Some(schedule) = &self.schedule else { return Ok(()) };
         editor.set_attribute(editor.root(), "target.scheduled", ());
         drop(editor);

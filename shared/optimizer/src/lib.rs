@@ -1,13 +1,16 @@
-//! The optimizer for `linalg` on tensors, whichever front end made it.
+//! The optimizer: from `linalg` on tensors to fast code for a CPU, whichever front end made it.
 //!
-//! | stage | pass | in |
-//! |---|---|---|
-//! | [`FUSED`] | [`FuseNests`] merges elementwise ops into their users | `fuse` |
-//! | [`KERNELS`] | [`GenerateKernels`] chooses layouts and tiles, and writes vector code | `plan`, `kernel`, `launch` |
-//! | [`PLANNED`] | [`PlanBuffers`] lets temporaries share memory | `arena` |
-//! | [`SCF`] | [`ApproximateMath`] turns `exp`, `tanh` and `erf` into polynomials | `math` |
+//! It is a row of small passes, which [`STAGES`] lists. What one of them decides it writes into the
+//! IR, in the ops and attributes of the `plan` dialect, and later ones obey. An op for which there is
+//! no kernel stays as it is, with a remark that says why, and becomes plain loops.
 //!
-//! An op that it cannot read stays as it is, and becomes plain loops later.
+//! | folder | holds |
+//! |---|---|
+//! | `passes` | A module for each pass. |
+//! | `plan` | The dialect's ops as Rust values, and its verifiers. |
+//! | `analysis` | What passes ask about sizes, strides, loops and upstream's ops. |
+//! | `emit` | The code of a kernel. |
+//! | `cost.rs` | The numbers that choices depend on. |
 //!
 //! ```
 //! use mountain_goat_bridge::{Registry, parse, print, run_passes};
@@ -20,93 +23,81 @@
 //!     return %d : tensor<8x8xf32>
 //! }";
 //! let mut module = parse(&context, "f.mlir", text)?;
-//! run_passes(&mut module, optimizer::FUSED.passes)?;
-//! run_passes(&mut module, optimizer::KERNELS.passes)?;
+//! run_passes(&mut module, "form-kernels, choose-layouts, apply-layouts, choose-tiles")?;
+//! assert!(print(&module).contains("tile <rows = "));
+//! run_passes(&mut module, "choose-blocks, emit-kernels")?;
 //! assert!(print(&module).contains("vector.fma"));
 //! # Ok::<(), mountain_goat_bridge::Error>(())
 //! ```
 
 #![forbid(unsafe_code)]
 
-mod arena;
-mod body;
-mod combiner;
-mod extent;
-mod fuse;
-mod generic;
-mod kernel;
-mod launch;
+mod analysis;
+mod compose;
+mod cost;
+mod emit;
+mod legacy;
 mod machine;
-mod math;
-mod nest;
-mod origin;
+mod passes;
 mod plan;
-mod threads;
-mod view;
+mod program;
+mod stages;
+mod weights;
 
-use mountain_goat_bridge::{Registry, Stage};
+use mountain_goat_bridge::Registry;
+use mountain_goat_passes::{
+    AddChecks, AddIntoVariants, FreeBuffers, LimitUses, LowerChecks, LowerCopies, OutlineLoops,
+};
 
-pub use arena::PlanBuffers;
-pub use fuse::FuseNests;
-pub use launch::GenerateKernels;
-pub use math::ApproximateMath;
+#[doc(hidden)]
+pub use legacy::{GenerateKernels, KERNELS};
+pub use passes::admit::{CheckProgram, check_program};
+pub use passes::arena::PlanBuffers;
+pub use passes::fuse::FuseNests;
+pub use passes::math::ApproximateMath;
+pub use plan::{DIALECT, REFERENCE};
+pub use stages::*;
 
-/// Where a schedule runs, if there is one. The next two stages then change nothing.
-pub const SCHEDULED: Stage =
-    Stage::schedule("scheduled", "with the target's numbers, and after any --schedule");
-
-/// Every structured op becomes a `linalg.generic`, and elementwise ones merge.
-pub const FUSED: Stage = Stage::new(
-    "fused",
-    "with elementwise ops merged into the ops that use them",
-    "linalg-generalize-named-ops, fuse-nests",
-);
-
-/// The step that makes the code fast.
-pub const KERNELS: Stage =
-    Stage::new("kernels", "calls to tiled and vectorized functions", "generate-kernels, cse");
-
-/// It comes after deallocation, which says how long each buffer lives.
-pub const PLANNED: Stage =
-    Stage::new("planned", "with temporaries in one allocation", "plan-buffers");
-
-/// Lowers what a schedule has made, and the ops that got no kernel. Which copies are of strided
-/// buffers is known only once the views are expanded.
-pub const SCF: Stage = Stage::new(
-    "scf",
-    "loops, and vectors that fit the machine",
-    "convert-linalg-to-loops,
-     func.func(lower-vector-multi-reduction, lower-vector-mask),
-     convert-vector-to-scf{full-unroll},
-     expand-strided-metadata,
-     lower-copies, convert-linalg-to-loops,
-     lower-affine,
-     approximate-math,
-     cse",
-);
-
-/// Chapter 4's stage, for vectors and threads too.
-pub const LLVM: Stage = Stage::new(
-    "llvm",
-    "the LLVM dialect",
-    "add-checks,
-     lower-checks,
-     convert-vector-to-llvm{vector-contract-lowering=outerproduct},
-     finalize-memref-to-llvm,
-     convert-math-to-llvm,
-     convert-index-to-llvm,
-     convert-arith-to-llvm,
-     convert-func-to-llvm,
-     convert-cf-to-llvm,
-     convert-ub-to-llvm,
-     reconcile-unrealized-casts",
-);
-
-/// Adds the optimizer's passes.
+/// Adds the `plan` dialect, and every pass of [`STAGES`] and [`CHECKED`].
 pub fn register(registry: Registry) -> Registry {
+    use passes::{
+        blocks, borrow, bounds, dims, emit, form, hoist, in_place, inline, join, layouts, merge,
+        pack, reshapes, rows, scale, strides, threads, tiles, views,
+    };
+
     registry
+        .dialect(DIALECT)
+        .bufferizable::<plan::CallModel>()
+        .pass::<CheckProgram>()
+        .pass::<bounds::AddBoundsChecks>()
+        .pass::<inline::InlineCalls>()
+        .pass::<dims::ResolveDims>()
         .pass::<FuseNests>()
+        .pass::<form::FormKernels>()
+        .pass::<views::FoldViews>()
+        .pass::<join::JoinKernels>()
+        .pass::<layouts::ChooseLayouts>()
+        .pass::<strides::ApplyLayouts>()
+        .pass::<scale::FoldScales>()
+        .pass::<merge::MergeLoops>()
+        .pass::<rows::GroupRows>()
+        .pass::<in_place::UpdateInPlace>()
+        .pass::<tiles::ChooseTiles>()
+        .pass::<pack::PackConstants>()
+        .pass::<blocks::ChooseBlocks>()
+        .pass::<threads::ChooseThreads>()
+        .pass::<emit::EmitKernels>()
         .pass::<GenerateKernels>()
+        .pass::<LimitUses>()
+        .pass::<borrow::BorrowArguments>()
+        .pass::<AddIntoVariants>()
+        .pass::<FreeBuffers>()
+        .pass::<hoist::HoistTemporaries>()
         .pass::<PlanBuffers>()
+        .pass::<reshapes::LowerExpansions>()
+        .pass::<LowerCopies>()
         .pass::<ApproximateMath>()
+        .pass::<OutlineLoops>()
+        .pass::<AddChecks>()
+        .pass::<LowerChecks>()
 }

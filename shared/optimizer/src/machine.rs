@@ -3,6 +3,10 @@
 use mountain_goat_bridge::Op;
 use mountain_goat_passes::hardware::Hardware;
 
+/// The attributes that [`Machine::of`] reads.
+pub const ATTRIBUTES: &[&str] =
+    &["target.vector_bytes", "target.registers", "target.cache", "target.threads"];
+
 /// The numbers that tiles and threads follow.
 #[derive(Clone, Copy, Debug)]
 pub struct Machine {
@@ -18,7 +22,8 @@ impl Machine {
     pub fn of(module: Op) -> Self {
         let host = Hardware::host();
         let read = |name, default, least: usize, most: usize| {
-            let number = module.attribute::<i64>(name).and_then(|it| usize::try_from(it).ok());
+            let number =
+                module.attribute::<i64>(name).and_then(|number| usize::try_from(number).ok());
             number.unwrap_or(default).clamp(least, most)
         };
         Self {
@@ -31,7 +36,8 @@ impl Machine {
     }
 }
 
-/// Whether the reader's own schedule has run, in place of the optimizer.
-pub fn is_scheduled(module: Op) -> bool {
-    module.attribute::<()>("target.scheduled").is_some()
+/// Whether the reader's own schedule has run, and has not asked the optimizer to do the rest.
+pub fn is_left_to_schedule(module: Op) -> bool {
+    let has = |name| module.attribute::<()>(name).is_some();
+    has("target.scheduled") && !has("plan.optimize")
 }

@@ -4,6 +4,7 @@ use mountain_goat_bridge::melior::ir::r#type::IntegerType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, CF};
 use mountain_goat_bridge::{Buffer, Builder, Dialect, Editor, Op, Pass, Result, Size, Type};
+use mountain_goat_tensor::shape::is_too_large;
 
 /// `--add-checks`
 pub struct AddChecks;
@@ -60,7 +61,8 @@ fn check_element_count<'c>(b: &Builder<'c>, alloc: Op<'c>) {
     const LIMIT: f64 = (1_u64 << 56) as f64;
 
     let sizes = Buffer::new(alloc.result(0)).shape().sizes();
-    if !sizes.contains(&Size::Dynamic) {
+    // Inlining can make sizes known that no verifier has seen together.
+    if !sizes.contains(&Size::Dynamic) && !is_too_large(&sizes) {
         return;
     }
     let f64 = Type::float64(b.context());

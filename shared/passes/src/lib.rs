@@ -1,4 +1,4 @@
-//! Passes that make any program fail safely and compile in linear time, whichever dialect it
+//! Passes that make any program fail safely, free its buffers and compile in linear time, whichever dialect it
 //! started from.
 //!
 //! ```
@@ -19,16 +19,23 @@
 #![forbid(unsafe_code)]
 
 mod add_checks;
+mod fingerprint;
+mod free_buffers;
 pub mod hardware;
+mod into_variants;
 mod limit_fusion;
 mod limit_uses;
 mod lower_checks;
 mod lower_copies;
+mod narrow;
 mod outline;
 pub mod program;
 mod split;
+mod split_branches;
 
 pub use add_checks::AddChecks;
+pub use free_buffers::FreeBuffers;
+pub use into_variants::{AddIntoVariants, into_variant};
 pub use limit_fusion::LimitFusion;
 pub use limit_uses::LimitUses;
 pub use lower_checks::{LowerChecks, located};
@@ -38,6 +45,9 @@ pub use outline::OutlineLoops;
 // For the optimizer, the runtime and the tests.
 #[doc(hidden)]
 pub use {
+    fingerprint::Fingerprint,
+    narrow::narrow_signatures,
     outline::{LARGE_PROGRAM, kernel_attributes},
     split::SplitLongFunctions,
+    split_branches::split_branching_functions,
 };

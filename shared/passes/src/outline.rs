@@ -6,7 +6,6 @@
 //! is told not to optimize it.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::FUNC;
@@ -14,6 +13,8 @@ use mountain_goat_bridge::{
     Attribute, AttributeValue, Builder, Context, Dialect, Editor, Function, Op, Pass, Result,
     Symbol, Value, op_view,
 };
+
+use crate::Fingerprint;
 
 /// A module with no more ops than this is left as it is.
 pub const LARGE_PROGRAM: usize = 1_000;
@@ -92,20 +93,8 @@ impl<'c> Nest<'c> {
         [&self.constants[..], &[self.op], &self.op.descendants()].concat()
     }
 
-    /// Text that two nests share exactly if one function can serve both.
-    fn fingerprint(&self) -> String {
-        let mut numbers = HashMap::new();
-        let mut text = String::new();
-        for op in self.ops() {
-            let shape: Vec<_> = op.blocks().iter().map(Vec::len).collect();
-            _ = write!(text, "\n{} {:?} {shape:?}", op.name(), op.attributes());
-            for value in op.operands().chain(op.results()).chain(op.block_arguments()) {
-                let next = numbers.len();
-                let number = *numbers.entry(value.id()).or_insert(next);
-                _ = write!(text, " %{number}: {}", value.r#type());
-            }
-        }
-        text
+    fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of(&[&self.constants[..], &[self.op]].concat(), |same| same)
     }
 
     fn outline(&self, b: &Builder<'c>) -> Symbol {

@@ -2,9 +2,13 @@
 
 mod calls;
 
-use mountain_goat_bridge::{Function, Op, Result, Type, ensure};
+use mountain_goat_bridge::{Dense, Function, Op, Result, ShapedType, Type, bail, ensure};
+use mountain_goat_tensor::shape::{MAX_RANK, is_too_large};
 
-use calls::refuse_cycles;
+pub use calls::refuse_recursion;
+
+/// The most elements in an `arith.constant`, which stores each one even if they are all the same.
+const MAX_ARITH_ELEMENTS: usize = 1 << 24;
 
 /// Names that lowering declares, and beginnings of such names.
 const RESERVED_NAMES: &[&str] =
@@ -39,7 +43,30 @@ pub fn check_functions(
             return Err(op.error("has more than one block, but a program has no branches"));
         }
     }
-    refuse_cycles(module)
+    refuse_recursion(module, "which can never end: a program has no branches")
+}
+
+/// A tensor must have neither too many axes nor too many elements.
+pub fn check_sizes(tensor: ShapedType) -> Result {
+    ensure!(tensor.rank() <= MAX_RANK, "uses rank {}, but the limit is {MAX_RANK}", tensor.rank());
+    ensure!(
+        !is_too_large(&tensor.sizes()),
+        "uses {tensor}, which is too large to allocate: its size in bytes overflows"
+    );
+    Ok(())
+}
+
+/// An `arith.constant` of a tensor must list its elements, and have few enough for a binary.
+pub fn check_tensor_constant(op: Op) -> Result {
+    let Some(elements) = op.attribute::<Dense>("value") else {
+        bail!("needs its elements written as `dense<...>`");
+    };
+    ensure!(
+        elements.bytes().is_some()
+            || elements.shape().element_count().is_some_and(|count| count <= MAX_ARITH_ELEMENTS),
+        "has more than {MAX_ARITH_ELEMENTS} elements; use mg.constant"
+    );
+    Ok(())
 }
 
 /// A function must have a name that lowering can keep.
@@ -59,8 +86,14 @@ pub fn check_name(function: Function) -> Result {
 
 /// An op must have no attribute that would change its lowering.
 pub fn check_attributes(op: Op) -> Result {
+    check_attributes_but(op, &[])
+}
+
+/// [`check_attributes`], with some exceptions.
+pub fn check_attributes_but(op: Op, allowed: &[&str]) -> Result {
     for (name, value) in op.attributes() {
         let steers = |prefix: &&&str| match name.as_str() {
+            name if allowed.contains(&name) => false,
             "llvm.emit_c_interface" => false,
             "arg_attrs" | "res_attrs" => value.to_string().contains(**prefix),
             _ => name.starts_with(**prefix),

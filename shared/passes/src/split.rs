@@ -54,8 +54,9 @@ fn rebuild<'c>(
     terminator: Op<'c>,
 ) {
     let types: Vec<_> = old.block_arguments().iter().map(|it| it.r#type()).collect();
-    let attributes = old.attributes().into_iter();
+    let attributes = old.attributes().into_iter().filter(|(name, _)| name != "passthrough");
     let new = attributes.fold(b.op("llvm.func"), |new, (name, value)| new.attribute(&name, value));
+    let new = new.attribute("passthrough", leave_alone(b.context()));
     let (b, arguments) = b.enter(new.region(&types).insert(), 0);
 
     let mut whole = Part::new(b, frame, b.llvm_alloca(frame.r#type));

@@ -31,7 +31,7 @@ impl Entry {
 
     /// The name of the function that does an entry's work in its caller's buffers.
     pub fn into_variant(name: &str) -> String {
-        format!("mg.into.{name}")
+        mountain_goat_passes::into_variant(name)
     }
 }
 

@@ -11,7 +11,8 @@
 //! checks the descriptors and calls MLIR's own C wrapper of the entry.
 
 use mountain_goat_bridge::melior::dialect::llvm::r#type::{array, r#struct};
-use mountain_goat_bridge::{Builder, Editor, Module, Result, Symbol, Type, Value, ensure};
+use mountain_goat_bridge::{Builder, Editor, Module, Pass, Result, Symbol, Type, Value, ensure};
+use mountain_goat_passes::SplitLongFunctions;
 
 use crate::harness::{self, own_name};
 use crate::{Entry, Prototype, TensorType};
@@ -27,7 +28,7 @@ enum Results {
 /// above, with `prefix` for `f`.
 pub fn attach<'c>(module: &Module<'c>, entry: &Prototype, prefix: &str) -> Result<Module<'c>> {
     let mut module = harness::attach(module, None)?;
-    let editor = Editor::new(&mut module);
+    let mut editor = Editor::new(&mut module);
     let b = &harness::append_without_location(&editor);
     let pointer = b.pointer_type();
 
@@ -48,6 +49,8 @@ pub fn attach<'c>(module: &Module<'c>, entry: &Prototype, prefix: &str) -> Resul
     b.define_llvm_function(&format!("{prefix}_signature"), &[], Some(pointer), |b, _| {
         Some(b.c_string(&entry.signature()))
     });
+    // With many arguments or results, these are long too.
+    SplitLongFunctions::run(&mut editor)?;
     drop(editor);
     Ok(module)
 }
@@ -161,7 +164,10 @@ fn c_interface(b: &Builder, name: &str, entry: &Prototype, body: &Symbol, mode: 
             (b.llvm_alloca(all), parameters)
         };
         if mode == Results::Allocated {
-            b.llvm_store(b.op("llvm.mlir.zero").value(all), room);
+            for (index, result) in results.iter().enumerate() {
+                let zero = b.op("llvm.mlir.zero").value(llvm_type(b, result));
+                b.llvm_store(zero, b.field_address(room, all, index as i32));
+            }
         }
         let in_memory = |(argument, &value): (&TensorType, _)| {
             if !argument.is_scalar {

@@ -11,7 +11,9 @@ use mountain_goat_bridge::{
     Attribute, Builder, Editor, Location, Module, Op, Pass, Result, Symbol, Value, duplicate,
     op_view, run_passes,
 };
-use mountain_goat_passes::{SplitLongFunctions, located};
+use mountain_goat_passes::{
+    SplitLongFunctions, located, narrow_signatures, split_branching_functions,
+};
 
 use crate::openmp;
 
@@ -38,11 +40,14 @@ pub fn own_name(name: &str) -> String {
 pub fn attach<'c>(module: &Module<'c>, entry: Option<&str>) -> Result<Module<'c>> {
     let mut module = duplicate(module);
     drop_unused_symbols(&mut module, entry)?;
+    let is_exported = |name: &str| name.starts_with("_mlir_ciface_") || Some(name) == entry;
+    narrow_signatures(&mut Editor::new(&mut module), is_exported)?;
     // Folds away the memref descriptors, which LLVM is slow to take apart where it does not optimize.
     run_passes(&mut module, "canonicalize{region-simplify=disabled}")?;
 
     let mut editor = Editor::new(&mut module);
     SplitLongFunctions::run(&mut editor)?;
+    split_branching_functions(&mut editor);
     hide_all_but(&editor, entry);
     editor.rename_symbols(|op, name| match op.view::<LlvmFunction>() {
         Some(function) if function.children().is_empty() => {

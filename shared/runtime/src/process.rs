@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::{env, fs};
 
 use mountain_goat_bridge::{Editor, Error, Module, Result, duplicate};
+use mountain_goat_passes::split_branching_functions;
 
 use crate::aot::link::link;
 use crate::harness::hide_all_but;
@@ -64,6 +65,7 @@ pub fn executable(module: &Module, target: &Target, support: Support) -> Result<
 
 fn only_main<'c>(module: &Module<'c>) -> Module<'c> {
     let mut module = duplicate(module);
+    split_branching_functions(&mut Editor::new(&mut module));
     hide_all_but(&Editor::new(&mut module), Some("main"));
     module
 }

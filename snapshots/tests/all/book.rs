@@ -40,6 +40,11 @@ fn the_reference_follows_the_ods_file() {
 }
 
 #[test]
+fn the_reference_of_the_optimizer_follows_its_ods_file() {
+    snapshot("appendix", "plan-reference", mountain_goat_optimizer::REFERENCE);
+}
+
+#[test]
 fn the_reference_of_chapter_11_follows_its_ods_file() {
     snapshot("appendix", "bril-reference", ch11::bril::REFERENCE);
 }

@@ -19,6 +19,8 @@ use crate::map_on_all_cores;
 const OWN_PROGRAMS: &[(&str, &str, &str)] = &[
     ("ch06", "add", "shared/examples/library/add.mlir --entry add"),
     ("ch07", "layer", "book/programs/ch07/layer.mlir --entry layer"),
+    ("ch08", "small", "book/programs/ch08/small.mlir --entry dense --cpu x86-64-v3"),
+    ("ch08", "steps", "book/programs/ch08/steps.mlir --entry f --cpu x86-64-v3 --threads 2"),
     ("ch09", "add", "shared/examples/onnx/add.onnx --cpu x86-64-v3"),
     ("ch09", "flatten", "shared/examples/onnx/flatten.onnx --dim batch=4 --cpu x86-64-v3"),
     ("ch10", "add", "--example add --cpu x86-64-v3"),

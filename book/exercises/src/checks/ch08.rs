@@ -1,13 +1,15 @@
-//! Chapter 8: schedules. Their tiles have fixed sizes, so no verdict depends on the CPU.
+//! Chapter 8: schedules, and a pass. Their tiles have fixed sizes, so no verdict depends on the CPU.
 
 use std::iter::successors;
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Function, Op};
+use mountain_goat_driver::{Chapter, Source};
+use mountain_goat_runtime::{Target, Tensor};
 
 use super::require;
-use crate::program::{Program, context, program_file};
-use crate::{Exercise, Verdict};
+use crate::program::{Program, context, explain, program_file};
+use crate::{Exercise, Verdict, solutions, starters};
 
 pub const EXERCISES: &[Exercise] = &[
     Exercise {
@@ -23,6 +25,13 @@ pub const EXERCISES: &[Exercise] = &[
         files: &["fuse_tiles.mlir"],
         attempt: || fuse_tiles(include_str!("../starters/fuse_tiles.mlir")),
         solution: || fuse_tiles(include_str!("../solutions/fuse_tiles.mlir")),
+    },
+    Exercise {
+        name: "merge-exps",
+        chapter: 8,
+        files: &["merge_exps.rs"],
+        attempt: || merge_exps(&starters::merge_exps::chapter()),
+        solution: || merge_exps(&solutions::merge_exps::chapter()),
     },
 ];
 
@@ -61,6 +70,35 @@ pub fn fuse_tiles(schedule: &str) -> Verdict {
         require!(nests == 1, "The function has {nests} loop nests, and should have one.");
         Ok(())
     })
+}
+
+fn merge_exps(chapter: &Chapter) -> Verdict {
+    let (path, text) = program_file!("three-exps.mlir");
+    let source = Source::new(path, text).map_err(|error| error.to_string())?;
+    let failed = |error| explain("The compiler fails", &error, &source);
+    let has_stage = chapter.pipeline().iter().any(|stage| stage.passes.contains("merge-exps"));
+    require!(has_stage, "No stage runs `merge-exps`.");
+
+    let context = chapter.context();
+    let mut program = chapter.start(&context, &source).map_err(failed)?;
+    program.advance_to("blocked").map_err(failed)?;
+    let ops = Function::find(Op::root(program.module()), "f").ok_or("@f is gone.")?.descendants();
+    let exps = ops.iter().filter(|op| op.name() == "math.exp").count();
+    require!(exps == 1, "At the stage `blocked`, @f has {exps} exps, and should have one.");
+
+    let [x, y, z] = [0.5_f32, -1.25, 2.0];
+    let inputs = [x, y, z].map(|number| Tensor::from(vec![number; 4096]));
+    for (entry, should) in [("f", (x + y + z).exp()), ("others", z.exp() * (x.exp() + y.exp()) * z)]
+    {
+        let function = chapter.compile(&source, entry, &Target::default()).map_err(failed)?;
+        let results = function.call(&inputs.each_ref().map(Tensor::view)).map_err(failed)?;
+        let is = results[0].as_slice::<f32>().map_err(failed)?[0];
+        require!(
+            (is - should).abs() < 1e-4,
+            "For {x}, {y} and {z}, @{entry} should give {should}, but gives {is}."
+        );
+    }
+    Ok(())
 }
 
 /// Applies a schedule, inspects what it makes of the program's first function, and runs the result.

@@ -14,6 +14,7 @@ pub mod known_condition;
 pub mod leaky_relu;
 pub mod log_of_softmax;
 pub mod lower_clamp;
+pub mod merge_exps;
 pub mod read_descriptor;
 pub mod softsign;
 pub mod two_buffers;

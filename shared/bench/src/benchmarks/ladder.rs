@@ -5,9 +5,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use indoc::formatdoc;
-use mountain_goat_runtime::{ElementType, Hardware};
+use mountain_goat_runtime::{ElementType, Hardware, Tensor};
 
 use super::Benchmark;
+use super::release::Case;
 use crate::chart;
 use crate::kernel::{Kernel, random};
 use crate::peer::Peer;
@@ -32,10 +33,34 @@ const RUNGS: [(&str, [&str; 2]); 7] = [
     ("7. two threads", ["--threads", "2"]),
 ];
 
+pub fn cases() -> Result<Vec<Case>> {
+    let folder = root().join("chapters/ch08");
+    let case = |(name, [flag, value]): (&str, [&'static str; 2])| {
+        let (mut words, mut threads) = (vec![folder.join("dense.mlir").into()], "1");
+        match flag {
+            "--threads" => threads = value,
+            _ => words.extend([flag.into(), folder.join(value).into()]),
+        }
+        Ok(Case {
+            name: format!("rung {name}"),
+            chapter: "ch08",
+            words,
+            entry: "dense",
+            threads,
+            inputs: inputs()?,
+        })
+    };
+    RUNGS.into_iter().map(case).collect()
+}
+
+fn inputs() -> Result<Vec<Tensor>> {
+    let matrix = |rows, seed| random(ElementType::F32, &[rows, SIZE], seed);
+    Ok(vec![matrix(SIZE, 0)?, matrix(SIZE, 1)?, matrix(1, 2)?])
+}
+
 fn run(bench: &Workbench) -> Result<String> {
     let [ch08] = bench.chapters(["ch08"])?;
-    let matrix = |rows, seed| random(ElementType::F32, &[rows, SIZE], seed);
-    let inputs = [matrix(SIZE, 0)?, matrix(SIZE, 1)?, matrix(1, 2)?];
+    let inputs = inputs()?;
     let (mut layer, mut product) = (Peer::numpy(None)?, Peer::numpy(None)?);
     let expected = layer.prepare("dense", &inputs)?;
     product.prepare("a @ b", &inputs[..2])?;

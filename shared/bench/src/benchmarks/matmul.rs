@@ -7,6 +7,7 @@ use indoc::formatdoc;
 use mountain_goat_runtime::{ElementType, Hardware, Tensor};
 
 use super::Benchmark;
+use super::release::Case;
 use crate::kernel::{Kernel, random};
 use crate::peer::Peer;
 use crate::report::{Table, ratio, spread, time};
@@ -41,6 +42,14 @@ const ODD: &[Shape] = &[
 ];
 const VECTORS: &[Shape] = &[[1024, 1024, 1], [1, 1024, 1024]];
 
+const OTHERS: [(&str, Form, &[Shape]); 5] = [
+    ("`f64`", Form::F64, MAIN),
+    ("dynamic sizes", Form::Dynamic, MAIN),
+    ("left factor transposed", Form::LeftTransposed, MAIN.split_at(1).1),
+    ("right factor transposed", Form::RightTransposed, MAIN.split_at(1).1),
+    ("matrix and vector", Form::Plain, VECTORS),
+];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
     Plain,
@@ -49,6 +58,22 @@ enum Form {
     LeftTransposed,
     RightTransposed,
     Avx2,
+}
+
+pub fn cases(bench: &Workbench) -> Result<Vec<Case>> {
+    let kinds =
+        [("`f32`", Form::Plain, MAIN), ("`f32`", Form::Plain, ODD)].into_iter().chain(OTHERS);
+    let rows =
+        kinds.flat_map(|(kind, form, shapes)| shapes.iter().map(move |&shape| (kind, form, shape)));
+    let case = |(kind, form, shape): (&str, Form, Shape)| {
+        Case::of_text(
+            bench,
+            format!("{kind}, {}", name(shape)),
+            &form.program(shape),
+            &form.inputs(shape)?,
+        )
+    };
+    rows.map(case).collect()
 }
 
 fn run(bench: &Workbench) -> Result<String> {
@@ -61,13 +86,7 @@ fn run(bench: &Workbench) -> Result<String> {
     let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
     main.row(&["geometric mean", "", "", "", &format!("**{mean:.2}**")]);
     track.race(&mut odd, "`f32`", Form::Plain, ODD)?;
-    for (kind, form, shapes) in [
-        ("`f64`", Form::F64, MAIN),
-        ("dynamic sizes", Form::Dynamic, MAIN),
-        ("left factor transposed", Form::LeftTransposed, &MAIN[1..]),
-        ("right factor transposed", Form::RightTransposed, &MAIN[1..]),
-        ("matrix and vector", Form::Plain, VECTORS),
-    ] {
+    for (kind, form, shapes) in OTHERS {
         track.race(&mut others, kind, form, shapes)?;
     }
     if cfg!(target_arch = "x86_64") && Hardware::host().vector_bytes >= 32 {
@@ -182,10 +201,15 @@ impl Form {
     fn compile<'a>(
         self,
         ch08: &Path,
-        shape @ [m, k, n]: Shape,
+        shape: Shape,
         threads: &str,
         inputs: &'a [Tensor],
     ) -> Result<Kernel<'a>> {
+        let cpu = if self == Self::Avx2 { "x86-64-v3" } else { "host" };
+        Kernel::of(ch08, &self.program(shape), &["--cpu", cpu, "--threads", threads], inputs)
+    }
+
+    fn program(self, shape @ [m, k, n]: Shape) -> String {
         let r#type = |[rows, columns]: [usize; 2]| match self {
             Self::Dynamic => "tensor<?x?xf32>".to_owned(),
             Self::F64 => format!("tensor<{rows}x{columns}xf64>"),
@@ -198,14 +222,12 @@ impl Form {
             Self::RightTransposed => (format!("%t = mg.transpose %b : {b} to {right}"), "%a, %t"),
             _ => (String::new(), "%a, %b"),
         };
-        let program = formatdoc! {"
+        formatdoc! {"
             func.func @f(%a: {a}, %b: {b}) -> {c} {{
               {transpose}
               %c = mg.matmul {factors} : {left}, {right} -> {c}
               return %c : {c}
             }}
-        "};
-        let cpu = if self == Self::Avx2 { "x86-64-v3" } else { "host" };
-        Kernel::of(ch08, &program, &["--cpu", cpu, "--threads", threads], inputs)
+        "}
     }
 }

@@ -1,5 +1,6 @@
 //! Whole ONNX models against ONNX Runtime.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -9,6 +10,7 @@ use mountain_goat_driver::tensors::npy;
 use mountain_goat_runtime::{ElementType, Tensor};
 
 use super::Benchmark;
+use super::release::Case;
 use crate::kernel::{Kernel, random};
 use crate::peer::Peer;
 use crate::race::{Contender, Run, race};
@@ -52,6 +54,39 @@ fn models() -> Result<[Model; 4]> {
         large("ResNet-18", "resnet18.onnx", vec![random(ElementType::F32, &[1, 3, 224, 224], 0)?]),
         large("MiniLM", "minilm.onnx", words),
     ])
+}
+
+pub fn cases(bench: &Workbench) -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for Model { name, file, inputs, is_large } in models()? {
+        let Ok(file) = file else { continue };
+        for (threads, suffix) in
+            [("1", ""), ("2", ", two threads")].into_iter().take(1 + usize::from(is_large))
+        {
+            let (name, words) = (format!("{name}{suffix}"), words(bench, &file, &inputs)?);
+            cases.push(Case {
+                name,
+                chapter: "ch09",
+                words,
+                entry: "main",
+                threads,
+                inputs: inputs.clone(),
+            });
+        }
+    }
+    Ok(cases)
+}
+
+/// The model, and a file for each input, whose shapes `ch09` compiles it for.
+fn words(bench: &Workbench, model: &Path, inputs: &[Tensor]) -> Result<Vec<OsString>> {
+    let mut words = vec![model.into()];
+    for (i, input) in inputs.iter().enumerate() {
+        let file =
+            bench.path(&format!("{}.{i}.npy", model.file_name().unwrap_or_default().display()));
+        fs::write(&file, npy::write(input.view()))?;
+        words.extend(["--input".into(), file.into()]);
+    }
+    Ok(words)
 }
 
 fn run(bench: &Workbench) -> Result<String> {
@@ -130,12 +165,9 @@ fn compile<'a>(
     inputs: &'a [Tensor],
     threads: &str,
 ) -> Result<(Kernel<'a>, Run)> {
-    let mut command = Contender::new("ch09", ch09).args([model]).args(["--threads", threads]);
-    for (i, input) in inputs.iter().enumerate() {
-        let file = bench.path(&format!("input_{i}.npy"));
-        fs::write(&file, npy::write(input.view()))?;
-        command = command.args(["--input"]).args([file]);
-    }
+    let command = Contender::new("ch09", ch09)
+        .args(words(bench, model, inputs)?)
+        .args(["--threads", threads]);
     // The system's loader knows a library by its path, so each needs its own.
     let library =
         bench.path(&format!("{}.{threads}.so", model.file_name().unwrap_or_default().display()));

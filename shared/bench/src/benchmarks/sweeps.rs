@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result};
 use indoc::{formatdoc, indoc};
-use mountain_goat_runtime::ElementType;
+use mountain_goat_runtime::{ElementType, Tensor};
 
 use super::Benchmark;
+use super::release::Case;
 use crate::kernel::{Kernel, random};
 use crate::peer::Peer;
 use crate::report::{Table, ratio, time};
@@ -31,17 +32,30 @@ const CHAIN: &str = indoc! {r#"
 
 const SOFTMAX: &str = include_str!("../../../../book/programs/ch08/softmax.mlir");
 
+/// A name, the peer's task, our program, and the number of its inputs.
+const ROWS: [(&str, &str, &str, usize); 2] = [
+    ("five ops: `relu(x * y + x) * 0.5 - y`", "chain", CHAIN, 2),
+    ("softmax of each row", "softmax", SOFTMAX, 1),
+];
+
+pub fn cases(bench: &Workbench) -> Result<Vec<Case>> {
+    ROWS.iter()
+        .map(|&(name, _, program, count)| {
+            Case::of_text(bench, name.into(), program, &inputs(count)?)
+        })
+        .collect()
+}
+
+fn inputs(count: usize) -> Result<Vec<Tensor>> {
+    (0..count as u8).map(|seed| random(ElementType::F32, &[SIZE, SIZE], seed)).collect()
+}
+
 fn run(bench: &Workbench) -> Result<String> {
     let [ch08] = bench.chapters(["ch08"])?;
     let mut peer = Peer::numpy(None)?;
-    let matrix = |seed| random(ElementType::F32, &[SIZE, SIZE], seed);
-    let inputs = [matrix(0)?, matrix(1)?];
-
     let mut table = Table::new(&["program"], &["ours", "numpy", "ratio"]);
-    for (name, task, program, inputs) in [
-        ("five ops: `relu(x * y + x) * 0.5 - y`", "chain", CHAIN, &inputs[..]),
-        ("softmax of each row", "softmax", SOFTMAX, &inputs[..1]),
-    ] {
+    for (name, task, program, count) in ROWS {
+        let inputs = &inputs(count)?;
         eprintln!("{name}");
         let expected = peer.prepare(task, inputs)?;
         let ours = Kernel::of(&ch08, program, &["--threads", "1"], inputs)?;

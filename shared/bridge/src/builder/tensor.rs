@@ -68,6 +68,38 @@ impl<'c> Builder<'c> {
         Shaped::new(value)
     }
 
+    /// A tensor's elements, along one axis.
+    pub fn flatten(&self, tensor: Shaped<'c>) -> Shaped<'c> {
+        let shape = tensor.shape();
+        let count =
+            shape.static_sizes().map_or(Size::Dynamic, |it| Size::Static(it.iter().product()));
+        match shape.rank() {
+            0 => self.reshape(tensor, &[1]),
+            1 => tensor,
+            rank => {
+                let op = self.op("tensor.collapse_shape").operand(tensor);
+                let op = op.attribute("reassociation", self.reassociation([0..rank].into()));
+                Shaped::new(op.value(ShapedType::tensor(&[count], shape.element())))
+            }
+        }
+    }
+
+    /// The other way. The one axis must be static exactly if all the new ones are.
+    pub fn unflatten(&self, flat: Shaped<'c>, sizes: &[Index<'c>]) -> Shaped<'c> {
+        match sizes.len() {
+            0 => self.reshape(flat, &[]),
+            1 => flat,
+            rank => Shaped::new(
+                self.op("tensor.expand_shape")
+                    .operand(flat)
+                    .operands(Index::dynamic(sizes))
+                    .attribute("reassociation", self.reassociation([0..rank].into()))
+                    .attribute("static_output_shape", Index::statics(sizes))
+                    .value(tensor_type(sizes, flat.shape().element())),
+            ),
+        }
+    }
+
     /// `[[0, 1], [2]]`
     fn reassociation(&self, groups: Vec<Range<usize>>) -> Vec<Attribute<'c>> {
         let context = self.context();

@@ -43,7 +43,7 @@ impl<'c> Op<'c> {
     }
 
     /// The op whose erasure would take a value with it.
-    pub(crate) fn owning(value: Value<'c>) -> Option<Self> {
+    pub fn owning(value: Value<'c>) -> Option<Self> {
         // SAFETY: what is not a result is an argument, which lives as long as its block.
         let around = || unsafe { Self::around(mlirBlockArgumentGetOwner(value.to_raw())) };
         value.defining_op().or_else(around)
@@ -59,8 +59,15 @@ impl<'c> Op<'c> {
     }
 
     /// Whether `other` is this op, or inside it at any depth.
-    pub(crate) fn holds(self, other: Self) -> bool {
+    pub fn holds(self, other: Self) -> bool {
         other.outwards().any(|op| op == self)
+    }
+
+    /// Whether `other` comes later in the same block.
+    pub fn is_before(self, other: Self) -> bool {
+        // SAFETY: both ops are alive, and MLIR is asked only if they are in one block.
+        self.block().is_some_and(|block| Some(block) == other.block())
+            && unsafe { mlirOperationIsBeforeInBlock(self.to_raw(), other.to_raw()) }
     }
 
     /// Panics if any of the ops is in another module than this one.
@@ -79,7 +86,8 @@ impl<'c> Op<'c> {
         self.assert_same_module(values.iter().copied().filter_map(Self::owning));
     }
 
-    fn outwards(self) -> impl Iterator<Item = Self> {
+    /// The op itself, the one that holds it, and so on.
+    pub fn outwards(self) -> impl Iterator<Item = Self> + use<'c> {
         successors(Some(self), |op| op.parent())
     }
 }

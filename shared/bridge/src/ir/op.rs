@@ -40,6 +40,11 @@ impl<'c> Op<'c> {
         self.raw
     }
 
+    /// A number that no other living op has. Unlike a handle, it can be kept while ops are erased.
+    pub fn id(self) -> usize {
+        self.raw.ptr.addr()
+    }
+
     /// Its name, such as `arith.addf`.
     pub fn name(self) -> &'c str {
         // SAFETY: names live as long as the context.

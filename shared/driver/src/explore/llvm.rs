@@ -6,10 +6,11 @@
 
 use std::collections::HashMap;
 
-use mountain_goat_bridge::{Editor, Location, Module, Op, Result, duplicate, run_passes};
+use mountain_goat_bridge::{Editor, Location, Module, Op, Result, run_passes};
 use mountain_goat_explorer::Line;
 use mountain_goat_runtime::to_llvm_ir;
 
+use super::limits::{large_elements, without_large_globals};
 use super::{block_origins, op_origins};
 
 pub fn lines<'m>(module: &'m Module) -> Result<Vec<Line>> {
@@ -20,7 +21,7 @@ pub fn lines<'m>(module: &'m Module) -> Result<Vec<Line>> {
 
     // From the last line up, so that a block's terminator is known when its label comes.
     let (mut lines, mut terminator) = (Vec::new(), None);
-    for text in to_llvm_ir(&duplicate(module))?.lines().rev() {
+    for text in to_llvm_ir(&without_large_globals(module))?.lines().rev() {
         let origins = if is_instruction(text) {
             let op = numbers.pop().flatten().map(|number| ops[number]);
             terminator = terminator.or(op);
@@ -31,7 +32,12 @@ pub fn lines<'m>(module: &'m Module) -> Result<Vec<Line>> {
         } else {
             terminator.take().map(block_origins)
         };
-        lines.push(Line { text: text.to_owned(), origins: origins.unwrap_or_default() });
+        let global = defined_symbol(text).and_then(|name| symbols.get(name));
+        let text = match global.copied().and_then(large_elements) {
+            Some(_) => text.replace("zeroinitializer", "[...]"),
+            None => text.to_owned(),
+        };
+        lines.push(Line { text, origins: origins.unwrap_or_default() });
     }
     lines.reverse();
     Ok(lines)
@@ -39,7 +45,7 @@ pub fn lines<'m>(module: &'m Module) -> Result<Vec<Line>> {
 
 /// For each instruction, the position of its op among all of the module's.
 fn op_numbers(module: &Module) -> Result<Vec<Option<usize>>> {
-    let mut numbered = duplicate(module);
+    let mut numbered = without_large_globals(module);
     let editor = Editor::new(&mut numbered);
     for (op, line) in editor.root().descendants().into_iter().zip(1..) {
         editor.set_location(op, Location::new(op.context(), "ops", line, 1));

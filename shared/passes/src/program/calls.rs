@@ -1,4 +1,4 @@
-//! In a program without branches, a cycle of calls can never end.
+//! A cycle of calls would never end, or might overflow the stack.
 
 use std::collections::HashMap;
 
@@ -10,8 +10,10 @@ enum Visit {
     Done,
 }
 
-/// A depth-first search, with a stack of its own since a chain of calls can be long.
-pub fn refuse_cycles(module: Op) -> Result {
+/// No function may call itself, directly or through others. `why` ends the error.
+///
+/// It is a depth-first search, with a stack of its own since a chain of calls can be long.
+pub fn refuse_recursion(module: Op, why: &str) -> Result {
     let functions = module.find_all::<Function>();
     let by_name: HashMap<_, _> = functions.iter().map(|it| (it.symbol(), *it)).collect();
     let mut visits = HashMap::new();
@@ -20,7 +22,7 @@ pub fn refuse_cycles(module: Op) -> Result {
             continue;
         }
         visits.insert(*start, Visit::OnPath);
-        let mut path = vec![(start, start.children().into_iter())];
+        let mut path = vec![(start, start.descendants().into_iter())];
         while let Some((caller, remaining)) = path.last_mut() {
             let Some(op) = remaining.next() else {
                 visits.insert(**caller, Visit::Done);
@@ -38,13 +40,11 @@ pub fn refuse_cycles(module: Op) -> Result {
                     let names: Vec<_> =
                         cycle.chain([callee]).map(|it| it.symbol().to_string()).collect();
                     let cycle = names.join(" -> ");
-                    return Err(op.error(format!(
-                        "closes the cycle {cycle}, which can never end: a program has no branches"
-                    )));
+                    return Err(op.error(format!("closes the cycle {cycle}, {why}")));
                 }
                 None => {
                     visits.insert(*callee, Visit::OnPath);
-                    path.push((callee, callee.children().into_iter()));
+                    path.push((callee, callee.descendants().into_iter()));
                 }
             }
         }

@@ -2,7 +2,9 @@
 
 use mountain_goat_browser::Browser;
 
-use crate::support::{Shell, assert_contains, assert_lacks};
+use mountain_goat_driver::explore_command;
+
+use crate::support::{Shell, assert_contains, assert_lacks, root};
 
 #[test]
 fn pointing_at_the_add_lights_what_it_became() {
@@ -97,4 +99,28 @@ fn a_label_lights_its_block_and_a_comment_nothing() {
 
 fn lit(browser: &Browser, stage: &str) -> Vec<String> {
     browser.texts(&format!("[data-stage={stage}] .lit"))
+}
+
+#[test]
+fn a_page_leaves_out_large_constants_and_the_ends_of_very_long_stages() {
+    let shell = Shell::new();
+    let page = shell.stdout("ch09 shared/examples/onnx/lenet.onnx --emit html");
+    assert!(!page.contains("more lines, which"));
+    let words = vec![root().join("shared/examples/onnx/lenet.onnx").into()];
+    let stages = explore_command(&ch09::chapter(), words).unwrap().stages;
+    assert!(stages.iter().flat_map(|stage| &stage.lines).all(|line| line.text.len() < 40_000));
+    assert!(stages.last().unwrap().lines.iter().any(|line| line.text.contains("float] [...]")));
+
+    let chain: String =
+        (0..700).map(|i| format!("%v{} = mg.add %v{i}, %v0 : !t, !t -> !t\n", i + 1)).collect();
+    shell.write(
+        "f.mlir",
+        format!(
+            "!t = tensor<2xf32>\nfunc.func @main(%v0: !t) -> !t {{ {chain} return %v700 : !t }}"
+        ),
+    );
+    assert_contains(
+        &shell.stdout("ch06 f.mlir --emit html"),
+        "more lines, which `--emit llvm` prints",
+    );
 }

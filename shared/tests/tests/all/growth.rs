@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use mountain_goat_driver::Source;
-use mountain_goat_runtime::OptLevel;
+use mountain_goat_runtime::{OptLevel, Target, Tensor};
 
 use crate::support::{ROUTES, assert_contains, emit, run};
 
@@ -73,4 +73,38 @@ fn loops_that_are_alike_are_compiled_once() {
     let cf = emit(&ch04::chapter(), &program("%x"), "cf").unwrap();
     // One for each of the three scalars, and one for the sum of two tensors.
     assert_eq!(cf.matches("arith.addf").count(), 4);
+}
+
+/// Past 256 scalar parameters or 16 results, the runtime passes them through memory.
+#[test]
+fn a_function_with_many_arguments_and_results_gives_each_its_own() {
+    const COUNT: usize = 70;
+    let list = |item: &dyn Fn(usize) -> String| Vec::from_iter((0..COUNT).map(item)).join(", ");
+    let (types, parameters) = (list(&|_| "!t".into()), list(&|i| format!("%a{i}: !t")));
+    let sums: String =
+        (0..COUNT).map(|i| format!("%s{i} = mg.add %a{i}, %a0 : !t, !t -> !t\n")).collect();
+    let text = format!(
+        "!t = tensor<?xf32>
+         func.func @inner({parameters}) -> ({types}) attributes {{llvm.emit_c_interface}} {{
+           {sums} return {} : {types} }}
+         func.func @f({parameters}) -> ({types}) {{
+           %r:{COUNT} = call @inner({}) : ({types}) -> ({types})
+           return {} : {types} }}",
+        list(&|i| format!("%s{i}")),
+        list(&|i| format!("%a{i}")),
+        list(&|i| format!("%r#{}", COUNT - 1 - i)),
+    );
+    let inputs: Vec<_> = (1..=COUNT).map(|i| Tensor::from(vec![i as f32, 0.5])).collect();
+    let views: Vec<_> = inputs.iter().map(Tensor::view).collect();
+    let expected: Vec<_> =
+        (1..=COUNT).rev().map(|i| Tensor::from(vec![i as f32 + 1.0, 1.0])).collect();
+    for chapter in [ch06::chapter(), ch08::chapter()] {
+        let f = chapter
+            .compile(&Source::new("f.mlir", &*text).unwrap(), "f", &Target::default())
+            .unwrap();
+        assert!(f.call(&views).unwrap() == expected);
+        let mut results = inputs.clone();
+        f.call_into(&views, &mut Vec::from_iter(results.iter_mut().map(Tensor::view_mut))).unwrap();
+        assert!(results == expected);
+    }
 }

@@ -2,16 +2,23 @@
 
 mod accuracy;
 mod code;
+mod control;
+mod gate;
 mod products;
+mod random;
+mod remarks;
 mod schedules;
+mod stages;
 
-use mountain_goat_driver::{Chapter, Source, Stage};
+use mountain_goat_bridge::Registry;
+use mountain_goat_driver::{Chapter, Source, Stage, choose_entry};
+use mountain_goat_optimizer as optimizer;
 use mountain_goat_runtime::{Function, Target, Tensor};
 
-/// Chapter 8 without `mg`.
+/// The optimizer by itself, with no chapter's dialect or pass.
 fn backend() -> Chapter {
-    let stages = [&[Stage::new("input", "", "")], ch08::STAGES].concat();
-    Chapter::new("backend", "", ch08::registry(), stages).calling(ch06::choose_entry)
+    let stages = [&[Stage::new("input", "", "")], optimizer::STAGES].concat();
+    Chapter::new("backend", "", optimizer::register(Registry::new()), stages).calling(choose_entry)
 }
 
 /// Compiles a program's `@f`.

@@ -15,7 +15,6 @@ mod sensitivity;
 mod terms;
 
 use std::cell::Cell;
-use std::env;
 
 use mountain_goat_interpreter::Liberties;
 use mountain_goat_runtime::OptLevel::{O0, O1, O2, O3};
@@ -24,7 +23,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
-use crate::support::targets;
+use crate::support::{setting, targets};
 use compare::{Expected, Verdict};
 use generate::{Constants, Profile, Recipe};
 use terms::Route;
@@ -99,9 +98,4 @@ fn runner(cases: u32, seed: u32) -> TestRunner {
         failure_persistence: None,
         ..Config::default()
     })
-}
-
-fn setting(name: &str, default: u32) -> u32 {
-    let parse = |text: String| text.parse().unwrap_or_else(|_| panic!("{name} is not a number"));
-    env::var(name).map_or(default, parse)
 }

@@ -22,6 +22,12 @@ pub fn targets() -> Vec<Target> {
     all
 }
 
+/// A number from the environment.
+pub fn setting(name: &str, default: u32) -> u32 {
+    let parse = |text: String| text.parse().unwrap_or_else(|_| panic!("{name} is not a number"));
+    std::env::var(name).map_or(default, parse)
+}
+
 /// Says that a test is skipped for want of a tool. In CI, which has them all, it fails the test.
 pub fn skip(reason: &str) {
     assert!(std::env::var_os("CI").is_none(), "{reason}");

@@ -4,12 +4,14 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::ops::Range;
 
 use ch11::syntax::{Code, Literal, Program};
 use fastrand::Rng;
 use mountain_goat_driver::Compilation;
 
 use super::shell_with;
+use crate::support::assert_contains;
 
 const SEED_PROGRAM: &str = "# A bit of everything.
     @f(p: ptr<float>, c: char): float { x: float = load p; ret x; }
@@ -56,7 +58,7 @@ const PIECES: &[&str] = &[
     "99999999999999999999",
 ];
 
-fn rounds(usual: u64) -> std::ops::Range<u64> {
+fn rounds(usual: u64) -> Range<u64> {
     0..usual * std::env::var("BRIL_ROUNDS").map_or(1, |it| it.parse().unwrap())
 }
 
@@ -108,7 +110,7 @@ fn damaged(random: &mut Rng) -> String {
 fn tangled_programs_run_as_a_plain_interpreter_runs_them() {
     let mut statuses = [0; 3];
     for seed in rounds(60) {
-        let text = tangled(&mut Rng::with_seed(seed));
+        let text = tangled(&mut Rng::with_seed(seed), 2..14);
         let (printed, status) = interpret(&Program::parse("p.bril", &text).unwrap());
         let shell = shell_with(&text);
         let outcome = shell.run("ch11 p.bril -O1");
@@ -126,12 +128,51 @@ fn tangled_programs_run_as_a_plain_interpreter_runs_them() {
     assert!(statuses[0] > 5 && statuses[2] > 5, "{statuses:?}");
 }
 
+/// The runtime splits such a function into parts, each of which has many entries.
+#[test]
+fn so_do_those_with_over_a_thousand_blocks() {
+    for seed in rounds(3) {
+        let text = tangled(&mut Rng::with_seed(seed), 600..700).replacen(
+            "a: int",
+            "d: int = const 7; a: int",
+            1,
+        );
+        let (printed, status) = interpret(&Program::parse("p.bril", &text).unwrap());
+        let outcome = shell_with(&text).run("ch11 p.bril -O1");
+        assert_eq!(
+            (outcome.stdout, outcome.status),
+            (printed, status),
+            "{text}\n{}",
+            outcome.stderr
+        );
+    }
+}
+
+#[test]
+fn a_long_function_with_a_loop_and_a_result_is_split_too() {
+    let step = |i| {
+        format!(
+            "k: int = const {i}; c: bool = lt k x; br c .a{i} .b{i}; .a{i}: s: int = add s k; .b{i}:\n"
+        )
+    };
+    let text = format!(
+        "@f(x: int): int {{ s: int = const 0; one: int = const 1;
+         .top: {} x: int = sub x one; more: bool = lt one x; br more .top .end; .end: ret s; }}
+         @main(x: int) {{ s: int = call @f x; print s; }}",
+        String::from_iter((0..700).map(step))
+    );
+    let expected: u64 = (2..=800_u64).flat_map(|x| 0..x.min(700)).sum();
+    let shell = shell_with(&text);
+    assert_eq!(shell.stdout("ch11 p.bril 800"), format!("{expected}\n"));
+    assert_contains(&shell.stdout("ch11 p.bril --emit exe -o p && nm p"), "mg.part");
+}
+
 /// Blocks that branch anywhere, until some fuel runs out. `d` may be read before it is assigned.
-fn tangled(random: &mut Rng) -> String {
+fn tangled(random: &mut Rng, blocks: Range<usize>) -> String {
     let mut text = "@main { fuel: int = const 40; one: int = const 1; \
                     a: int = const 2; b: int = const 3; c: int = const 5;\n"
         .to_owned();
-    let count = random.usize(2..14);
+    let count = random.usize(blocks);
     for block in 0..count {
         _ = write!(
             text,

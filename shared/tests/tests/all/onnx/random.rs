@@ -4,34 +4,41 @@
 
 use std::{env, fs};
 
+use mountain_goat_runtime::Target;
+
 use super::conformance::run_case;
 use super::script;
 use crate::support::{Shell, folder_named_by, targets};
 
 #[test]
 fn each_operator_agrees_with_onnx_runtime() {
-    generate("operators", 146);
+    generate("operators", 146, &targets(), 1);
 }
 
 #[test]
 fn networks_agree_with_onnx_runtime() {
-    generate("networks", 60);
+    generate("networks", 60, &targets(), 1);
+}
+
+#[test]
+fn networks_agree_on_one_two_and_seven_threads() {
+    generate("networks", 15, &[1, 2, 7].map(|threads| Target::default().with_threads(threads)), 3);
 }
 
 /// `./run-all.sh models` fetches them.
 #[test]
 fn resnet_and_minilm_agree_with_onnx_runtime() {
     let Some(folder) = folder_named_by("MG_MODELS") else { return };
-    check("large.py", &format!("'{}'", folder.display()), [0.0, 1e-3]);
+    check("large.py", &format!("'{}'", folder.display()), [0.0, 1e-3], &targets(), 1);
 }
 
-fn generate(kind: &str, count: usize) {
+fn generate(kind: &str, count: usize, targets: &[Target], each: usize) {
     let seeds = env::var("MG_ONNX_SEEDS").unwrap_or(format!("0..{count}"));
-    check("generate.py", &format!("{kind} {seeds}"), [1e-3, 1e-4]);
+    check("generate.py", &format!("{kind} {seeds}"), [1e-3, 1e-4], targets, each);
 }
 
-/// Runs the cases that a script writes. The targets take turns.
-fn check(name: &str, arguments: &str, tolerance: [f64; 2]) {
+/// Runs the cases that a script writes. The targets take turns, and `each` of them get every case.
+fn check(name: &str, arguments: &str, tolerance: [f64; 2], targets: &[Target], each: usize) {
     let (shell, Some(script)) = (Shell::new(), script(name)) else { return };
     let outcome = shell.run(&format!("{script} {arguments} cases"));
     assert_eq!(outcome.status, 0, "{}", outcome.stderr);
@@ -40,7 +47,8 @@ fn check(name: &str, arguments: &str, tolerance: [f64; 2]) {
         fs::read_dir(shell.path("cases")).unwrap().map(|it| it.unwrap().path()).collect();
     cases.sort();
     let mut failures = String::new();
-    for (case, target) in cases.iter().zip(targets().iter().cycle()) {
+    for (case, target) in cases.iter().flat_map(|case| vec![case; each]).zip(targets.iter().cycle())
+    {
         if let Err(why) = run_case(case, tolerance, target) {
             failures += &format!("{} on {target:?}: {why}\n", case.file_name().unwrap().display());
         }

@@ -50,6 +50,43 @@ fn other_transforms_lower_too() {
 }
 
 #[test]
+fn a_schedule_can_leave_the_rest_to_the_optimizer() {
+    let layer = Layer::new([9, 5, 19], "f32", false);
+    let tile =
+        "%tile = transform.param.constant #plan.tile<rows = 3, vectors = 1> -> !transform.any_param
+        transform.annotate %m \"plan.tile\" = %tile : !op, !transform.any_param";
+    for (steps, expected) in [
+        ("", &["@mg.product", "arith.maximumf"][..]),
+        (tile, &["in tiles of 3 by 1 vectors of 8 lanes, as it was told"]),
+        (
+            r#"transform.annotate %m "plan.skip" : !op"#,
+            &["linalg.matmul", "@mg.elementwise", "marked it `plan.skip`"],
+        ),
+        ("transform.structured.vectorize %m : !op", &["vector.multi_reduction", "@mg.elementwise"]),
+        (
+            "%t:3 = transform.structured.tile_using_for %m tile_sizes [4, 8] : (!op) -> (!op, !op, !op)",
+            &["@mg.product", "updates its tensor<9x19xf32> in place"],
+        ),
+        (
+            "%t:2 = transform.structured.tile_using_forall %m tile_sizes [8, 8] : (!op) -> (!op, !op)",
+            &["@mg.product"],
+        ),
+    ] {
+        layer.shell.write(
+            "s.mlir",
+            schedule(&format!("{steps}\n transform.annotate %root \"plan.optimize\" : !op")),
+        );
+        layer.check("s.mlir");
+        let outcome = layer
+            .shell
+            .run("ch08 dense.mlir --schedule s.mlir --cpu x86-64-v3 --emit kernels --remarks 2>&1");
+        expected.iter().for_each(|part| assert_contains(&outcome.stdout, part));
+    }
+    layer.shell.write("s.mlir", schedule(tile));
+    assert_lacks(&layer.shell.stdout("ch08 dense.mlir --schedule s.mlir --emit kernels"), "@mg.");
+}
+
+#[test]
 fn a_bad_schedule_gives_one_error_with_its_place() {
     let layer = Layer::new([9, 5, 19], "f32", false);
     let step = |text: &str| schedule(&format!("%t:2 = transform.structured.{text}"));

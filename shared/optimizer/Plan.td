@@ -1,0 +1,193 @@
+// The optimizer's plan for a program: which kernels it takes, and how each one runs.
+
+include "Bridge.td"
+
+def Plan_Dialect : Bridge_Dialect<"plan"> {
+  let summary = "the optimizer's kernels, and what it has chosen for each";
+  let description = [{
+    A kernel is one loop nest that computes one tensor. It begins as a `plan.kernel`, which says
+    nothing of memory or of a CPU. It becomes a `plan.nest` once every tensor has its place, gains
+    an attribute with each choice, and ends as a function and a `plan.call` of it.
+  }];
+}
+
+class Plan_Op<string mnemonic, list<Trait> traits = []> : Op<Plan_Dialect, mnemonic, traits>;
+
+class Plan_Attr<string name, string word> : AttrDef<Plan_Dialect, name> {
+  let mnemonic = word;
+}
+
+class Plan_Enum<string name, string summary, list<I32EnumAttrCase> cases>
+    : I32EnumAttr<name, summary, cases> {
+  let cppNamespace = Plan_Dialect.cppNamespace;
+}
+
+//===--- Loops ---===//
+
+def Plan_Role : Plan_Enum<"Role", "what a loop is for, in the order in which loops nest", [
+    I32EnumAttrCase<"Parallel", 0, "parallel">,
+    I32EnumAttrCase<"Row", 1, "row">,
+    I32EnumAttrCase<"Column", 2, "column">,
+    I32EnumAttrCase<"Window", 3, "window">,
+    I32EnumAttrCase<"Reduction", 4, "reduction">]>;
+
+def Plan_LoopsAttr : Plan_Attr<"Loops", "loops"> {
+  let summary = "the role and the size of each loop";
+  let description = [{
+    A `parallel` loop moves the result. So do a product's `row` loops, which move the factor that is
+    read a number at a time, and its `column` loop, along which the vectors run. `plan.reduce` runs
+    over the `reduction` loops, and `plan.pool` over the `window` loops.
+  }];
+  let parameters = (ins OptionalArrayRefParameter<"Role">:$roles, "::mlir::AffineMap":$sizes);
+  let assemblyFormat = "`[` (`]`) : ($roles^ `]`)? $sizes";
+}
+
+def Plan_MapsAttr : Plan_Attr<"Maps", "maps"> {
+  let summary = "for each operand, the element that a point of the loops touches";
+  let parameters = (ins OptionalArrayRefParameter<"::mlir::AffineMap">:$maps);
+  let assemblyFormat = "`[` (`]`) : ($maps^ `]`)?";
+}
+
+//===--- Choices ---===//
+
+// ANCHOR: tile
+def Plan_TileAttr : Plan_Attr<"Tile", "tile"> {
+  let summary = "the part of a product whose sums are in registers at once";
+  let parameters = (ins "size_t":$rows, "size_t":$vectors);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+// ANCHOR_END: tile
+
+def Plan_Packing : Plan_Enum<"Packing", "when a factor is copied into panels", [
+    I32EnumAttrCase<"CompileTime", 0, "compile_time">,
+    I32EnumAttrCase<"RunTime", 1, "run_time">]>;
+
+def Plan_BlocksAttr : Plan_Attr<"Blocks", "blocks"> {
+  let summary = "the part of a product's factor that stays in the cache while tiles pass over it";
+  let description = [{
+    A block is so many `panels` wide, and covers at most `depth` rounds of the first reduction loop.
+  }];
+  let parameters = (ins "size_t":$panels, "size_t":$depth);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+def Plan_ThreadsAttr : Plan_Attr<"Threads", "threads"> {
+  let summary = "how threads share a kernel";
+  let description = [{
+    `count` threads divide the loops whose role is `split`, if all the loops together turn out to
+    make at least `threshold` rounds.
+  }];
+  let parameters = (ins "size_t":$count, "Role":$split, "size_t":$threshold);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+//===--- Kernels ---===//
+
+defvar Plan_NewLine = "`\\n` ` ` ` ` ` `";
+
+class Plan_LoopNestOp<string mnemonic, dag choices, string format>
+    : Plan_Op<mnemonic, [Pure, IsolatedFromAbove, AttrSizedOperandSegments,
+                         AllTypesMatch<["destination", "tensor"]>]> {
+  let arguments = !con(
+      (ins AnyRankedTensor:$destination, Variadic<AnyType>:$inputs, Variadic<Index>:$symbols,
+           Plan_LoopsAttr:$loops, Plan_MapsAttr:$reads, OptionalAttr<Plan_MapsAttr>:$counters,
+           Plan_MapsAttr:$writes, OptionalAttr<Plan_TileAttr>:$tile),
+      choices);
+  let results = (outs AnyRankedTensor:$tensor);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = !interleave([
+      "$loops (`symbols` `(` $symbols^ `)`)?",
+      "`ins` `(` ($inputs^ `:` type($inputs))? `)`",
+      "`reads` $reads (`counters` $counters^)?",
+      "`outs` `(` $destination `:` type($destination) `)` `writes` $writes"], Plan_NewLine)
+      # !subst("NEW_LINE", Plan_NewLine, format) # " attr-dict-with-keyword $body";
+  let hasRegionVerifier = 1;
+}
+
+def Plan_KernelOp : Plan_LoopNestOp<"kernel", (ins OptionalAttr<DenseI64ArrayAttr>:$layout),
+    "(NEW_LINE `layout` $layout^)? (NEW_LINE `tile` $tile^)?"> {
+  let summary = "a loop nest that computes one tensor";
+  let description = [{
+    The result is the destination, with what the body yields at each point of the loops written
+    over it. Each map has a subscript for each axis of its tensor, and none for an input that is a
+    single number. The body has an argument for each input, and then one for each of the `counters`,
+    which is that map's one subscript itself. The maps' symbols are sizes and offsets that are known
+    only at run time.
+
+    `layout` lists the result's axes as they will lie in memory, from the outermost to the innermost.
+  }];
+}
+
+def Plan_NestOp : Plan_LoopNestOp<"nest",
+    (ins OptionalAttr<I64Attr>:$lanes, OptionalAttr<Plan_Packing>:$packing,
+         OptionalAttr<Plan_BlocksAttr>:$blocks, OptionalAttr<Plan_ThreadsAttr>:$threads,
+         UnitAttr:$prefetch_panels, UnitAttr:$prefetch_result,
+         OptionalAttr<I64Attr>:$max_unrolled_sums),
+    [{(NEW_LINE `lanes` $lanes^)? (`tile` $tile^)? (`packing` $packing^)?
+      (NEW_LINE `blocks` $blocks^)? (NEW_LINE `threads` $threads^)?}]> {
+  let summary = "a kernel whose tensors have their places in memory";
+  let description = [{
+    It is like a `plan.kernel`, but each map of a tensor has one subscript, which counts that
+    tensor's elements in row-major order. So a map's coefficients are strides.
+
+    `lanes` is the most elements in a vector. `prefetch_panels` and `prefetch_result` ask for a
+    product's next block, and for the place of a tile, ahead of their use. LLVM may not unroll a
+    micro-kernel that has more than `max_unrolled_sums` vectors of sums.
+  }];
+}
+
+class Plan_FoldOp<string mnemonic> : Plan_Op<mnemonic, [
+    Pure, SameOperandsAndResultType, ParentOneOf<["KernelOp", "NestOp"]>]> {
+  let arguments = (ins StrAttr:$combiner, AnyType:$term, AnyType:$start);
+  let results = (outs AnyType:$total);
+  let assemblyFormat = "$combiner $term `from` $start attr-dict `:` type($total)";
+  let hasVerifier = 1;
+}
+
+def Plan_ReduceOp : Plan_FoldOp<"reduce"> {
+  let summary = "combines a term for each round of the kernel's reduction loops, in any order";
+}
+
+def Plan_PoolOp : Plan_FoldOp<"pool"> {
+  let summary = "combines a term for each round of a product's window loops";
+}
+
+def Plan_RowsOp : Plan_Op<"rows", [Pure]> {
+  let summary = "nests that share their first loop, and run one row at a time";
+  let description = [{
+    A result that is not yielded needs room for only one row on each thread.
+  }];
+  let arguments = (ins OptionalAttr<Plan_ThreadsAttr>:$threads);
+  let results = (outs Variadic<AnyRankedTensor>:$tensors);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = "(`threads` $threads^)? `->` type($tensors) attr-dict-with-keyword $body";
+  let hasRegionVerifier = 1;
+}
+
+def Plan_YieldOp : Plan_Op<"yield", [
+    Pure, Terminator, ParentOneOf<["KernelOp", "NestOp", "RowsOp"]>]> {
+  let summary = "gives a kernel's element, or the results of a `plan.rows`";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+}
+
+def Plan_CallOp : Plan_Op<"call", [NoMemoryEffect, AttrSizedOperandSegments,
+    RangedTypesMatchWith<"each result has the type of its destination", "destinations", "tensors", "$_self">,
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "calls a kernel's function on tensors";
+  let description = [{
+    The function takes the inputs and then the destinations, each tensor as a `memref` of rank 1. It
+    writes only to the destinations, and the results are what those then hold. One-Shot Bufferize
+    turns the op into a `func.call`.
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<AnyType>:$inputs,
+                       Variadic<AnyRankedTensor>:$destinations);
+  let results = (outs Variadic<AnyRankedTensor>:$tensors);
+  let assemblyFormat = [{
+    $callee `ins` `(` ($inputs^ `:` type($inputs))? `)`
+    `outs` `(` $destinations `:` type($destinations) `)` attr-dict
+  }];
+}

@@ -1,0 +1,8 @@
+//! What the passes ask about a program. None of this decides anything.
+
+pub mod arrays;
+pub mod control;
+pub mod extent;
+pub mod sizes;
+pub mod structured;
+pub mod tensor_ops;

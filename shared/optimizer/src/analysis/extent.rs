@@ -1,0 +1,125 @@
+//! Sizes and strides, whether or not they are known yet.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::ops::{Add, Mul};
+
+use crate::cost::TYPICAL_SIZE;
+
+index_vec::define_index_type! {
+    /// A number that is known only at run time.
+    pub struct Symbol = u32;
+}
+
+/// A polynomial in symbols, such as `(n + 2) * m`. It is kept multiplied out, so two that are equal
+/// whatever their symbols turn out to be compare as equal. Like an `index`, it wraps around.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Extent {
+    constant: i64,
+    /// The factor of each product of symbols. The symbols are sorted, and no factor is 0.
+    terms: BTreeMap<Vec<Symbol>, i64>,
+}
+
+impl Extent {
+    pub const ZERO: Self = Self::number(0);
+    pub const ONE: Self = Self::number(1);
+
+    pub const fn number(constant: i64) -> Self {
+        Self { constant, terms: BTreeMap::new() }
+    }
+
+    pub fn known(&self) -> Option<i64> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
+    pub fn is(&self, number: i64) -> bool {
+        self.known() == Some(number)
+    }
+
+    /// Its magnitude, or a guess at it.
+    pub fn estimate(&self) -> f64 {
+        let estimate = |(factor, symbols): (i64, &[Symbol])| {
+            (factor as f64).abs() * TYPICAL_SIZE.powi(symbols.len() as i32)
+        };
+        self.terms().map(estimate).fold(0.0, f64::add)
+    }
+
+    /// What it is the sum of: each term a factor other than 0, times some symbols.
+    pub fn terms(&self) -> impl Iterator<Item = (i64, &[Symbol])> {
+        let constant = (self.constant != 0).then_some((self.constant, &[][..]));
+        self.terms.iter().map(|(symbols, &factor)| (factor, &symbols[..])).chain(constant)
+    }
+
+    /// Works it out in another kind of arithmetic, given that kind's numbers and symbols.
+    pub fn evaluate<T: Add<Output = T> + Mul<Output = T>>(
+        &self,
+        number: impl Fn(i64) -> T,
+        symbol: impl Fn(Symbol) -> T,
+    ) -> T {
+        let term = |(factor, symbols): (i64, &[Symbol])| {
+            symbols.iter().fold(number(factor), |product, &next| product * symbol(next))
+        };
+        self.terms().map(term).fold(number(0), T::add)
+    }
+
+    pub fn product<'a>(all: impl IntoIterator<Item = &'a Self>) -> Self {
+        all.into_iter().fold(Self::ONE, |product, next| &product * next)
+    }
+
+    fn add_term(&mut self, factor: i64, symbols: Vec<Symbol>) {
+        if symbols.is_empty() {
+            self.constant = self.constant.wrapping_add(factor);
+            return;
+        }
+        let sum = self.terms.remove(&symbols).unwrap_or(0).wrapping_add(factor);
+        self.terms.extend((sum != 0).then_some((symbols, sum)));
+    }
+}
+
+impl From<usize> for Extent {
+    fn from(number: usize) -> Self {
+        Self::number(number as i64)
+    }
+}
+
+impl From<Symbol> for Extent {
+    fn from(symbol: Symbol) -> Self {
+        Self { constant: 0, terms: BTreeMap::from([(vec![symbol], 1)]) }
+    }
+}
+
+impl Add for &Extent {
+    type Output = Extent;
+
+    fn add(self, other: Self) -> Extent {
+        let mut sum = self.clone();
+        other.terms().for_each(|(factor, symbols)| sum.add_term(factor, symbols.to_vec()));
+        sum
+    }
+}
+
+impl Mul for &Extent {
+    type Output = Extent;
+
+    fn mul(self, other: Self) -> Extent {
+        let mut product = Extent::ZERO;
+        for (left_factor, left_symbols) in self.terms() {
+            for (right_factor, right_symbols) in other.terms() {
+                let mut symbols = [left_symbols, right_symbols].concat();
+                symbols.sort_unstable();
+                product.add_term(left_factor.wrapping_mul(right_factor), symbols);
+            }
+        }
+        product
+    }
+}
+
+/// As a type would show it: a number, or `?`.
+impl Display for Extent {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.known() {
+            Some(number) => number.fmt(f),
+            None => "?".fmt(f),
+        }
+    }
+}

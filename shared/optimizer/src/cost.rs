@@ -1,0 +1,129 @@
+//! The cost model: every number that a choice depends on, with its reason. Those of one CPU are in
+//! [`Machine`](crate::machine::Machine).
+
+/// What a size that is known only at run time counts as.
+pub const TYPICAL_SIZE: f64 = 1024.0;
+
+// Fusion
+
+/// Inlining may double a program, and add this many ops besides. So compile time stays in step.
+pub const INLINING_ALLOWANCE: usize = 2000;
+/// A longer body would run out of vector registers.
+pub const MAX_FUSED_VALUES: usize = 64;
+/// Each input takes a general register.
+pub const MAX_FUSED_INPUTS: usize = 12;
+/// The most terms in a sum that cannot be set aside while half done. Its panel must fit the cache.
+pub const MAX_UNBROKEN_DEPTH: usize = 8192;
+/// The most results that one tile can pool, since each takes a register.
+pub const MAX_WINDOW: usize = 9;
+/// Longer chains of nests over rows would be slow to compile, and seldom alike.
+pub const MAX_ROW_CHAIN: usize = 8;
+
+// Layouts
+
+/// Where a product would get its vectors from.
+#[derive(Clone, Copy)]
+pub enum Supply {
+    /// Weights, which are packed at no cost at run time.
+    Weights,
+    /// Neighbouring elements.
+    Rows,
+    /// Elements that must be transposed at run time.
+    Scattered,
+}
+
+// ANCHOR: column
+/// How good a loop would be as a product's column. Higher is better.
+pub fn column_score(length: f64, supply: Supply, is_last_axis: bool) -> f64 {
+    // Up to the narrowest vectors, a longer loop leaves fewer lanes idle.
+    let fullness = length.min(4.0);
+    let supply = match supply {
+        Supply::Weights => 2.0,
+        Supply::Rows => 1.0,
+        Supply::Scattered => 0.7,
+    };
+    // Along any other axis the result is not row-major, and may need a copy later.
+    fullness * supply * if is_last_axis { 1.5 } else { 1.0 }
+}
+// ANCHOR_END: column
+
+/// Whether to transpose the factor that is read a number at a time. It pays if each of many terms
+/// is on another cache line, and the factor is too large for the nearest cache.
+pub fn pays_to_transpose(stride: f64, depth: f64, elements: f64) -> bool {
+    stride >= 32.0 && depth >= 32.0 && elements >= 16_384.0
+}
+
+/// Whether a constant may be stored again with so many elements. A broadcast can have far more.
+pub fn may_rearrange(elements: usize, new_elements: f64) -> bool {
+    (1.0..=16.0 * elements as f64 + 65_536.0).contains(&new_elements)
+}
+
+// Tiles
+
+/// No CPU has the registers for a taller tile.
+pub const MAX_TILE_ROWS: usize = 16;
+/// Rows at unrelated addresses each take a general register.
+pub const MAX_LOOSE_ROWS: usize = 8;
+/// The widest tile, in vectors. A wider one has too few rows to repay its loads.
+pub const MAX_TILE_VECTORS: usize = 8;
+/// With a dynamic width, every narrower tile is compiled too.
+pub const MAX_DYNAMIC_TILE_VECTORS: usize = 4;
+
+// ANCHOR: cycles
+/// The time for one step of a tile's sums, on a core that starts two multiply-adds and two loads
+/// in a cycle, and takes four cycles for a multiply-add. Loads also count a little for themselves.
+pub fn cycles(rows: usize, vectors: usize) -> f64 {
+    let (rows, vectors) = (rows as f64, vectors as f64);
+    let busiest = (rows * vectors / 2.0).max((rows + vectors) / 2.0).max(4.0);
+    if vectors == 0.0 { 0.0 } else { busiest + 0.1 * (rows + 2.0 * vectors) }
+}
+// ANCHOR_END: cycles
+
+/// Unrolled, a micro-kernel needs a second register for many of its sums, and LLVM would keep some
+/// on the stack. AVX-512 is spared, as its multiply-add broadcasts from memory.
+pub fn max_unrolled_sums(vector_bytes: usize, registers: usize) -> Option<usize> {
+    (vector_bytes < 64).then_some((registers - 1) / 2)
+}
+
+// Blocks
+
+/// The part of the second-level cache that a block takes. Rows and results pass through the rest.
+pub const BLOCK_SHARE_OF_CACHE: f64 = 0.5;
+/// A tile sums about this many bytes of each row at a time, which then stay in the nearest cache.
+pub const DEPTH_BYTES: usize = 2048;
+/// A factor that is no larger stays in the nearest cache, however it is laid out.
+pub const SMALL_FACTOR_BYTES: f64 = 32_768.0;
+/// A large factor that is read only once is read along this many of its rows at a time. The CPU
+/// fetches ahead along a few rows, but not down a panel.
+pub const STREAMED_ROWS: usize = 8;
+/// Shorter rows lie close enough together for the CPU to follow a panel down them.
+pub const LONG_ROW_BYTES: usize = 512;
+
+// Threads. Starting them takes about a microsecond, and each must then fetch its data from another
+// core. These are the numbers of points from which that pays.
+
+/// A product does many multiply-adds in a cycle.
+pub const THREADED_PRODUCT: usize = 1 << 20;
+/// With a single row, it waits for memory.
+pub const THREADED_ROW_PRODUCT: usize = 1 << 17;
+/// A plain nest waits for memory, twice or more at each point.
+pub const THREADED_NEST: usize = 1 << 16;
+/// A chain over rows passes each point several times.
+pub const THREADED_ROWS: usize = 1 << 14;
+
+/// What it counts for that threads split a product's rows, where other loops count 1. Each thread
+/// then reads every panel, and packs it if that is done at run time.
+pub fn row_split_score(packs: bool) -> f64 {
+    if packs { 0.9 } else { 0.98 }
+}
+
+// Code
+
+/// A reduction keeps this many vectors going, so that none waits for its own last step.
+pub const REDUCTION_CHAINS: usize = 4;
+/// So many elements fill at least a cache line, which two threads should not both write to.
+pub const CACHE_LINE_ELEMENTS: usize = 64;
+/// Along a shorter axis, gathering lanes one by one is quicker than transposing squares.
+pub const MIN_TRANSPOSED_LENGTH: i64 = 4;
+/// Buffers start on a cache line, so that no vector straddles two.
+pub const ALIGNMENT: usize = 64;

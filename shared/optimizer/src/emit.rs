@@ -1,0 +1,14 @@
+//! Writing a kernel as a function of loops and vector ops, over flat buffers. Nothing here makes a
+//! choice that the plan has an attribute for.
+
+mod blocks;
+mod code;
+mod cursor;
+mod lanes;
+mod launch;
+mod pack;
+mod threads;
+mod tile;
+mod vectorize;
+
+pub use launch::{Launch, Output};

@@ -1,0 +1,243 @@
+//! The innermost part of a product: a few rows by a few vectors, summed in registers.
+
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{Op, Value};
+
+use super::blocks::{Block, Panels};
+use super::code::Int;
+use super::cursor::{Axis, Cursor, Frame, Pointer};
+use super::lanes::Lanes;
+use super::launch::Task;
+use crate::plan::{Factors, Fold, Product, Role};
+
+/// Which piece of the depth a block covers, out of how many.
+#[derive(Clone, Copy)]
+pub struct Progress<'c> {
+    pub piece: Int<'c>,
+    pub count: Int<'c>,
+}
+
+/// Writes a product's tiles.
+pub struct Tiler<'a, 'c> {
+    frame: &'a Frame<'c>,
+    task: &'a Task<'c>,
+    product: &'a Product<'a, 'c>,
+    sum: Fold<'c>,
+    rows: Vec<Axis<'c>>,
+    window: Vec<Axis<'c>>,
+    pub columns: Axis<'c>,
+    /// The number of tiles that cover the rows.
+    pub count: Int<'c>,
+}
+
+/// One vector of a tile.
+#[derive(Clone)]
+struct Cell<'c> {
+    at: Cursor<'c>,
+    lanes: Lanes<'c>,
+    sum: Value<'c>,
+}
+
+impl<'a, 'c> Tiler<'a, 'c> {
+    pub fn new(frame: &'a Frame<'c>, task: &'a Task<'c>, product: &'a Product<'a, 'c>) -> Self {
+        let rows = frame.axes(&task.nest, Role::Row);
+        Self {
+            frame,
+            task,
+            product,
+            sum: task.body.reduction.expect("a product reduces"),
+            window: frame.axes(&task.nest, Role::Window),
+            columns: frame.axes(&task.nest, Role::Column).remove(0),
+            count: frame.rounds(&rows).div_ceil(product.rows),
+            rows,
+        }
+    }
+
+    /// Where each row of a tile begins, and after each the rest of its pooling window. The last tile
+    /// repeats the last row as often as it must, and so needs no code of its own.
+    pub fn rows(&self, at: &Cursor<'c>, tile: Int<'c>) -> Vec<Cursor<'c>> {
+        let (code, height) = (self.frame.code, self.product.rows);
+        let rows: Vec<_> = match self.rows.last().filter(|inner| (inner.size % height).is(0)) {
+            Some(inner) => {
+                let first = at.at_point(&self.rows, tile * height);
+                (0..height).map(|row| first.moved(inner, row)).collect()
+            }
+            None => {
+                let last = self.frame.rounds(&self.rows) - 1;
+                (0..height)
+                    .map(|row| at.at_point(&self.rows, (tile * height + row).min(last)))
+                    .collect()
+            }
+        };
+        let window = |row: Cursor<'c>| {
+            (0..self.window_size())
+                .map(move |point| row.at_point(&self.window, code.int(point as i64)))
+        };
+        rows.into_iter().flat_map(window).collect()
+    }
+
+    pub fn write(
+        &self,
+        block: &Block<'c>,
+        rows: &[Cursor<'c>],
+        (panels, panel): (&Panels<'c>, Int<'c>),
+        vectors: &[Lanes<'c>],
+    ) {
+        let (code, lanes, body) = (self.frame.code, self.product.lanes, &self.task.body);
+        let first_column = panel * self.product.panel_width();
+        let places = || {
+            let cells = rows
+                .iter()
+                .flat_map(|row| vectors.iter().enumerate().map(move |vector| (row, vector)));
+            cells.map(|(row, (i, &vector))| {
+                (row.moved(&self.columns, first_column + i * lanes), vector)
+            })
+        };
+        if self.task.op.prefetch_result().is_some() {
+            places().for_each(|(at, _)| prefetch(at.output, Purpose::WriteSoon));
+        }
+
+        let whole = vec![Lanes::full(code, lanes); vectors.len()];
+        let sums = self.multiply(
+            block,
+            rows,
+            (panels, panel),
+            if panels.is_padded { &whole } else { vectors },
+        );
+        self.keep_in_registers(&sums);
+        let mut cells: Vec<_> =
+            places().zip(sums).map(|((at, lanes), sum)| Cell { at, lanes, sum }).collect();
+
+        let Some(Progress { piece, count }) = block.progress else { return self.finish(cells) };
+        // The sums so far wait in the output. A repeated row is read twice before it is written.
+        let sums =
+            code.fold(piece.min(1), cells.iter().map(|cell| cell.sum).collect(), |_, sums| {
+                let earlier = |cell: &Cell<'c>| cell.lanes.load(cell.at.output, code.int(1));
+                cells
+                    .iter()
+                    .zip(sums)
+                    .map(|(cell, sum)| code.b().addf(earlier(cell), sum))
+                    .collect()
+            });
+        cells.iter_mut().zip(sums).for_each(|(cell, sum)| cell.sum = sum);
+        if body.starts_at_zero() && body.result == self.sum.total {
+            return self.finish(cells);
+        }
+        code.if_equal(piece + 1, count, |is_last| match is_last {
+            true => self.finish(cells.clone()),
+            false => cells.iter().for_each(|cell| cell.lanes.store(cell.sum, cell.at.output)),
+        });
+    }
+
+    // ANCHOR: multiply
+    /// The micro-kernel. Each step loads a row of the panel and one number for each row of the tile,
+    /// and multiplies each with each.
+    fn multiply(
+        &self,
+        block: &Block<'c>,
+        rows: &[Cursor<'c>],
+        (panels, panel): (&Panels<'c>, Int<'c>),
+        vectors: &[Lanes<'c>],
+    ) -> Vec<Value<'c>> {
+        let (code, lanes, factors) = (self.frame.code, self.product.lanes, self.product.factors);
+        let (start, depth) = self.through_depth(block, panels, panel);
+        let zero = code.b().broadcast(code.b().zero(self.sum.total.r#type()), lanes);
+        self.frame.fold(&depth, &start, vec![zero; rows.len() * vectors.len()], &|at, mut sums| {
+            let (panel, term) = (at.inputs[factors.vectors], at.inputs[factors.scalars].offset);
+            if let Some(ahead) = panels.ahead {
+                prefetch(panel.plus(ahead), Purpose::ReadLater);
+            }
+            let load =
+                |(i, vector): (usize, &Lanes<'c>)| vector.load(panel.plus(i * lanes), code.int(1));
+            let ys: Vec<_> = vectors.iter().enumerate().map(load).collect();
+            for (row, sums) in rows.iter().zip(sums.chunks_mut(ys.len())) {
+                let x = vectors[0].load(row.inputs[factors.scalars].plus(term), code.int(0));
+                sums.iter_mut().zip(&ys).for_each(|(sum, &y)| *sum = code.b().fma(x, y, *sum));
+            }
+            sums
+        })
+    }
+    // ANCHOR_END: multiply
+
+    /// A cursor and axes that go down a panel, and count how far along its row each term is.
+    fn through_depth(
+        &self,
+        block: &Block<'c>,
+        panels: &Panels<'c>,
+        panel: Int<'c>,
+    ) -> (Cursor<'c>, Vec<Axis<'c>>) {
+        let (Factors { scalars, vectors, .. }, mut start) =
+            (self.product.factors, block.at.clone());
+        start.inputs[scalars].offset = self.frame.code.int(0);
+        start.inputs[vectors] = panels.first.plus(panel * panels.stride);
+        let axis = |(axis, &stride): (&Axis<'c>, &Int<'c>)| {
+            let mut only_factors = self.frame.still(&start, axis.size);
+            only_factors.strides.inputs[scalars] = axis.strides.inputs[scalars];
+            only_factors.strides.inputs[vectors] = stride;
+            only_factors
+        };
+        let depth = block.depth.iter().zip(&panels.depth_strides).map(axis).collect();
+        (start, depth)
+    }
+
+    fn keep_in_registers(&self, sums: &[Value<'c>]) {
+        let has_too_many =
+            self.task.op.max_unrolled_sums().is_some_and(|most| sums.len() as i64 > most);
+        // A sum of one term has no loop.
+        let is_loop = |op: &Op| op.name() == "scf.for";
+        if let Some(outermost) = sums[0].defining_op().filter(is_loop).filter(|_| has_too_many) {
+            let innermost = outermost.descendants().into_iter().rfind(is_loop);
+            self.frame.code.b().keep_rolled(innermost.unwrap_or(outermost));
+        }
+    }
+
+    /// Adds what the sums start from, such as a bias, and does the work of the ops that have joined
+    /// the product. The sums are still in registers.
+    fn finish(&self, mut cells: Vec<Cell<'c>>) {
+        let (b, body) = (self.frame.code.b(), &self.task.body);
+        let compute = |value, cell: &Cell<'c>| {
+            cell.lanes.compute((body, value), (&cell.at, &self.columns), Some(cell.sum))
+        };
+        for cell in cells.iter_mut().filter(|_| !body.starts_at_zero()) {
+            cell.sum = b.addf(compute(self.sum.start, cell), cell.sum);
+        }
+        let width = cells.len() / (self.product.rows * self.window_size());
+        for row in cells.chunks(self.window_size() * width) {
+            for (column, first) in row[..width].iter().enumerate() {
+                let result = match body.pooling {
+                    None => compute(body.result, first),
+                    Some(Fold { combiner, start, term, .. }) => {
+                        let terms =
+                            row[column..].iter().step_by(width).map(|cell| compute(term, cell));
+                        terms.fold(compute(start, first), |x, y| combiner.apply(&b, x, y))
+                    }
+                };
+                first.lanes.store(result, first.at.output);
+            }
+        }
+    }
+
+    fn window_size(&self) -> usize {
+        self.task.nest.loops.rounds(Role::Window).expect("the op has verified")
+    }
+}
+
+#[derive(PartialEq)]
+enum Purpose {
+    /// Into the nearest cache.
+    WriteSoon,
+    /// Into the next one.
+    ReadLater,
+}
+
+/// `memref.prefetch`
+fn prefetch(pointer: Pointer, purpose: Purpose) {
+    let (b, Some(buffer)) = (pointer.offset.code().b(), pointer.buffer()) else { return };
+    let locality = if purpose == Purpose::WriteSoon { 3 } else { 2 };
+    b.op("memref.prefetch")
+        .operands([*buffer, pointer.offset.value()])
+        .attribute("isWrite", purpose == Purpose::WriteSoon)
+        .attribute("localityHint", b.integer_attribute(b.integer_type(32), locality))
+        .attribute("isDataCache", true)
+        .insert();
+}

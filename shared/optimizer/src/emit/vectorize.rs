@@ -1,0 +1,255 @@
+//! Elementwise work, reductions and copies, a vector at a time.
+
+use std::iter::zip;
+
+use mountain_goat_bridge::Value;
+use mountain_goat_bridge::prelude::*;
+
+use super::code::{Int, Span};
+use super::cursor::{Axis, Base, Cursor, Frame, Pointer};
+use super::lanes::{Lanes, for_strips, strips, transpose};
+use super::launch::{Task, row_spacing};
+use crate::cost::{CACHE_LINE_ELEMENTS, MIN_TRANSPOSED_LENGTH, REDUCTION_CHAINS};
+use crate::plan::{Fold, InputId, LoopId, Role, View};
+
+/// A nest whose first loop the threads share.
+pub fn alone<'c>(frame: &Frame<'c>, task: &Task<'c>, start: &Cursor<'c>) {
+    let (mut axes, mut at) = (frame.axes(&task.nest, Role::Parallel), start.clone());
+    if !frame.threads.is(1) {
+        let is_one_row = axes.len() == 1 && task.body.reduction.is_none();
+        let (outer, grain) = (&mut axes[0], if is_one_row { CACHE_LINE_ELEMENTS } else { 1 });
+        let Span { first, count } = outer.size.div_ceil(grain).share(frame.thread, frame.threads);
+        let end = ((first + count) * grain).min(outer.size);
+        let first = (first * grain).min(end);
+        (at, outer.size) = (at.moved(outer, first), end - first);
+    }
+    Vectorizer { frame, task }.write(&axes, &at);
+}
+
+/// Several nests inside one loop over rows. A private buffer has only one row for each thread.
+pub fn by_rows<'c>(
+    frame: &Frame<'c>,
+    tasks: &[Task<'c>],
+    starts: &[Cursor<'c>],
+    private: &[Base<'c>],
+) {
+    let rows =
+        frame.int(&tasks[0].nest.loops[LoopId::FIRST].size).share(frame.thread, frame.threads);
+    frame.code.repeat(rows.count, |row| {
+        let in_row = |pointer: Pointer<'c>, view: &View| {
+            let length = &view.strides[LoopId::FIRST];
+            let row = if private.contains(&pointer.base) {
+                frame.thread * row_spacing(length)
+            } else {
+                rows.first + row
+            };
+            pointer.plus(frame.int(length) * row)
+        };
+        for (task, start) in zip(tasks, starts) {
+            let inputs =
+                zip(&start.inputs, &task.nest.inputs).map(|(&pointer, view)| in_row(pointer, view));
+            let at = Cursor {
+                inputs: inputs.collect(),
+                output: in_row(start.output, &task.nest.output),
+            };
+            Vectorizer { frame, task }.write(&frame.axes(&task.nest, Role::Parallel)[1..], &at);
+        }
+    });
+}
+
+struct Vectorizer<'a, 'c> {
+    frame: &'a Frame<'c>,
+    task: &'a Task<'c>,
+}
+
+impl<'c> Vectorizer<'_, 'c> {
+    /// Vectors run along the output's innermost axis, unless the largest input runs along a reduction.
+    fn write(&self, parallel: &[Axis<'c>], at: &Cursor<'c>) {
+        let (frame, reduction) = (self.frame, self.frame.axes(&self.task.nest, Role::Reduction));
+        let main = self.task.nest.main_input();
+        let runs_along =
+            |axis: &Axis| main.map_or(axis.strides.output, |main| axis.strides.inputs[main]).is(1);
+        let can_store = |(inner, _): &(&Axis, _)| {
+            inner.strides.output.is(1) && at.output.vector_buffer().is_some()
+        };
+        let storable = parallel.split_last().filter(can_store);
+
+        let prefers_reduction =
+            |last: &&Axis| storable.is_none_or(|(inner, _)| !runs_along(inner) && runs_along(last));
+        match (
+            self.task
+                .body
+                .reduction
+                .filter(|_| reduction.last().filter(prefers_reduction).is_some()),
+            storable,
+        ) {
+            (Some(fold), _) => {
+                frame.for_each(parallel, at, |at| self.reduce_along(fold, &reduction, at))
+            }
+            (_, Some((inner, outer))) => self.vectors(outer, inner, &reduction, at),
+            (_, None) => frame.for_each(parallel, at, |at| {
+                self.points(&[Lanes::full(frame.code, 1)], &self.one_lane(at), &reduction, at);
+            }),
+        }
+    }
+
+    /// Vectors along the output's innermost axis.
+    fn vectors(
+        &self,
+        outer: &[Axis<'c>],
+        inner: &Axis<'c>,
+        reduction: &[Axis<'c>],
+        at: &Cursor<'c>,
+    ) {
+        let count = self.lanes_for(inner.size);
+        let is_across = |axis: &Axis| count > 2 && !crossed(at, axis, inner).is_empty();
+        if let Some(across) = outer.iter().position(is_across).filter(|_| reduction.is_empty()) {
+            let others = [&outer[..across], &outer[across + 1..]].concat();
+            return self
+                .frame
+                .for_each(&others, at, |at| self.squares(&outer[across], inner, count, at));
+        }
+        let group = if reduction.is_empty() { 1 } else { REDUCTION_CHAINS };
+        self.frame.for_each(outer, at, |at| {
+            for_strips(inner.size, (count, group), |first, vectors| {
+                self.points(vectors, inner, reduction, &at.moved(inner, first));
+            });
+        });
+    }
+
+    /// Computes and stores neighbouring vectors of the output. Each lane has a reduction of its own.
+    fn points(
+        &self,
+        vectors: &[Lanes<'c>],
+        along: &Axis<'c>,
+        reduction: &[Axis<'c>],
+        at: &Cursor<'c>,
+    ) {
+        let body = &self.task.body;
+        let each = |at: &Cursor<'c>| -> Vec<_> {
+            vectors
+                .iter()
+                .enumerate()
+                .map(|(i, &lanes)| (lanes, at.moved(along, i * lanes.count)))
+                .collect()
+        };
+        let totals = body.reduction.map(|fold| {
+            let start =
+                |(lanes, at): (Lanes<'c>, _)| lanes.compute((body, fold.start), (&at, along), None);
+            self.frame.fold(
+                reduction,
+                at,
+                each(at).into_iter().map(start).collect(),
+                &|at, sums| {
+                    zip(each(at), sums)
+                        .map(|((lanes, at), sum)| self.step(fold, lanes, (&at, along), sum))
+                        .collect()
+                },
+            )
+        });
+        for (i, (lanes, at)) in each(at).iter().enumerate() {
+            let total = totals.as_ref().map(|totals| totals[i]);
+            lanes.store(lanes.compute((body, body.result), (at, along), total), at.output);
+        }
+    }
+
+    /// One element of the output, from vectors along the last reduction loop.
+    fn reduce_along(&self, fold: Fold<'c>, reduction: &[Axis<'c>], at: &Cursor<'c>) {
+        let (code, (inner, outer)) = (self.frame.code, reduction.split_last().expect("it reduces"));
+        let (count, combiner, body) = (self.lanes_for(inner.size), fold.combiner, &self.task.body);
+        let needed = inner.size.div_ceil(count).known();
+        let chains =
+            needed.map_or(REDUCTION_CHAINS, |needed| (needed as usize).clamp(1, REDUCTION_CHAINS));
+        let neutral = code.b().broadcast(combiner.neutral(&code.b(), fold.total.r#type()), count);
+        let sums = self.frame.fold(outer, at, vec![neutral; chains], &|at, sums| {
+            strips(inner.size, (count, chains), sums, |first, vectors, mut sums| {
+                for (i, (&lanes, sum)) in zip(vectors, &mut sums).enumerate() {
+                    let next =
+                        self.step(fold, lanes, (&at.moved(inner, first + i * count), inner), *sum);
+                    *sum = lanes.mask().map_or(next, |mask| code.b().select(mask, next, *sum));
+                }
+                sums
+            })
+        });
+
+        let (b, one, place) = (code.b(), Lanes::full(code, 1), (at, &self.one_lane(at)));
+        let mut sum =
+            sums.into_iter().reduce(|x, y| combiner.apply(&b, x, y)).expect("there is a chain");
+        for half in (0..count.ilog2()).rev().map(|power| 1_i64 << power) {
+            let [low, high] =
+                [0, half].map(|first| b.shuffle(sum, sum, (first..first + half).collect()));
+            sum = combiner.apply(&b, low, high);
+        }
+        let total = combiner.apply(&b, one.compute((body, fold.start), place, None), sum);
+        one.store(one.compute((body, body.result), place, Some(total)), at.output);
+    }
+
+    /// Where some inputs run along another axis than the output, squares of them are transposed
+    /// onto the stack, and read from there.
+    fn squares(&self, across: &Axis<'c>, inner: &Axis<'c>, count: usize, at: &Cursor<'c>) {
+        let (code, mut down, mut along) = (self.frame.code, across.clone(), inner.clone());
+        let stage = |input: InputId| {
+            (down.strides.inputs[input], along.strides.inputs[input]) =
+                (code.int(count as i64), code.int(1));
+            (input, self.frame.stack(count * count, self.task.body.elements[input].r#type()))
+        };
+        let stages: Vec<_> = crossed(at, across, inner).into_iter().map(stage).collect();
+
+        for_strips(across.size, (count, 1), |row, rows| {
+            for_strips(inner.size, (count, 1), |column, columns| {
+                let mut at = at.moved(across, row).moved(inner, column);
+                for &(input, stage) in &stages {
+                    transpose(
+                        (at.inputs[input], inner.strides.inputs[input]),
+                        (columns[0], rows[0]),
+                        (stage, count),
+                    );
+                    at.inputs[input] = stage;
+                }
+                self.frame.for_each(&[down.cut(rows[0].active)], &at, |at| {
+                    self.points(columns, &along, &[], at)
+                });
+            });
+        });
+    }
+
+    /// Takes one more term into a reduction. A product joins a sum with one rounding.
+    fn step(
+        &self,
+        fold: Fold<'c>,
+        lanes: Lanes<'c>,
+        place: (&Cursor<'c>, &Axis<'c>),
+        sum: Value<'c>,
+    ) -> Value<'c> {
+        let (b, body) = (self.frame.code.b(), &self.task.body);
+        let compute = |value| lanes.compute((body, value), place, None);
+        match body.summed_product() {
+            Some([x, y]) => b.fma(compute(x), compute(y), sum),
+            None => fold.combiner.apply(&b, sum, compute(fold.term)),
+        }
+    }
+
+    /// The nest's lanes, or fewer for a short axis.
+    fn lanes_for(&self, size: Int) -> usize {
+        let most = self.task.lanes;
+        size.known().map_or(most, |size| most.min((size as usize).next_power_of_two()))
+    }
+
+    /// The axis of a vector with one lane.
+    fn one_lane(&self, at: &Cursor<'c>) -> Axis<'c> {
+        self.frame.still(at, self.frame.code.int(1))
+    }
+}
+
+/// The inputs whose neighbouring elements lie along `across`, while the vectors run along `inner`.
+fn crossed(at: &Cursor, across: &Axis, inner: &Axis) -> Vec<InputId> {
+    let is_long = across.size.known().is_none_or(|size| size >= MIN_TRANSPOSED_LENGTH);
+    let is_crossed = |&input: &InputId| {
+        let stride = inner.strides.inputs[input];
+        across.strides.inputs[input].is(1)
+            && !stride.is(0)
+            && !stride.is(1)
+            && at.inputs[input].vector_buffer().is_some()
+    };
+    at.inputs.indices().filter(|input| is_long && is_crossed(input)).collect()
+}

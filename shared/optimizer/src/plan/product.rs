@@ -1,0 +1,138 @@
+//! Seeing a kernel as a matrix product.
+//!
+//! Whatever its loops, a product has one factor that is read a number at a time and one that is read
+//! a vector at a time. The second is cut into *panels*, each as wide as a tile.
+
+use mountain_goat_bridge::{ShapedType, Size, Type};
+
+use super::{Body, InputId, LoopId, Loops, Nest, NestOp, PerLoop, Role, View, bytes_of};
+use crate::analysis::extent::Extent;
+use crate::cost::{MAX_UNBROKEN_DEPTH, MAX_WINDOW};
+
+/// The inputs that a product multiplies, and the loop that its vectors run along.
+#[derive(Clone, Copy)]
+pub struct Factors {
+    pub scalars: InputId,
+    pub vectors: InputId,
+    pub column: LoopId,
+}
+
+impl Factors {
+    // ANCHOR: candidates
+    /// Each way to run some loops as a product of two inputs. It takes a loop that does not move
+    /// one of them, since a number from that one can then serve a whole vector of the other.
+    pub fn candidates(
+        loops: &Loops,
+        [x, y]: [InputId; 2],
+        moves: impl Fn(InputId, LoopId) -> bool,
+    ) -> Vec<Self> {
+        let ways =
+            |column| [(x, y), (y, x)].map(|(scalars, vectors)| Self { scalars, vectors, column });
+        let can_run = |&Self { scalars, vectors, column }: &Self| {
+            loops.counts(column)
+                && !moves(scalars, column)
+                && loops.with(Role::Window).all(|window| !moves(vectors, window))
+        };
+        loops.with(Role::Parallel).flat_map(ways).filter(can_run).collect()
+    }
+    // ANCHOR_END: candidates
+
+    /// Whether tiles can sum over some loops and pool over others, and give elements of a type.
+    pub fn suit(loops: &Loops, can_pause: bool, result: ShapedType) -> bool {
+        let is_within =
+            |role, most| loops.rounds(role).is_some_and(|rounds| (1..=most).contains(&rounds));
+        let depth_loops = loops.with(Role::Reduction).filter(|&id| loops.counts(id)).count();
+        loops.estimate(Role::Reduction) > 1.0
+            && (depth_loops == 1 || loops.rounds(Role::Reduction).is_some())
+            && (can_pause || is_within(Role::Reduction, MAX_UNBROKEN_DEPTH))
+            && is_within(Role::Window, MAX_WINDOW)
+            && result.element_size().is_some()
+    }
+
+    /// Those that the roles of a nest's loops imply, if it has a column.
+    pub fn of(nest: &Nest, body: &Body) -> Option<Self> {
+        let (column, [x, y]) = (nest.loops.with(Role::Column).next()?, body.multiplied_inputs()?);
+        let fits = |&Self { scalars, vectors, .. }: &Self| {
+            let mut down = nest.loops.with(Role::Row).chain(nest.loops.with(Role::Window));
+            nest.inputs[scalars].strides[column].is(0)
+                && nest.inputs[vectors].source.tensor().is_some()
+                && down.all(|id| !nest.moves(&nest.inputs[vectors], id))
+        };
+        [(x, y), (y, x)]
+            .into_iter()
+            .map(|(scalars, vectors)| Self { scalars, vectors, column })
+            .find(fits)
+    }
+}
+
+/// A nest that is a product, and has its tile.
+pub struct Product<'a, 'c> {
+    pub nest: &'a Nest<'c>,
+    pub factors: Factors,
+    pub lanes: usize,
+    /// The tile's height, and its width in vectors.
+    pub rows: usize,
+    pub vectors: usize,
+}
+
+impl<'a, 'c> Product<'a, 'c> {
+    pub fn of(op: NestOp, nest: &'a Nest<'c>, body: &Body) -> Option<Self> {
+        let (factors, tile, lanes) = (Factors::of(nest, body)?, op.tile()?, op.lanes()? as usize);
+        Some(Self { nest, factors, lanes, rows: tile.rows(), vectors: tile.vectors() })
+    }
+
+    /// The factor that is cut into panels.
+    pub fn factor(&self) -> &'a View<'c> {
+        &self.nest.inputs[self.factors.vectors]
+    }
+
+    pub fn element(&self) -> Type<'c> {
+        self.factor().source.tensor().expect("`Factors::of` has checked").shape().element()
+    }
+
+    pub fn element_bytes(&self) -> usize {
+        bytes_of(self.element())
+    }
+
+    pub fn panel_width(&self) -> usize {
+        self.vectors * self.lanes
+    }
+
+    /// The number of panels, or a guess at it.
+    pub fn panels(&self) -> usize {
+        (self.nest.loops.estimate(Role::Column) as usize).div_ceil(self.panel_width())
+    }
+
+    /// The number of tiles that cover the rows, or a guess at it.
+    pub fn tiles_down(&self) -> f64 {
+        (self.nest.loops.estimate(Role::Row) / self.rows as f64).ceil()
+    }
+
+    /// The first reduction loop, which blocks may cut, and the terms in each of its rounds.
+    pub fn depth(&self) -> (LoopId, usize) {
+        let loops = &self.nest.loops;
+        let mut depth = loops.with(Role::Reduction);
+        let outer = depth.next().expect("a product reduces");
+        (outer, depth.map(|id| loops[id].size.estimate() as usize).product())
+    }
+
+    /// How the factor lies once it is packed at compile time: as `[panel][term][column]`, with the
+    /// panels of one batch after those of another. Its view has the strides within a first panel.
+    pub fn packed(&self) -> Option<(ShapedType<'c>, PerLoop<Extent>)> {
+        let (loops, width) = (&self.nest.loops, self.panel_width());
+        let (terms, batches) = (loops.rounds(Role::Reduction)?, loops.rounds(Role::Parallel)?);
+        let panels = loops.rounds(Role::Column)?.div_ceil(width);
+        let mut strides = PerLoop::from_vec(vec![Extent::ZERO; loops.len()]);
+        strides[self.factors.column] = Extent::ONE;
+        let batch_stride = panels.checked_mul(terms)?.checked_mul(width)?;
+        for (role, innermost) in [(Role::Reduction, width), (Role::Parallel, batch_stride)] {
+            let mut next = Extent::from(innermost);
+            for id in loops.with(role).rev() {
+                strides[id] = next.clone();
+                next = &next * &loops[id].size;
+            }
+        }
+        let count = Size::Static(batches.checked_mul(batch_stride)?);
+        Some((ShapedType::tensor(&[count], self.element()), strides))
+    }
+}
