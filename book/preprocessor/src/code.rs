@@ -50,7 +50,8 @@ impl Language {
             "rust" | "rs" => Self::Browser("rust"),
             "cpp" | "h" => Self::Browser("cpp"),
             "c" => Self::Browser("c"),
-            "python" | "py" => Self::Browser("python"),
+            // Toy has Python's comments, and most of its keywords.
+            "python" | "py" | "toy" => Self::Browser("python"),
             "toml" => Self::Browser("toml"),
             "json" => Self::Browser("json"),
             "sh" => Self::Browser("bash"),

@@ -101,6 +101,12 @@ void bridgeRegisterPass(const PassDescription *it) {
   registerPass([=] { return std::make_unique<RustPass>(*it); });
 }
 
+void bridgeError(size_t count, const MlirLocation *locations, const MlirStringRef *messages) {
+  InFlightDiagnostic error = emitError(unwrap(locations[0]), unwrap(messages[0]));
+  for (size_t i = 1; i < count; i++)
+    error.attachNote(unwrap(locations[i])) << Twine(unwrap(messages[i]));
+}
+
 void bridgeRemark(MlirLocation location, MlirStringRef message) {
   emitRemark(unwrap(location), unwrap(message));
 }

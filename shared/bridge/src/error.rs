@@ -1,7 +1,5 @@
 //! Errors, and their way into and out of MLIR's diagnostics.
 
-use std::ffi::CString;
-
 use mlir_sys::*;
 use mountain_goat_tensor::mlir;
 pub use mountain_goat_tensor::{Error, Note, Place, Result};
@@ -42,13 +40,17 @@ impl Diagnose for Error {
         if self.reported {
             return;
         }
-        let location = match &self.place {
-            Some(place) => Location::new(context, &place.file, place.line, place.column),
-            None => Location::unknown(context),
+        let whole = Note { message: self.message, place: self.place };
+        let parts = [vec![whole], self.notes].concat();
+        let locate = |part: &Note| match &part.place {
+            Some(place) => Location::new(context, &place.file, place.line, place.column).to_raw(),
+            None => Location::unknown(context).to_raw(),
         };
-        let message = CString::new(self.message.replace('\0', "\\00")).unwrap_or_default();
-        // SAFETY: the location's context is alive, and MLIR copies the message.
-        unsafe { mlirEmitError(location.to_raw(), message.as_ptr()) }
+        let locations: Vec<_> = parts.iter().map(locate).collect();
+        let texts: Vec<_> = parts.iter().map(|part| part.message.replace('\0', "\\00")).collect();
+        let messages: Vec<_> = texts.iter().map(|text| ffi::string_ref(text)).collect();
+        // SAFETY: both lists have an entry for the error and for each note, and MLIR copies the messages.
+        unsafe { ffi::bridgeError(parts.len(), locations.as_ptr(), messages.as_ptr()) }
     }
 }
 

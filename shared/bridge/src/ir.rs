@@ -19,7 +19,7 @@ pub use function::Function;
 pub use indexing::{IndexingMap, Subscript};
 pub use op::Op;
 pub use region::Region;
-pub use shaped::{Buffer, Shaped, ShapedType, Size};
+pub use shaped::{Buffer, Shaped, ShapedType, Size, unranked_tensor};
 pub use traits::Trait;
 pub use value::{Value, ValueExt};
 

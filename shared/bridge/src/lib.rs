@@ -87,7 +87,7 @@ pub use interfaces::{
 };
 pub use ir::{
     Affine, AffineOperator, AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Region,
-    Shaped, ShapedType, Size, Subscript, Symbol, Trait, Value, ValueExt,
+    Shaped, ShapedType, Size, Subscript, Symbol, Trait, Value, ValueExt, unranked_tensor,
 };
 pub use label::split_label;
 pub use module::{duplicate, parse, print, print_lines, verify};

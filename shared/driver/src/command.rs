@@ -92,7 +92,7 @@ fn compile(
     flags: &Flags,
 ) -> Result {
     if own_stage(chapter).is_some_and(|it| flags.emit.as_deref() == Some(it.name)) {
-        return output::write(flags.out(), read.source().text().unwrap_or_default());
+        return output::write(flags.out(), read.own_stage()?);
     }
     let (started, context, request) = (Instant::now(), chapter.context(), Request { flags });
     let Imported { module, inputs } = read.import(&context, &request)?;
@@ -157,12 +157,8 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
         (None, _) => program.finish().and_then(|()| program.text())?,
         (Some("all"), _) => {
             let later = program.map_stages(|it| Ok(headed(it.stage(), &it.text()?)))?;
-            own_stage(chapter)
-                .map(|it| headed(it, source.text().unwrap_or_default()))
-                .into_iter()
-                .chain(later)
-                .collect::<Vec<_>>()
-                .join("\n")
+            let own = own_stage(chapter).map(|it| run.read.own_stage().map(|text| headed(it, &text)));
+            own.transpose()?.into_iter().chain(later).collect::<Vec<_>>().join("\n")
         }
         (Some("html"), _) => explore(source, program)?.to_html(),
         (Some(stage), _) => program.advance_to(stage).and_then(|()| program.text())?,

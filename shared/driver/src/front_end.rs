@@ -28,6 +28,11 @@ pub trait Program {
     /// The text that its locations point into.
     fn source(&self) -> &Source;
 
+    /// What `--emit` prints for a [stage of the front end's own](crate::Stage::source).
+    fn own_stage(&self) -> Result<String> {
+        Ok(self.source().text().unwrap_or_default().to_owned())
+    }
+
     /// Makes MLIR of it.
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>>;
 
@@ -85,6 +90,23 @@ impl Request<'_> {
     /// Everything that clap has parsed, the front end's own flags too.
     pub fn matches(&self) -> &ArgMatches {
         &self.flags.matches
+    }
+
+    /// The name that `--entry` gives, or `main`.
+    pub fn entry_name(&self) -> &str {
+        self.flags.call.entry_name()
+    }
+
+    /// Whether there is a `-g`.
+    pub fn wants_debug_info(&self) -> bool {
+        self.flags.target.debug_info
+    }
+
+    /// What `--input` gives for so many arguments of any type, unless there is no such flag. A file
+    /// that states an element type keeps it, and other numbers are `f64`.
+    pub fn arguments_as_given(&self, count: usize) -> Result<Option<Vec<Tensor>>> {
+        let call = &self.flags.call;
+        (!call.input.is_empty()).then(|| tensors::inputs_as_given(call, count)).transpose()
     }
 
     /// What `--input` gives for some arguments, unless there is no such flag. Those at the indices

@@ -14,6 +14,7 @@ struct Language {
 
 const ONNX: (&str, &str) = ("onnx", "an ONNX model");
 const BRIL: (&str, &str) = ("bril", "a Bril program");
+const TOY: (&str, &str) = ("toy", "a Toy program");
 
 const LANGUAGES: &[Language] = &[
     Language {
@@ -24,6 +25,7 @@ const LANGUAGES: &[Language] = &[
     Language { dialect: "nn", format: Some(ONNX), chapters: &["ch09"] },
     Language { dialect: "tosa", format: None, chapters: &["ch10"] },
     Language { dialect: "bril", format: Some(BRIL), chapters: &["ch11"] },
+    Language { dialect: "toy", format: Some(TOY), chapters: &["ch12"] },
 ];
 
 /// Adds a note to a chapter's error if the file is in another chapter's language. `text` is empty

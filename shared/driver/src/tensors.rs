@@ -10,7 +10,7 @@ mod results;
 mod shape;
 mod table;
 
-pub(crate) use input::inputs;
+pub(crate) use input::{inputs, inputs_as_given};
 pub use random::random_arguments;
 pub(crate) use results::{deliver, result_paths};
 

@@ -46,7 +46,7 @@ mod weights;
 
 use mountain_goat_bridge::Registry;
 use mountain_goat_passes::{
-    AddChecks, AddIntoVariants, FreeBuffers, LimitUses, LowerChecks, LowerCopies, OutlineLoops,
+    AddChecks, AddIntoVariants, FreeBuffers, HoistAllocas, LimitUses, LowerChecks, LowerCopies, OutlineLoops,
 };
 
 #[doc(hidden)]
@@ -100,4 +100,5 @@ pub fn register(registry: Registry) -> Registry {
         .pass::<OutlineLoops>()
         .pass::<AddChecks>()
         .pass::<LowerChecks>()
+        .pass::<HoistAllocas>()
 }

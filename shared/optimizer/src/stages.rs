@@ -121,7 +121,8 @@ pub const LLVM: Stage = Stage::new(
      convert-func-to-llvm,
      convert-cf-to-llvm,
      convert-ub-to-llvm,
-     reconcile-unrealized-casts",
+     reconcile-unrealized-casts,
+     hoist-allocas",
 );
 
 /// Chapter 4's last stage.

@@ -22,6 +22,7 @@ mod add_checks;
 mod fingerprint;
 mod free_buffers;
 pub mod hardware;
+mod hoist_allocas;
 mod into_variants;
 mod limit_fusion;
 mod limit_uses;
@@ -33,14 +34,23 @@ pub mod program;
 mod split;
 mod split_branches;
 
+use mountain_goat_tensor::DType;
+
 pub use add_checks::AddChecks;
 pub use free_buffers::FreeBuffers;
+pub use hoist_allocas::HoistAllocas;
 pub use into_variants::{AddIntoVariants, into_variant};
 pub use limit_fusion::LimitFusion;
 pub use limit_uses::LimitUses;
 pub use lower_checks::{LowerChecks, located};
 pub use lower_copies::LowerCopies;
 pub use outline::OutlineLoops;
+
+/// The name of the runtime's function that prints an unranked memref as nested lists, for
+/// [`call_c`](mountain_goat_bridge::Builder::call_c). There is one for `f32`, `f64`, `i32`, `i64`, `u8` and `bool`.
+pub fn list_printer(element: DType) -> String {
+    format!("mg.list_{element}")
+}
 
 // For the optimizer, the runtime and the tests.
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 mod calls;
 
-use mountain_goat_bridge::{Dense, Function, Op, Result, ShapedType, Type, bail, ensure};
+use mountain_goat_bridge::{Dense, Function, Op, Result, ShapedType, Symbol, Type, bail, ensure};
 use mountain_goat_tensor::shape::{MAX_RANK, is_too_large};
 
 pub use calls::refuse_recursion;
@@ -71,7 +71,12 @@ pub fn check_tensor_constant(op: Op) -> Result {
 
 /// A function must have a name that lowering can keep.
 pub fn check_name(function: Function) -> Result {
-    let symbol = function.symbol();
+    check_symbol(&function.symbol().0)
+}
+
+/// [`check_name`], for a function of any dialect.
+pub fn check_symbol(name: &str) -> Result {
+    let symbol = Symbol(name.to_owned());
     ensure!(
         !RESERVED_NAMES.contains(&&*symbol.0)
             && !RESERVED_PREFIXES.iter().any(|prefix| symbol.0.starts_with(prefix)),

@@ -38,6 +38,20 @@ unsafe extern "C" {
     pub fn mg_print_f64(memref: &UnrankedMemref);
 }
 
+macro_rules! list_printers {
+    ($($name:ident)*) => {
+        unsafe extern "C" {
+            $(fn $name(memref: &UnrankedMemref);)*
+        }
+
+        /// What [`list_printer`](mountain_goat_passes::list_printer) leads to, with its name in C.
+        pub const LIST_PRINTERS: &[(&str, unsafe extern "C" fn(&UnrankedMemref))] =
+            &[$((stringify!($name), $name)),*];
+    };
+}
+
+list_printers!(mg_list_f32 mg_list_f64 mg_list_i32 mg_list_i64 mg_list_u8 mg_list_bool);
+
 /// Calls compiled code, and turns a failed check into an error.
 ///
 /// # Safety

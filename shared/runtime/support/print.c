@@ -83,12 +83,17 @@ static void print_axis(const struct unranked *memref, Show *show, int64_t axis,
   printf("]");
 }
 
+static int is_empty(const struct unranked *memref) {
+  int empty = 0;
+  for (int64_t axis = 0; axis < memref->rank; axis++)
+    empty |= memref->descriptor->sizes_and_strides[axis] == 0;
+  return empty;
+}
+
 static void print(const struct unranked *memref, Show *show) {
   const struct descriptor *descriptor = memref->descriptor;
   const int64_t *sizes = descriptor->sizes_and_strides;
-  int empty = 0;
-  for (int64_t axis = 0; axis < memref->rank; axis++)
-    empty |= sizes[axis] == 0;
+  int empty = is_empty(memref);
 
   printf("Unranked Memref base@ = %p rank = %" PRId64 " offset = %" PRId64,
          descriptor->aligned, memref->rank, descriptor->offset);

@@ -3,5 +3,6 @@
 #include "call.c"
 #include "print.c"
 #include "team.c"
-// After those that it uses.
+// After those that they use.
+#include "list.c"
 #include "main.c"

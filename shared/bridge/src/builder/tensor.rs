@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Attribute, AttributeValue, Builder, Dense, Index, Shaped, ShapedType, Size, Type};
+use crate::{Attribute, AttributeValue, Builder, Dense, Index, NewOp, Shaped, ShapedType, Size, Type, Value};
 
 impl<'c> Builder<'c> {
     /// `tensor.empty`: a tensor with sizes and no contents, to serve as a destination.
@@ -31,6 +31,50 @@ impl<'c> Builder<'c> {
             .attribute("static_sizes", Index::statics(sizes))
             .attribute("static_strides", Index::statics(strides));
         Shaped::new(op.value(tensor_type(sizes, tensor.shape().element())))
+    }
+
+    /// [`slice`](Self::slice), where only the offsets may be dynamic.
+    pub fn extract_slice(
+        &self,
+        tensor: Shaped<'c>,
+        offsets: &[Index<'c>],
+        sizes: &[usize],
+        strides: &[usize],
+    ) -> Shaped<'c> {
+        let part = ShapedType::tensor(&Size::all_static(sizes), tensor.shape().element());
+        Shaped::new(self.window("tensor.extract_slice", &[*tensor], offsets, sizes, strides).value(part))
+    }
+
+    /// `tensor.insert_slice %part into %tensor[offsets] [sizes] [strides]`. Panics unless the part's
+    /// sizes are static.
+    pub fn insert_slice(
+        &self,
+        part: Shaped<'c>,
+        tensor: Shaped<'c>,
+        offsets: &[Index<'c>],
+        strides: &[usize],
+    ) -> Shaped<'c> {
+        let sizes = part.shape().static_sizes().expect("the sizes are static");
+        let op = self.window("tensor.insert_slice", &[*part, *tensor], offsets, &sizes, strides);
+        Shaped::new(op.value(tensor.shape()))
+    }
+
+    fn window<'b>(
+        &'b self,
+        name: &'b str,
+        tensors: &[Value<'c>],
+        offsets: &[Index<'c>],
+        sizes: &[usize],
+        strides: &[usize],
+    ) -> NewOp<'b, 'c> {
+        let signed = |numbers: &[usize]| Vec::from_iter(numbers.iter().map(|&it| it as i64));
+        let dynamic = Index::dynamic(offsets);
+        let groups: Vec<_> = tensors.chunks(1).chain([&dynamic[..], &[], &[]]).collect();
+        self.op(name)
+            .operand_groups(&groups)
+            .attribute("static_offsets", Index::statics(offsets))
+            .attribute("static_sizes", signed(sizes))
+            .attribute("static_strides", signed(strides))
     }
 
     /// The same elements in the same order, with other sizes: a `tensor.collapse_shape` that merges

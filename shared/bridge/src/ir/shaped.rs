@@ -119,6 +119,12 @@ impl Display for ShapedType<'_> {
     }
 }
 
+/// `tensor<*xf64>`: a tensor type that does not even state a rank.
+pub fn unranked_tensor(element: Type<'_>) -> Type<'_> {
+    // SAFETY: the context owns both types.
+    unsafe { Type::from_raw(mlirUnrankedTensorTypeGet(element.to_raw())) }
+}
+
 /// A value whose type is a [`ShapedType`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shaped<'c>(Value<'c>);

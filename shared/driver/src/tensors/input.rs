@@ -7,7 +7,7 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 
 use mountain_goat_bridge::{Error, Result, bail, ensure};
-use mountain_goat_tensor::{Prototype, Tensor, npy};
+use mountain_goat_tensor::{DType, Prototype, Size, Tensor, TensorType, npy};
 
 use super::convert::convert;
 use super::port::Port;
@@ -35,18 +35,31 @@ pub fn inputs(flags: &CallFlags, entry: &Prototype, unranked: &[usize]) -> Resul
     );
     let read = |(index, (word, port)): (usize, (&OsString, Port))| {
         let what = format!("argument {index} of @{name}");
-        Input { word: Path::new(word), port, what: &what, other_format: flags.tensor_format }
+        Input { word: Path::new(word), port, what: Some(&what), other_format: flags.tensor_format }
             .read()
             .map_err(|error| Error::new(format!("{what} is {port}, but {error}")))
     };
     flags.input.iter().zip(ports).enumerate().map(read).collect()
 }
 
+/// So many arguments, each with the shape and the element type of its input.
+pub fn inputs_as_given(flags: &CallFlags, count: usize) -> Result<Vec<Tensor>> {
+    let (name, given) = (flags.entry_name(), flags.input.len());
+    ensure!(given == count, "@{name} needs {count} --input, one for each tensor, but has {given}");
+    let port = Port { parameter: &TensorType::new(DType::F64, vec![Size::Dynamic]), is_unranked: true };
+    let read = |(index, word): (usize, &OsString)| {
+        Input { word: Path::new(word), port, what: None, other_format: flags.tensor_format }
+            .read()
+            .map_err(|error| Error::new(format!("for argument {index} of @{name}, {error}")))
+    };
+    flags.input.iter().enumerate().map(read).collect()
+}
+
 struct Input<'a> {
     word: &'a Path,
     port: Port<'a>,
-    /// How a note names the argument.
-    what: &'a str,
+    /// How a note names the argument if a file is converted for it. Without one, no file is.
+    what: Option<&'a str>,
     other_format: Option<TensorFormat>,
 }
 
@@ -122,10 +135,8 @@ impl Input<'_> {
     fn fit(&self, tensor: Tensor) -> Result<Tensor> {
         ensure!(self.port.fits(tensor.shape()), "has the shape {:?}", tensor.shape());
         let (from, to) = (tensor.dtype(), self.port.parameter.dtype);
-        if from == to {
-            return Ok(tensor);
-        }
-        let (converted, file, what) = (convert(&tensor, to)?, self.word.display(), self.what);
+        let Some(what) = self.what.filter(|_| from != to) else { return Ok(tensor) };
+        let (converted, file) = (convert(&tensor, to)?, self.word.display());
         output::note(&format!("converted {file} from {from} to {to} for {what}"));
         Ok(converted)
     }

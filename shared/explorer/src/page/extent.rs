@@ -30,13 +30,14 @@ pub fn extents(source: &str, origins: &BTreeSet<Origin>) -> Vec<Extent> {
         previous_name = name;
     }
 
-    // No MLIR begins as Bril's text or JSON does.
+    // No MLIR begins as Bril's text, JSON or Toy does.
     let mut code =
         lines.iter().map(|(_, line)| line.trim_start()).filter(|it| !it.starts_with('#'));
-    let first_sign = code.find_map(|line| line.chars().next());
-    let length = |text, indent| match first_sign {
-        Some('@') => length_of_bril(text),
-        Some('{') => length_of_json(text),
+    let first = code.find_map(|line| line.split_whitespace().next()).unwrap_or_default();
+    let length = |text, indent| match first {
+        _ if first.starts_with('@') => length_of_bril(text),
+        _ if first.starts_with('{') => length_of_json(text),
+        "def" | "struct" => length_of_toy(text),
         _ => length_of_op(text, indent),
     };
     let limits = starts.iter().skip(1).map(|&(_, start, _)| start);
@@ -116,6 +117,19 @@ fn length_of_bril(text: &str) -> usize {
     text.trim_end().len()
 }
 
+/// Toy's ops nest within a line, so each takes only its own word, number, operator or field.
+fn length_of_toy(text: &str) -> usize {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let length = match text.chars().next() {
+        Some('0'..='9') => text.find(|c| !is_in_word(c) && c != '.'),
+        Some('.') => text[1..].find(|c| !is_in_word(c)).map(|length| length + 1),
+        Some(first) if is_in_word(first) => text.find(|c| !is_in_word(c)),
+        first => first.map(|sign| sign.len_utf8() + usize::from(text.get(1..2) == Some("="))),
+    };
+    let token = &text[..length.unwrap_or(text.len())];
+    token.find("..").unwrap_or(token.len())
+}
+
 /// The length of the object that starts some JSON, or of as much of it as there is.
 fn length_of_json(text: &str) -> usize {
     let (mut length, mut depth) = (0, 0);
@@ -191,6 +205,13 @@ mod tests {
             &[(2, 1)],
             &[r#"{"label": "}", "pos": {}}"#],
         );
+    }
+
+    #[test]
+    fn an_op_of_toy_is_one_token() {
+        let source = "def f(p) {\n  for i in 0..1.5 { g(p.w <= [2]); }";
+        let origins = [(1, 5), (2, 3), (2, 12), (2, 15), (2, 21), (2, 24), (2, 27), (2, 30)];
+        check(source, &origins, &["f", "for", "0", "1.5", "g", ".w", "<=", "["]);
     }
 
     #[test]

@@ -1,0 +1,105 @@
+//! The one function that is called from outside, and the types that it is compiled for.
+
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{
+    Context, Editor, Module, Op, Result, Size, Type, Value, bail, duplicate, ensure, run_passes,
+};
+use mountain_goat_driver::Compilation;
+use mountain_goat_tensor::{DType, Prototype, TensorType};
+
+use crate::toy::{Array, CastOp, FuncOp, ReshapeOp, StructType, leaves, types};
+
+/// How many tensors a function takes, if there is one of that name. A struct is its fields.
+pub fn tensor_count(module: &Module, name: &str) -> Option<usize> {
+    Some(leaves(types(find(Op::root(module), name)?.body().arguments())).len())
+}
+
+// ANCHOR: specialize
+/// Makes a function the only public one, and gives it the types of some inputs. Without those, its
+/// parameters get the shapes that they declare. The module must have the function.
+pub fn specialize(module: &Editor, name: &str, inputs: Option<&[TensorType]>) -> Result {
+    let entry = find(module.root(), name).expect("the caller has found it");
+    for other in module.root().find_all::<FuncOp>().into_iter().filter(|&it| it != entry) {
+        module.set_attribute(*other, "sym_visibility", "private".to_owned());
+    }
+    if !entry.is_public() {
+        module.set_attribute(*entry, "sym_visibility", "public".to_owned());
+    }
+    let mut inputs = inputs.map(|inputs| inputs.iter());
+    for parameter in entry.body().arguments() {
+        let r#type = match &mut inputs {
+            Some(inputs) => fill(entry.context(), parameter.r#type(), inputs)?,
+            None => declared(parameter).unwrap_or(parameter.r#type()),
+        };
+        if r#type == parameter.r#type() {
+            continue;
+        }
+        // Inference will give the body its types. Until then it sees the one that it was made for.
+        let b = module.after_definition(parameter).with_location(entry.location());
+        let generic = CastOp::build(&b, parameter, parameter.r#type());
+        module.replace_uses(parameter, generic.result());
+        module.set_operand(*generic, 0, parameter);
+        module.set_type(parameter, r#type);
+    }
+    entry.restate(module);
+    Ok(())
+}
+// ANCHOR_END: specialize
+
+/// A type with that of the next input for each tensor in it.
+fn fill<'a, 'c>(
+    context: &'c Context,
+    generic: Type<'c>,
+    inputs: &mut impl Iterator<Item = &'a TensorType>,
+) -> Result<Type<'c>> {
+    if let Some(whole) = StructType::of(generic) {
+        let fields = whole.fields().into_iter().map(|field| fill(context, field, inputs));
+        return Ok(StructType::new(context, &fields.collect::<Result<Vec<_>>>()?).into());
+    }
+    let Some(TensorType { dtype, sizes, .. }) = inputs.next() else { bail!("an input is missing") };
+    let shape = sizes.iter().filter_map(|size| size.known()).collect();
+    let array = Array { element: Some(*dtype), shape };
+    let r#type = array.to_type(context).or_else(|error| bail!("an input {error}"))?;
+    ensure!(
+        Array::of_type(r#type) == Some(array),
+        "an input holds {dtype}, but Toy has only f32, f64, i32, i64, u8 and bool"
+    );
+    Ok(r#type)
+}
+
+/// A parameter that declares a shape is used only to be reshaped.
+fn declared(parameter: Value<'_>) -> Option<Type<'_>> {
+    let [user] = parameter.users()[..] else { return None };
+    let sizes = user.view::<ReshapeOp>().filter(|_| parameter.r#type().is_unranked_tensor())?.shape();
+    let shape = sizes.into_iter().map(|size| size.try_into().ok()).collect::<Option<_>>()?;
+    Array::tensor(shape).to_type(user.context()).ok()
+}
+
+/// Asks for a C wrapper, and gives the entry's types. The driver needs those at the first stage, so a
+/// copy of the program goes ahead through inference.
+pub fn choose_entry(program: &mut Compilation, name: &str) -> Result<Prototype> {
+    let module = program.editor();
+    let Some(entry) = find(module.root(), name) else {
+        let names: Vec<_> = module.root().find_all().into_iter().map(FuncOp::sym_name).take(20).collect();
+        ensure!(!names.is_empty(), "there is no `{name}`, nor any other function");
+        bail!("there is no `{name}`; --entry can be {}", names.join(", "));
+    };
+    ensure!(entry.is_public(), "`{name}` is private");
+    module.set_attribute(*entry, "llvm.emit_c_interface", ());
+    drop(module);
+
+    let mut inferred = duplicate(program.module());
+    run_passes(&mut inferred, "infer-shapes")?;
+    let entry = find(Op::root(&inferred), name).expect("inference keeps the entry");
+    let tensors = |types| leaves(types).into_iter().filter_map(Array::of_type).map(tensor_type).collect();
+    Ok(Prototype::new(name, tensors(types(entry.body().arguments())), tensors(entry.result_types())))
+}
+
+fn tensor_type(array: Array) -> TensorType {
+    TensorType::new(array.element.unwrap_or(DType::F64), Size::all_static(&array.shape))
+}
+
+fn find<'c>(module: Op<'c>, name: &str) -> Option<FuncOp<'c>> {
+    let is_it = |function: &FuncOp| function.sym_name() == name && !function.body().blocks().is_empty();
+    module.children().into_iter().filter_map(FuncOp::of).find(is_it)
+}

@@ -1,0 +1,92 @@
+//! What the driver needs in order to take Toy where it would take MLIR.
+
+use clap::Command;
+use clap::builder::Resettable;
+use mountain_goat_bridge::{Context, Editor, Result, ensure};
+use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source, output, render};
+use mountain_goat_tensor::TensorType;
+
+use crate::toy::CallOp;
+use crate::{Language, entry, import, syntax};
+
+/// A tree takes some forty times the room of its text. Larger data belongs in an `--input`.
+const MAX_PROGRAM_SIZE: usize = 16 << 20;
+
+/// Reads Toy as it is.
+pub const FRONT_END: FrontEnd =
+    FrontEnd { flags, read: |request| read(request, Language::default()), tensor_format: None };
+
+struct Toy {
+    source: Source,
+    /// A file of MLIR has none.
+    language: Option<Language>,
+}
+
+fn flags(command: Command) -> Command {
+    command
+        .mut_arg("file", |it| it.help("A Toy program, or a .mlir file of toy ops; `-` is standard input"))
+        // Inputs decide shapes, so they matter even when nothing runs.
+        .mut_arg("input", |it| it.conflicts_with(Resettable::Reset))
+}
+
+/// What [`FRONT_END`] does, for a larger language.
+pub fn read(request: &Request, language: Language) -> Result<Box<dyn Program>> {
+    let path = request.file();
+    if path.extension().is_some_and(|it| it == "mlir" || it == "mlirbc") {
+        return Ok(Box::new(Toy { source: Source::read(path)?, language: None }));
+    }
+    let source = Source::read_text(path)?;
+    ensure!(
+        source.text().is_some_and(|text| text.len() <= MAX_PROGRAM_SIZE),
+        "{} is no text, or is larger than the limit of {} MiB",
+        source.name(),
+        MAX_PROGRAM_SIZE >> 20
+    );
+    Ok(Box::new(Toy { source, language: Some(language) }))
+}
+
+impl Toy {
+    /// The driver prints one error, so this prints those before it.
+    fn parse(&self, language: &Language) -> Result<syntax::Program> {
+        let keywords: Vec<_> = language.statements.iter().map(|it| it.keyword).collect();
+        let text = self.source.text().unwrap_or_default();
+        syntax::parse(self.source.name(), text, &keywords).map_err(|mut errors| {
+            let last = errors.pop().expect("a failure has an error");
+            errors.iter().for_each(|it| output::say(render(it, Some(&self.source)).trim_end()));
+            last
+        })
+    }
+}
+
+impl Program for Toy {
+    fn source(&self) -> &Source {
+        &self.source
+    }
+
+    fn own_stage(&self) -> Result<String> {
+        match &self.language {
+            Some(language) => Ok(self.parse(language)?.to_string()),
+            None => self.source.own_stage(),
+        }
+    }
+
+    fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>> {
+        let mut module = match &self.language {
+            Some(language) => import(context, &self.parse(language)?, language)?,
+            None => self.source.import(context, request)?.module,
+        };
+        let (name, mut inputs) = (request.entry_name(), None);
+        if let Some(count) = entry::tensor_count(&module, name) {
+            inputs = request.arguments_as_given(count)?;
+            let types = inputs.as_ref().map(|all| Vec::from_iter(all.iter().map(|it| TensorType::of(it.view()))));
+            entry::specialize(&Editor::new(&mut module), name, types.as_deref())?;
+        }
+        if request.wants_debug_info() {
+            let module = Editor::new(&mut module);
+            for call in module.root().find_all::<CallOp>() {
+                module.set_attribute(*call, CallOp::KEEP, ());
+            }
+        }
+        Ok(Imported { module, inputs })
+    }
+}

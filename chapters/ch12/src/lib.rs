@@ -1,0 +1,84 @@
+//! Chapter 12: Toy, the language of upstream's tutorial, with loops, branches and numpy's operators.
+//!
+//! ```
+//! use mountain_goat_tensor::{Tensor, TensorType};
+//!
+//! let x = Tensor::from(vec![3.0_f32, 4.0]);
+//! let text = "def length(x) { return sqrt(sum(x * x)); }";
+//! let length = ch12::compile(text, "length", &[TensorType::of(x.view())])?;
+//! assert_eq!(length.call(&[x.view()])?, [Tensor::scalar(5.0_f32)]);
+//! # Ok::<(), mountain_goat_bridge::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod entry;
+mod front;
+mod import;
+mod infer;
+mod lower;
+mod print;
+mod split;
+pub mod syntax;
+pub mod toy;
+
+use mountain_goat_bridge::{Editor, Registry, Result, ensure};
+use mountain_goat_driver::{Chapter, Source, Stage};
+use mountain_goat_optimizer as optimizer;
+use mountain_goat_runtime::{Function, Target};
+use mountain_goat_tensor::TensorType;
+
+pub use entry::choose_entry;
+pub use front::{FRONT_END, read};
+pub use import::{Arguments, BlockStatement, Body, Builtin, Language, MAX_CALL_DEPTH, import};
+pub use infer::InferShapes;
+pub use lower::{ConvertToyToNn, conversion};
+pub use split::SplitStructs;
+
+// ANCHOR: chapter
+/// The stages that lead to the optimizer's.
+pub const STAGES: &[Stage] = &[
+    Stage::source("ast", "the program as a tree"),
+    Stage::new("toy", "generic functions, in SSA form", "check-toy-program"),
+    Stage::new("expanded", "with small functions inlined", "inline{default-pipeline=}").quiet(),
+    Stage::new("inferred", "with a shape for each value", "infer-shapes, symbol-dce").quiet(),
+    Stage::new("canonical", "without needless casts and reshapes", "canonicalize").quiet(),
+    Stage::new("split", "without structs", "split-structs, canonicalize").quiet(),
+    Stage::new("nn", "nn ops, in loops of scf", "convert-toy-to-nn, canonicalize, cse").quiet(),
+    Stage::new("linalg", "structured ops on tensors", "convert-nn-to-linalg").quiet(),
+];
+
+/// The optimizer's and `nn`'s, and the `toy` dialect with its passes.
+pub fn registry() -> Registry {
+    nn::register(optimizer::register(Registry::new()))
+        .dialect(toy::DIALECT)
+        .bufferizable::<print::PrintModel>()
+        .pass::<toy::CheckProgram>()
+        .pass::<InferShapes>()
+        .pass::<SplitStructs>()
+        .pass::<ConvertToyToNn>()
+}
+
+/// The compiler for Toy.
+pub fn chapter() -> Chapter {
+    let stages = [STAGES, optimizer::STAGES].concat();
+    Chapter::new("ch12", "Compile a Toy program and run it", registry(), stages)
+        .reading(FRONT_END)
+        .calling(choose_entry)
+}
+// ANCHOR_END: chapter
+
+/// Compiles one function of a program for tensors of some types, to call from Rust. Of several errors
+/// of syntax it gives the first.
+pub fn compile(text: &str, entry: &str, arguments: &[TensorType]) -> Result<Function> {
+    let (chapter, source) = (chapter(), Source::new("<text>", text)?);
+    let context = chapter.context();
+    let program = syntax::parse(source.name(), source.text().unwrap_or_default(), &[]);
+    let program = program.map_err(|mut errors| errors.swap_remove(0))?;
+    let mut module = import(&context, &program, &Language::default())?;
+    if let Some(count) = entry::tensor_count(&module, entry) {
+        ensure!(count == arguments.len(), "`{entry}` takes {count} tensors");
+        entry::specialize(&Editor::new(&mut module), entry, Some(arguments))?;
+    }
+    chapter.compile_module(module, entry, &Target::default())
+}

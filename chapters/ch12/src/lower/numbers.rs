@@ -1,0 +1,44 @@
+//! Between element types, and between tensors and scalars. A fraction never vanishes unasked.
+
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{Builder, Result, ShapedType, Type, Value};
+use mountain_goat_tensor::DType::{self, Bool, F64};
+use nn::Term;
+
+/// A conversion that the program has not written. It fails at run time if integers cannot hold the values.
+pub fn convert(term: Term<'_>, to: DType) -> Result<Term<'_>> {
+    let (from, converted) = (term.element(), term.cast(to)?);
+    if to.is_integer() && (from.is_float() || from.size() > to.size()) {
+        let is_exact = converted.cast(from)?.equal(term)?;
+        let all = is_exact.reduce("min", &Vec::from_iter(0..term.rank()), false)?;
+        let complaint = format!("a number is needed as an {to} here, but is not whole or does not fit");
+        term.net.0.assert(extract(all)?, complaint);
+    }
+    Ok(converted)
+}
+
+/// A tensor's only element, as an `index` or as an `i1`.
+pub fn to_scalar<'c>(term: Term<'c>, to: Type<'c>) -> Result<Value<'c>> {
+    if !to.is_index() {
+        return extract(term.cast(Bool)?);
+    }
+    let (b, number) = (&term.net.0, extract(term.cast(F64)?)?);
+    let limit = b.float(number.r#type(), (1_u64 << 53) as f64);
+    let is_whole = b.cmpf("oeq", number, b.unary("math.floor", number));
+    let is_exact = b.cmpf("ole", b.unary("math.absf", number), limit);
+    let complaint = "an index or a loop's bound must be a whole number of at most 2^53";
+    b.assert(b.binary("arith.andi", is_whole, is_exact), complaint);
+    let integer = b.op("arith.fptosi").operand(number).value(b.integer_type(64));
+    Ok(b.op("arith.index_cast").operand(integer).value(to))
+}
+
+pub fn from_index<'c>(b: &Builder<'c>, index: Value<'c>) -> Value<'c> {
+    let integer = b.op("arith.index_cast").operand(index).value(b.integer_type(64));
+    let number = b.op("arith.sitofp").operand(integer).value(Type::float64(b.context()));
+    b.op("tensor.from_elements").operand(number).value(ShapedType::tensor(&[], number.r#type()))
+}
+
+fn extract(term: Term<'_>) -> Result<Value<'_>> {
+    let Term { net, value } = term.reshape(&[])?;
+    Ok(net.0.op("tensor.extract").operand(value).value(value.shape().element()))
+}
