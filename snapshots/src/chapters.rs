@@ -23,6 +23,7 @@ pub const CHAPTERS: &[Named] = &[
     ("ch09", ch09::chapter),
     ("ch10", ch10::chapter),
     ("ch11", ch11::chapter),
+    ("ch12", ch12::chapter),
 ];
 
 /// The chapters that run an `mg` program, each by its own route.

@@ -9,16 +9,16 @@ use mountain_goat_tensor::{DType, Prototype, TensorType};
 
 use crate::toy::{Array, CastOp, FuncOp, ReshapeOp, StructType, leaves, types};
 
-/// How many tensors a function takes, if there is one of that name. A struct is its fields.
-pub fn tensor_count(module: &Module, name: &str) -> Option<usize> {
-    Some(leaves(types(find(Op::root(module), name)?.body().arguments())).len())
+/// How many tensors a function takes. A struct is its fields.
+pub fn tensor_count(module: &Module, name: &str) -> Result<usize> {
+    Ok(leaves(types(find(Op::root(module), name)?.body().arguments())).len())
 }
 
 // ANCHOR: specialize
 /// Makes a function the only public one, and gives it the types of some inputs. Without those, its
-/// parameters get the shapes that they declare. The module must have the function.
+/// parameters get the shapes that they declare.
 pub fn specialize(module: &Editor, name: &str, inputs: Option<&[TensorType]>) -> Result {
-    let entry = find(module.root(), name).expect("the caller has found it");
+    let entry = find(module.root(), name)?;
     for other in module.root().find_all::<FuncOp>().into_iter().filter(|&it| it != entry) {
         module.set_attribute(*other, "sym_visibility", "private".to_owned());
     }
@@ -70,7 +70,8 @@ fn fill<'a, 'c>(
 /// A parameter that declares a shape is used only to be reshaped.
 fn declared(parameter: Value<'_>) -> Option<Type<'_>> {
     let [user] = parameter.users()[..] else { return None };
-    let sizes = user.view::<ReshapeOp>().filter(|_| parameter.r#type().is_unranked_tensor())?.shape();
+    let sizes =
+        user.view::<ReshapeOp>().filter(|_| parameter.r#type().is_unranked_tensor())?.shape();
     let shape = sizes.into_iter().map(|size| size.try_into().ok()).collect::<Option<_>>()?;
     Array::tensor(shape).to_type(user.context()).ok()
 }
@@ -79,27 +80,34 @@ fn declared(parameter: Value<'_>) -> Option<Type<'_>> {
 /// copy of the program goes ahead through inference.
 pub fn choose_entry(program: &mut Compilation, name: &str) -> Result<Prototype> {
     let module = program.editor();
-    let Some(entry) = find(module.root(), name) else {
-        let names: Vec<_> = module.root().find_all().into_iter().map(FuncOp::sym_name).take(20).collect();
-        ensure!(!names.is_empty(), "there is no `{name}`, nor any other function");
-        bail!("there is no `{name}`; --entry can be {}", names.join(", "));
-    };
+    let entry = find(module.root(), name)?;
     ensure!(entry.is_public(), "`{name}` is private");
     module.set_attribute(*entry, "llvm.emit_c_interface", ());
     drop(module);
 
     let mut inferred = duplicate(program.module());
     run_passes(&mut inferred, "infer-shapes")?;
-    let entry = find(Op::root(&inferred), name).expect("inference keeps the entry");
-    let tensors = |types| leaves(types).into_iter().filter_map(Array::of_type).map(tensor_type).collect();
-    Ok(Prototype::new(name, tensors(types(entry.body().arguments())), tensors(entry.result_types())))
+    let entry = find(Op::root(&inferred), name)?;
+    let tensors =
+        |types| leaves(types).into_iter().filter_map(Array::of_type).map(tensor_type).collect();
+    Ok(Prototype::new(
+        name,
+        tensors(types(entry.body().arguments())),
+        tensors(entry.result_types()),
+    ))
 }
 
 fn tensor_type(array: Array) -> TensorType {
     TensorType::new(array.element.unwrap_or(DType::F64), Size::all_static(&array.shape))
 }
 
-fn find<'c>(module: Op<'c>, name: &str) -> Option<FuncOp<'c>> {
-    let is_it = |function: &FuncOp| function.sym_name() == name && !function.body().blocks().is_empty();
-    module.children().into_iter().filter_map(FuncOp::of).find(is_it)
+fn find<'c>(module: Op<'c>, name: &str) -> Result<FuncOp<'c>> {
+    let mut functions = module.find_all::<FuncOp>();
+    functions.retain(|function| !function.body().blocks().is_empty());
+    if let Some(&found) = functions.iter().find(|function| function.sym_name() == name) {
+        return Ok(found);
+    }
+    let names: Vec<_> = functions.into_iter().map(FuncOp::sym_name).take(20).collect();
+    ensure!(!names.is_empty(), "there is no `{name}`, nor any other function");
+    bail!("there is no `{name}`; --entry can be {}", names.join(", "))
 }

@@ -2,9 +2,9 @@
 
 use clap::Command;
 use clap::builder::Resettable;
-use mountain_goat_bridge::{Context, Editor, Result, ensure};
+use mountain_goat_bridge::{Context, Editor, Module, Result, ensure};
 use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source, output, render};
-use mountain_goat_tensor::TensorType;
+use mountain_goat_tensor::{Tensor, TensorType};
 
 use crate::toy::CallOp;
 use crate::{Language, entry, import, syntax};
@@ -24,7 +24,9 @@ struct Toy {
 
 fn flags(command: Command) -> Command {
     command
-        .mut_arg("file", |it| it.help("A Toy program, or a .mlir file of toy ops; `-` is standard input"))
+        .mut_arg("file", |it| {
+            it.help("A Toy program, or a .mlir file of toy ops; `-` is standard input")
+        })
         // Inputs decide shapes, so they matter even when nothing runs.
         .mut_arg("input", |it| it.conflicts_with(Resettable::Reset))
 }
@@ -75,12 +77,12 @@ impl Program for Toy {
             Some(language) => import(context, &self.parse(language)?, language)?,
             None => self.source.import(context, request)?.module,
         };
-        let (name, mut inputs) = (request.entry_name(), None);
-        if let Some(count) = entry::tensor_count(&module, name) {
-            inputs = request.arguments_as_given(count)?;
-            let types = inputs.as_ref().map(|all| Vec::from_iter(all.iter().map(|it| TensorType::of(it.view()))));
-            entry::specialize(&Editor::new(&mut module), name, types.as_deref())?;
-        }
+        let inputs = match entry::tensor_count(&module, request.entry_name()) {
+            Ok(count) => specialize(&mut module, count, request)?,
+            // A program needs no entry to be looked at.
+            Err(_) if request.matches().contains_id("emit") => None,
+            Err(missing) => return Err(missing),
+        };
         if request.wants_debug_info() {
             let module = Editor::new(&mut module);
             for call in module.root().find_all::<CallOp>() {
@@ -89,4 +91,12 @@ impl Program for Toy {
         }
         Ok(Imported { module, inputs })
     }
+}
+
+/// Gives the inputs, if there are any.
+fn specialize(module: &mut Module, count: usize, request: &Request) -> Result<Option<Vec<Tensor>>> {
+    let inputs = request.arguments_as_given(count)?;
+    let types: Vec<_> = inputs.iter().flatten().map(|input| TensorType::of(input.view())).collect();
+    let types = inputs.is_some().then_some(&types[..]);
+    entry::specialize(&Editor::new(module), request.entry_name(), types).map(|()| inputs)
 }

@@ -12,7 +12,9 @@ mod statements;
 
 use std::collections::HashMap;
 
-use mountain_goat_bridge::{Builder, Context, Editor, Error, Location, Module, Result, Value, verify};
+use mountain_goat_bridge::{
+    Builder, Context, Editor, Error, Location, Module, Result, Value, verify,
+};
 
 use crate::syntax::{Function, Position, Program};
 use crate::toy::{self, FuncOp, ReturnOp};
@@ -33,7 +35,11 @@ pub struct Language {
 }
 
 /// Makes a generic `toy.func` of each function.
-pub fn import<'c>(context: &'c Context, program: &Program, language: &Language) -> Result<Module<'c>> {
+pub fn import<'c>(
+    context: &'c Context,
+    program: &Program,
+    language: &Language,
+) -> Result<Module<'c>> {
     context.get_or_load_dialect(toy::DIALECT.name());
     let mut module = Module::new(Location::new(context, &program.file, 0, 0));
     let editor = Editor::new(&mut module);

@@ -17,7 +17,8 @@ pub struct InferShapes;
 
 impl Pass for InferShapes {
     const NAME: &str = "infer-shapes";
-    const DESCRIPTION: &str = "Infer shapes and element types, with a copy of a function for each use";
+    const DESCRIPTION: &str =
+        "Infer shapes and element types, with a copy of a function for each use";
     const CREATES: &[Dialect] = &[toy::DIALECT];
 
     fn run(module: &mut Editor) -> Result {

@@ -76,9 +76,8 @@ pub fn compile(text: &str, entry: &str, arguments: &[TensorType]) -> Result<Func
     let program = syntax::parse(source.name(), source.text().unwrap_or_default(), &[]);
     let program = program.map_err(|mut errors| errors.swap_remove(0))?;
     let mut module = import(&context, &program, &Language::default())?;
-    if let Some(count) = entry::tensor_count(&module, entry) {
-        ensure!(count == arguments.len(), "`{entry}` takes {count} tensors");
-        entry::specialize(&Editor::new(&mut module), entry, Some(arguments))?;
-    }
+    let count = entry::tensor_count(&module, entry)?;
+    ensure!(count == arguments.len(), "`{entry}` takes {count} tensors");
+    entry::specialize(&Editor::new(&mut module), entry, Some(arguments))?;
     chapter.compile_module(module, entry, &Target::default())
 }

@@ -8,8 +8,8 @@ use mountain_goat_bridge::melior::ir::r#type::FunctionType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, CF, FUNC, MATH, SCF, TENSOR};
 use mountain_goat_bridge::{
-    Builder, Conversion, Dialect, Editor, Legality, NewOp, Op, Pass, Result, Shaped, ShapedType, Type,
-    Value, ensure,
+    Builder, Conversion, Dialect, Editor, Legality, NewOp, Op, Pass, Result, Shaped, ShapedType,
+    Type, Value, ensure,
 };
 use nn::{Net, Term};
 
@@ -83,11 +83,13 @@ fn check_types(op: Op) -> Result {
 
 fn with_signature<'b, 'c>(new: NewOp<'b, 'c>, old: FuncOp<'c>) -> NewOp<'b, 'c> {
     let convert = |types: Vec<Type<'c>>| Vec::from_iter(types.into_iter().map(convert_type));
-    let (arguments, results) = (convert(types(old.body().arguments())), convert(old.result_types()));
+    let (arguments, results) =
+        (convert(types(old.body().arguments())), convert(old.result_types()));
     let attributes = old.attributes().into_iter().filter(|(name, _)| name != "function_type");
-    attributes
-        .fold(new, |new, (name, value)| new.attribute(&name, value))
-        .attribute("function_type", Type::from(FunctionType::new(old.context(), &arguments, &results)))
+    attributes.fold(new, |new, (name, value)| new.attribute(&name, value)).attribute(
+        "function_type",
+        Type::from(FunctionType::new(old.context(), &arguments, &results)),
+    )
 }
 
 fn compute<'c>(net: Net<'c>, op: ToyOp<'c>, operands: &[Value<'c>]) -> Result<Value<'c>> {

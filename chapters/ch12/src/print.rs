@@ -32,10 +32,17 @@ impl Bufferizable for PrintModel {
         false
     }
 
-    fn bufferize<'c>(b: &Builder<'c>, op: PrintOp<'c>, buffers: &[Value<'c>]) -> Result<Vec<Value<'c>>> {
+    fn bufferize<'c>(
+        b: &Builder<'c>,
+        op: PrintOp<'c>,
+        buffers: &[Value<'c>],
+    ) -> Result<Vec<Value<'c>>> {
         for (tensor, &buffer) in op.inputs().into_iter().zip(buffers) {
             let (buffer, element) = (Buffer::new(buffer), nn::element(tensor));
-            b.call_c(&list_printer(element), &[b.cast(buffer, buffer.shape().to_unranked_memref())]);
+            b.call_c(
+                &list_printer(element),
+                &[b.cast(buffer, buffer.shape().to_unranked_memref())],
+            );
         }
         Ok(Vec::new())
     }

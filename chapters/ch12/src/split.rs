@@ -4,7 +4,9 @@
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Builder, Dialect, Editor, NewOp, Op, Pass, Result, Type, Value};
 
-use crate::toy::{self, AnyInferShape, FieldOp, FuncOp, PackOp, StructType, VARIABLES, leaves, types};
+use crate::toy::{
+    self, AnyInferShape, FieldOp, FuncOp, PackOp, StructType, VARIABLES, leaves, types,
+};
 
 /// `--split-structs`
 pub struct SplitStructs;
@@ -38,11 +40,16 @@ fn split<'c>(b: &Builder<'c>, op: Op<'c>) -> Vec<Value<'c>> {
 }
 
 fn unpack<'c>(b: &Builder<'c>, values: impl IntoIterator<Item = Value<'c>>) -> Vec<Value<'c>> {
-    let fields = |value| if is_struct(value) { unpack(b, FieldOp::all(b, value)) } else { vec![value] };
+    let fields =
+        |value| if is_struct(value) { unpack(b, FieldOp::all(b, value)) } else { vec![value] };
     values.into_iter().flat_map(fields).collect()
 }
 
-fn pack<'c>(b: &Builder<'c>, types: &[Type<'c>], leaves: &mut dyn Iterator<Item = Value<'c>>) -> Vec<Value<'c>> {
+fn pack<'c>(
+    b: &Builder<'c>,
+    types: &[Type<'c>],
+    leaves: &mut dyn Iterator<Item = Value<'c>>,
+) -> Vec<Value<'c>> {
     let value = |&r#type| match StructType::of(r#type) {
         Some(whole) => PackOp::of_fields(b, &pack(b, &whole.fields(), leaves)),
         None => leaves.next().expect("there is a value for each leaf"),

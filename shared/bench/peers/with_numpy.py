@@ -11,6 +11,26 @@ def softmax(x: Array) -> Array:
     return np.asarray(e / e.sum(axis=1, keepdims=True))
 
 
+def heat(start: Array, steps: Array) -> Array:
+    u = start.copy()
+    for _ in range(int(steps)):
+        middle = u[1:-1, 1:-1]
+        around = u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:]
+        u[1:-1, 1:-1] = middle + 0.25 * (around - 4 * middle)
+    return u
+
+
+def heat_in_place(start: Array, steps: Array) -> Array:
+    """The same in four passes, since the middle cancels out."""
+    u, around = start.copy(), np.empty_like(start[1:-1, 1:-1])
+    for _ in range(int(steps)):
+        np.add(u[:-2, 1:-1], u[2:, 1:-1], out=around)
+        around += u[1:-1, :-2]
+        around += u[1:-1, 2:]
+        np.multiply(around, 0.25, out=u[1:-1, 1:-1])
+    return u
+
+
 TASKS: dict[str, Callable[..., Array]] = {
     "a @ b": lambda a, b: a @ b,
     "a.T @ b": lambda a, b: a.T @ b,
@@ -18,6 +38,8 @@ TASKS: dict[str, Callable[..., Array]] = {
     "dense": lambda x, w, bias: np.maximum(x @ w + bias, 0),
     "chain": lambda x, y: np.maximum(x * y + x, 0) * 0.5 - y,
     "softmax": softmax,
+    "heat": heat,
+    "heat in place": heat_in_place,
 }
 
 

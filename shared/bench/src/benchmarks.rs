@@ -11,6 +11,7 @@ mod models;
 mod release;
 mod startup;
 mod sweeps;
+mod toy;
 mod width;
 
 use anyhow::Result;
@@ -32,6 +33,7 @@ pub const ALL: &[Benchmark] = &[
     loops::BENCHMARK,
     release::BENCHMARK,
     bril::BENCHMARK,
+    toy::BENCHMARK,
 ];
 
 pub struct Benchmark {

@@ -107,7 +107,11 @@ unsafe extern "C" {
     );
     pub fn bridgeHasPass(name: MlirStringRef) -> bool;
     pub fn bridgeRegisterPass(pass: &'static PassDescription);
-    pub fn bridgeError(count: usize, locations: *const MlirLocation, messages: *const MlirStringRef);
+    pub fn bridgeError(
+        count: usize,
+        locations: *const MlirLocation,
+        messages: *const MlirStringRef,
+    );
     pub fn bridgeRemark(location: MlirLocation, message: MlirStringRef);
     pub fn bridgeServeLanguage(
         argc: c_int,

@@ -157,7 +157,8 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
         (None, _) => program.finish().and_then(|()| program.text())?,
         (Some("all"), _) => {
             let later = program.map_stages(|it| Ok(headed(it.stage(), &it.text()?)))?;
-            let own = own_stage(chapter).map(|it| run.read.own_stage().map(|text| headed(it, &text)));
+            let own =
+                own_stage(chapter).map(|it| run.read.own_stage().map(|text| headed(it, &text)));
             own.transpose()?.into_iter().chain(later).collect::<Vec<_>>().join("\n")
         }
         (Some("html"), _) => explore(source, program)?.to_html(),

@@ -143,6 +143,8 @@ impl<'c> Compilation<'c> {
     /// In the order of the source, so that all that has happened to one op stands together.
     fn say_held_remarks(&mut self) {
         let mut held = self.held_remarks.as_mut().map(take).unwrap_or_default();
+        // Upstream drops the locations of constants, and then nothing tells which op is meant.
+        held.retain(|note| note.place.is_some());
         held.sort_by_key(|note| note.place.as_ref().map(|place| (place.line, place.column)));
         let mut said = HashSet::new();
         held.retain(|note| {

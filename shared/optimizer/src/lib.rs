@@ -46,7 +46,8 @@ mod weights;
 
 use mountain_goat_bridge::Registry;
 use mountain_goat_passes::{
-    AddChecks, AddIntoVariants, FreeBuffers, HoistAllocas, LimitUses, LowerChecks, LowerCopies, OutlineLoops,
+    AddChecks, AddIntoVariants, FreeBuffers, HoistAllocas, LimitUses, LowerChecks, LowerCopies,
+    OutlineLoops,
 };
 
 #[doc(hidden)]

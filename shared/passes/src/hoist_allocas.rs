@@ -20,7 +20,9 @@ impl Pass for HoistAllocas {
             let allocas = others.iter().flat_map(|block| block.ops()).filter_map(Alloca::of);
             let Some(end) = first.terminator() else { continue };
             for alloca in allocas {
-                if let Some(size) = alloca.operand(0).defining_op().filter(|op| op.has(Trait::ConstantLike)) {
+                if let Some(size) =
+                    alloca.operand(0).defining_op().filter(|op| op.has(Trait::ConstantLike))
+                {
                     let size = module.before(end).copy_op(size, |same| same);
                     module.set_operand(*alloca, 0, size.result(0));
                     module.move_before(*alloca, end);

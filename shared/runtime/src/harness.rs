@@ -51,8 +51,13 @@ pub fn attach<'c>(module: &Module<'c>, entry: Option<&str>) -> Result<Module<'c>
     hide_all_but(&editor, entry);
     editor.rename_symbols(|op, name| match op.view::<LlvmFunction>() {
         Some(function) if function.children().is_empty() => {
-            let printer = name.strip_prefix("_mlir_ciface_mg.list_").map(|it| format!("mg_list_{it}"));
-            REDIRECTED.iter().find(|(old, _)| *old == name).map(|(_, new)| new.to_string()).or(printer)
+            let printer =
+                name.strip_prefix("_mlir_ciface_mg.list_").map(|it| format!("mg_list_{it}"));
+            REDIRECTED
+                .iter()
+                .find(|(old, _)| *old == name)
+                .map(|(_, new)| new.to_string())
+                .or(printer)
         }
         _ => Some(own_name(name)),
     });

@@ -154,7 +154,9 @@ impl Engine {
         engine.define("mg_report", support::mg_report as _);
         engine.define("mg_abandon", support::mg_abandon as _);
         engine.define("mg_team_size", support::mg_team_size as _);
-        support::LIST_PRINTERS.iter().for_each(|&(name, printer)| engine.define(name, printer as _));
+        support::LIST_PRINTERS
+            .iter()
+            .for_each(|&(name, printer)| engine.define(name, printer as _));
         if prints {
             let runner =
                 ["F32", "F64"].map(|it| engine.lookup(&format!("_mlir_ciface_printMemref{it}")));

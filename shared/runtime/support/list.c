@@ -19,12 +19,19 @@ static void show_shortest(double number, int is_float) {
   int precision = is_float ? 5 : 14;
   if (size < (is_float ? 0x1p-126 : 0x1p-1022))
     precision = 0;
-  char text[32], digits[32];
+  char text[32], exact[64], digits[32];
   do
     snprintf(text, sizeof text, "%.*e", precision++, size);
   while ((is_float ? strtof(text, NULL) : strtod(text, NULL)) != size);
 
-  int count = 0, exponent = atoi(strchr(text, 'e') + 1);
+  // Halfway between two such numbers, C takes the even one and Rust the larger.
+  size_t end = strcspn(text, "e");
+  snprintf(exact, sizeof exact, "%.40e", size);
+  const char *rest = exact + end;
+  if (!strncmp(text, exact, end) && rest[0] == '5' && rest[1 + strspn(rest + 1, "0")] == 'e')
+    text[end - 1]++;
+
+  int count = 0, exponent = atoi(text + end + 1);
   for (const char *c = text; *c != 'e'; c++)
     if (*c >= '0' && *c <= '9')
       digits[count++] = *c;

@@ -44,7 +44,8 @@ fn map<'c>(b: &Builder<'c>, given: &mut Arguments<'_, '_, 'c>) -> Result<Value<'
 fn reduce<'c>(b: &Builder<'c>, given: &mut Arguments<'_, '_, 'c>) -> Result<Value<'c>> {
     let function = Reduction::ALL.iter().find(|function| function.as_str() == given.name);
     let function = *function.expect("it was found by its name");
-    Ok(ReduceOp::build(b, given.tensor(0)?, function, given.optional_integer(1)?, unknown(b)).result())
+    Ok(ReduceOp::build(b, given.tensor(0)?, function, given.optional_integer(1)?, unknown(b))
+        .result())
 }
 
 fn unknown<'c>(b: &Builder<'c>) -> Type<'c> {
@@ -60,7 +61,8 @@ impl Builtin {
     fn all() -> impl Iterator<Item = Self> {
         let map = |it: &Elementwise| Self::new(it.spelling(), it.arity()..=it.arity(), map);
         let reduce = |it: &Reduction| Self::new(it.as_str(), 1..=2, reduce);
-        let (maps, reductions) = (Elementwise::ALL.iter().map(map), Reduction::ALL.iter().map(reduce));
+        let (maps, reductions) =
+            (Elementwise::ALL.iter().map(map), Reduction::ALL.iter().map(reduce));
         BUILTINS.iter().cloned().chain(maps).chain(reductions)
     }
 }

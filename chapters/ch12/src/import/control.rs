@@ -150,7 +150,12 @@ impl<'a, 'c> Importer<'a, 'c> {
         self.scopes.find(name).expect("only a variable that is in scope is carried")
     }
 
-    pub(super) fn scalar(&mut self, b: &Builder<'c>, node: &'a Expression, to: Type<'c>) -> Result<Value<'c>> {
+    pub(super) fn scalar(
+        &mut self,
+        b: &Builder<'c>,
+        node: &'a Expression,
+        to: Type<'c>,
+    ) -> Result<Value<'c>> {
         Ok(ToScalarOp::build(&self.at(b, node.at), self.tensor(b, node)?, to).result())
     }
 }

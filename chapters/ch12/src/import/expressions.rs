@@ -17,7 +17,11 @@ const MAX_INTEGER: f64 = (1_u64 << 53) as f64;
 
 impl<'a, 'c> Importer<'a, 'c> {
     // ANCHOR: expression
-    pub(super) fn expression(&mut self, b: &Builder<'c>, node: &'a Expression) -> Result<Typed<'c>> {
+    pub(super) fn expression(
+        &mut self,
+        b: &Builder<'c>,
+        node: &'a Expression,
+    ) -> Result<Typed<'c>> {
         let (b, at, unknown) = (&self.at(b, node.at), node.at, toy::unknown(b.context()));
         Ok(Typed::tensor(match &node.is {
             Number(number) => NumberOp::infer(b, *number)?.result(),
@@ -38,7 +42,8 @@ impl<'a, 'c> Importer<'a, 'c> {
             }
             // ANCHOR_END: expression
             Subscript(whole, subscripts) => {
-                let (whole, (indices, list)) = (self.tensor(b, whole)?, self.subscripts(b, subscripts)?);
+                let (whole, (indices, list)) =
+                    (self.tensor(b, whole)?, self.subscripts(b, subscripts)?);
                 SubscriptOp::build(b, whole, &indices, list, unknown).result()
             }
             List(items) => match literal(node) {
@@ -62,15 +67,27 @@ impl<'a, 'c> Importer<'a, 'c> {
         Ok(self.fit(given, &Kind::Tensor, node.at)?.value)
     }
 
-    fn dense(&self, b: &Builder<'c>, shape: Vec<usize>, numbers: &[f64], at: Position) -> Result<Value<'c>> {
+    fn dense(
+        &self,
+        b: &Builder<'c>,
+        shape: Vec<usize>,
+        numbers: &[f64],
+        at: Position,
+    ) -> Result<Value<'c>> {
         let r#type = Array::tensor(shape).to_type(b.context());
         let r#type = r#type.map_err(|error| self.error(at, format!("this list {error}")))?;
         let shaped = ShapedType::of(r#type).expect("a list has an axis");
         Ok(*ConstantOp::build(b, Dense::from_floats(shaped, numbers), r#type).result())
     }
 
-    fn initializer(&mut self, b: &Builder<'c>, items: &'a [Expression], at: Position) -> Result<Typed<'c>> {
-        let fields = items.iter().map(|item| self.expression(b, item).map(|it| (it.value, it.kind)));
+    fn initializer(
+        &mut self,
+        b: &Builder<'c>,
+        items: &'a [Expression],
+        at: Position,
+    ) -> Result<Typed<'c>> {
+        let fields =
+            items.iter().map(|item| self.expression(b, item).map(|it| (it.value, it.kind)));
         let (values, kinds): (Vec<_>, _) = fields.collect::<Result<_>>()?;
         let kind = Kind::of_fields(kinds, None).map_err(|error| self.error(at, error.message))?;
         Ok(Typed { value: PackOp::of_fields(b, &values), kind })
@@ -118,8 +135,9 @@ impl<'a, 'c> Importer<'a, 'c> {
         for subscript in subscripts {
             list.push(match subscript {
                 syntax::Subscript::Slice(bounds) => {
-                    let [start, stop, step] =
-                        bounds.each_ref().map(|it| it.as_ref().map(|it| self.integer(it)).transpose());
+                    let [start, stop, step] = bounds
+                        .each_ref()
+                        .map(|it| it.as_ref().map(|it| self.integer(it)).transpose());
                     SliceAttr::new(context, start?, stop?, step?).into()
                 }
                 syntax::Subscript::Index(index) if self.constant(index).is_some() => {
@@ -137,9 +155,16 @@ impl<'a, 'c> Importer<'a, 'c> {
     /// A size, an axis or a slice's bound. Shapes depend on these, so they cannot wait for the run.
     pub(super) fn integer(&mut self, node: &Expression) -> Result<i64> {
         let message = match self.constant(node) {
-            Some(number) if number.fract() == 0.0 && number.abs() <= MAX_INTEGER => return Ok(number as i64),
-            Some(number) => format!("expected a whole number of at most 2^53, but found {number:?}"),
-            None => "a shape depends on this, so it must be arithmetic on the function's own numbers".into(),
+            Some(number) if number.fract() == 0.0 && number.abs() <= MAX_INTEGER => {
+                return Ok(number as i64);
+            }
+            Some(number) => {
+                format!("expected a whole number of at most 2^53, but found {number:?}")
+            }
+            None => {
+                "a shape depends on this, so it must be arithmetic on the function's own numbers"
+                    .into()
+            }
         };
         Err(self.error(node.at, message))
     }
@@ -150,16 +175,18 @@ impl<'a, 'c> Importer<'a, 'c> {
             Number(number) => Some(*number),
             Variable(name) => self.scopes.find(name)?.constant,
             Prefix(operator, operand) if operator == "-" => Some(-self.constant(operand)?),
-            Chain(first, rest) => rest.iter().try_fold(self.constant(first)?, |left, (operator, right)| {
-                let right = self.constant(right)?;
-                match &*operator.is {
-                    "+" => Some(left + right),
-                    "-" => Some(left - right),
-                    "*" => Some(left * right),
-                    "/" => Some(left / right),
-                    _ => None,
-                }
-            }),
+            Chain(first, rest) => {
+                rest.iter().try_fold(self.constant(first)?, |left, (operator, right)| {
+                    let right = self.constant(right)?;
+                    match &*operator.is {
+                        "+" => Some(left + right),
+                        "-" => Some(left - right),
+                        "*" => Some(left * right),
+                        "/" => Some(left / right),
+                        _ => None,
+                    }
+                })
+            }
             _ => None,
         }
     }
@@ -181,7 +208,8 @@ fn literal(node: &Expression) -> Option<(Vec<usize>, Vec<f64>)> {
             literal(operand).map(|(shape, numbers)| (shape, numbers.iter().map(|x| -x).collect()))
         }
         List(items) => {
-            let (shapes, numbers): (Vec<_>, Vec<_>) = items.iter().map(literal).collect::<Option<_>>()?;
+            let (shapes, numbers): (Vec<_>, Vec<_>) =
+                items.iter().map(literal).collect::<Option<_>>()?;
             let inner = shapes.first().cloned().unwrap_or_default();
             let is_even = shapes.iter().all(|shape| *shape == inner);
             is_even.then(|| ([vec![items.len()], inner].concat(), numbers.concat()))

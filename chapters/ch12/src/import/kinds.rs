@@ -33,7 +33,10 @@ impl Kind {
         let tensors = layouts().map(|layout| layout.map_or(1, |it| it.tensors)).sum();
         let depth = 1 + layouts().flatten().map(|layout| layout.depth).max().unwrap_or(0);
         ensure!(tensors > 0, "a struct needs a field");
-        ensure!(tensors <= MAX_TENSORS, "a struct may hold {MAX_TENSORS} tensors, and not {tensors}");
+        ensure!(
+            tensors <= MAX_TENSORS,
+            "a struct may hold {MAX_TENSORS} tensors, and not {tensors}"
+        );
         ensure!(depth <= MAX_DEPTH, "structs nest deeper than the limit of {MAX_DEPTH} levels");
         Ok(Self::Struct(Rc::new(Layout { names, fields, tensors, depth })))
     }
@@ -100,14 +103,18 @@ impl<'a> Structs<'a> {
             let (name, mut seen) = (&r#struct.name, HashSet::new());
             let names: Vec<_> = r#struct.fields.iter().map(|field| &field.name).collect();
             if let Some(twin) = names.iter().find(|field| !seen.insert(&field.is)) {
-                return Err(twin.at.error(structs.file, format!("there is a `{}` already", twin.is)));
+                return Err(twin
+                    .at
+                    .error(structs.file, format!("there is a `{}` already", twin.is)));
             }
             let names = (name.is.clone(), names.iter().map(|field| field.is.clone()).collect());
             let fields = r#struct.fields.iter().map(|field| structs.kind_of(field));
             let kind = Kind::of_fields(fields.collect::<Result<_>>()?, Some(names))
                 .map_err(|error| name.at.error(structs.file, error.message))?;
             if structs.kinds.insert(&name.is, kind).is_some() {
-                return Err(name.at.error(structs.file, format!("there is a `{}` already", name.is)));
+                return Err(name
+                    .at
+                    .error(structs.file, format!("there is a `{}` already", name.is)));
             }
         }
         Ok(structs)

@@ -30,7 +30,12 @@ impl<'a, 'c> Importer<'a, 'c> {
                 Return(Some(value)) => return Ok(Some((self.expression(b, value)?, statement.at))),
                 If(condition, branches) if may_return(statement) => {
                     let later = [later, &[&statements[index + 1..]]].concat();
-                    return self.return_early(&self.at(b, statement.at), condition, branches, &later);
+                    return self.return_early(
+                        &self.at(b, statement.at),
+                        condition,
+                        branches,
+                        &later,
+                    );
                 }
                 _ => self.statement(b, statement)?,
             }
@@ -52,11 +57,13 @@ impl<'a, 'c> Importer<'a, 'c> {
         let at = condition.at;
         self.early_returns += 1;
         if self.early_returns > MAX_EARLY_RETURNS {
-            let message = format!("a function may have only {MAX_EARLY_RETURNS} ways to return early");
+            let message =
+                format!("a function may have only {MAX_EARLY_RETURNS} ways to return early");
             return Err(self.error(at, message));
         }
         let condition = self.scalar(b, condition, b.integer_type(1))?;
-        let mut rest = branches.iter().map(|block| &block.statements[..]).chain(later.iter().copied());
+        let mut rest =
+            branches.iter().map(|block| &block.statements[..]).chain(later.iter().copied());
         let has_value = rest.any(|statements| statements.iter().any(returns_value));
         let types = Vec::from_iter(has_value.then(|| toy::unknown(b.context())));
         let op = IfOp::build(b, condition, &types, &[], &[]);
@@ -68,8 +75,12 @@ impl<'a, 'c> Importer<'a, 'c> {
             self.scopes.open();
             let value = match (self.finish(&b, &block.statements, later)?, &kind) {
                 (None, _) if !has_value => None,
-                (None, _) => return Err(self.error(at, "a value is returned on only some paths from here")),
-                (Some((second, at)), Some(first)) if !first.fits(&second.kind) => Some(self.fit(second, first, at)?),
+                (None, _) => {
+                    return Err(self.error(at, "a value is returned on only some paths from here"));
+                }
+                (Some((second, at)), Some(first)) if !first.fits(&second.kind) => {
+                    Some(self.fit(second, first, at)?)
+                }
                 (Some((value, _)), _) => Some(value),
             };
             YieldOp::build(&b, &Vec::from_iter(value.iter().map(|value| value.generic(&b))));

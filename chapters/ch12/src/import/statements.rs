@@ -15,11 +15,13 @@ impl<'a, 'c> Importer<'a, 'c> {
         let b = &self.at(b, statement.at);
         match &statement.is {
             Declare(declaration, expression) => {
-                let (value, constant) = (self.expression(b, expression)?, self.constant(expression));
+                let (value, constant) =
+                    (self.expression(b, expression)?, self.constant(expression));
                 self.declare(b, declaration, value, constant)
             }
             Assign(target, expression) => {
-                let (value, constant) = (self.expression(b, expression)?, self.constant(expression));
+                let (value, constant) =
+                    (self.expression(b, expression)?, self.constant(expression));
                 self.assign(b, target, Variable { holds: value, constant })
             }
             Evaluate(Expression { is: ExpressionKind::Call(name, arguments), at }) => {
@@ -49,12 +51,16 @@ impl<'a, 'c> Importer<'a, 'c> {
         if !shape.is_empty() {
             let sizes = shape.iter().map(|size| self.integer(size)).collect::<Result<_>>()?;
             let (b, unknown) = (self.at(b, name.at), toy::unknown(b.context()));
-            (holds.value, constant) = (ReshapeOp::build(&b, holds.value, sizes, unknown).result(), None);
+            (holds.value, constant) =
+                (ReshapeOp::build(&b, holds.value, sizes, unknown).result(), None);
         }
         if self.scopes.declare(&name.is, Variable { holds, constant }) {
             return Ok(());
         }
-        Err(self.error(name.at, format!("there is a `{}` already; assign to it without `var`", name.is)))
+        Err(self.error(
+            name.at,
+            format!("there is a `{}` already; assign to it without `var`", name.is),
+        ))
     }
 
     // ANCHOR: assign
@@ -77,7 +83,8 @@ impl<'a, 'c> Importer<'a, 'c> {
             // ANCHOR_END: assign
             ExpressionKind::Subscript(whole, subscripts) => {
                 let part = self.fit(new.holds, &Kind::Tensor, target.at)?.value;
-                let (old, (indices, list)) = (self.tensor(b, whole)?, self.subscripts(b, subscripts)?);
+                let (old, (indices, list)) =
+                    (self.tensor(b, whole)?, self.subscripts(b, subscripts)?);
                 let (b, unknown) = (self.at(b, target.at), toy::unknown(b.context()));
                 let op = AssignOp::build(&b, old, part, &indices, list, unknown);
                 (whole, Typed::tensor(op.result()))

@@ -45,7 +45,8 @@ impl<'c> Inference<'c> {
             }
         };
         self.module.set_attribute(*call, "callee", Symbol(version.sym_name()));
-        zip(call.outputs(), version.result_types()).for_each(|(it, r#type)| self.module.set_type(it, r#type));
+        zip(call.outputs(), version.result_types())
+            .for_each(|(it, r#type)| self.module.set_type(it, r#type));
         Ok(())
     }
     // ANCHOR_END: call
@@ -60,7 +61,8 @@ impl<'c> Inference<'c> {
         let copy = made.and_then(FuncOp::of).expect("it is a copy of a function");
         self.module.set_attribute(*copy, "sym_visibility", "private".to_owned());
         self.module.set_location(*copy, Location::name(b.context(), &name, generic.location()));
-        zip(copy.body().arguments(), arguments).for_each(|(it, &r#type)| self.module.set_type(it, r#type));
+        zip(copy.body().arguments(), arguments)
+            .for_each(|(it, &r#type)| self.module.set_type(it, r#type));
         self.versions.originals.insert(symbol, generic);
         copy
     }

@@ -74,7 +74,8 @@ fn yielded<'c>(op: Op, region: Region<'c>) -> Vec<Type<'c>> {
 }
 
 fn join_all<'c>(op: Op<'c>, these: &[Type<'c>], those: &[Type<'c>]) -> Result<Vec<Type<'c>>> {
-    let join = |(index, (&x, &y))| join(op.context(), x, y).map_err(|both| mismatch(op, index, both));
+    let join =
+        |(index, (&x, &y))| join(op.context(), x, y).map_err(|both| mismatch(op, index, both));
     zip(these, those).enumerate().map(join).collect()
 }
 
@@ -100,7 +101,9 @@ fn mismatch(op: Op, index: usize, types: [Type; 2]) -> Error {
     }
     let [x, y] = types.map(|it| Array::of_type(it).map_or(it.to_string(), |it| it.to_string()));
     let message = match op.has(Trait::LoopLike) {
-        true => format!("cannot change the shape of {what}, which is {x} before a round and {y} after it"),
+        true => format!(
+            "cannot change the shape of {what}, which is {x} before a round and {y} after it"
+        ),
         false => format!("gives {what} the shape {x} in one branch, and {y} in the other"),
     };
     blame(op, Error::new(message))
@@ -109,7 +112,8 @@ fn mismatch(op: Op, index: usize, types: [Type; 2]) -> Error {
 fn convert<'c>(b: &Builder<'c>, value: Value<'c>, to: Type<'c>) -> Value<'c> {
     match StructType::of(to).filter(|_| value.r#type() != to) {
         Some(to) => {
-            let fields = zip(FieldOp::all(b, value), to.fields()).map(|(it, to)| convert(b, it, to));
+            let fields =
+                zip(FieldOp::all(b, value), to.fields()).map(|(it, to)| convert(b, it, to));
             PackOp::of_fields(b, &Vec::from_iter(fields))
         }
         None => toy::cast(b, value, to),

@@ -77,7 +77,9 @@ impl<'c> InferShape<'c> for ReshapeOp<'c> {
         let known = stated().fold(1, usize::saturating_mul);
         let open = match wanted.len() - stated().count() {
             0 if input.count() == 1 || input.count() == known => 0,
-            1 if wanted.contains(&-1) && known > 0 && input.count() % known == 0 => input.count() / known,
+            1 if wanted.contains(&-1) && known > 0 && input.count() % known == 0 => {
+                input.count() / known
+            }
             _ => {
                 let sizes: Vec<_> = wanted.iter().map(i64::to_string).collect();
                 bail!("cannot make the shape <{}> of {input}", sizes.join(", "));
@@ -153,7 +155,8 @@ impl<'c> InferShape<'c> for PackOp<'c> {
 
 impl<'c> InferShape<'c> for FieldOp<'c> {
     fn infer_shape(&self) -> Result<Type<'c>> {
-        let fields = StructType::of(self.input().r#type()).map(|it| it.fields()).unwrap_or_default();
+        let fields =
+            StructType::of(self.input().r#type()).map(|it| it.fields()).unwrap_or_default();
         match fields.get(self.index() as usize) {
             Some(&field) => Ok(field),
             None => bail!("finds no field {} in {}", self.index(), self.input().r#type()),

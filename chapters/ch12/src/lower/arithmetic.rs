@@ -9,9 +9,15 @@ use crate::toy::Elementwise::*;
 use crate::toy::{Array, MapOp, Product, ReduceOp, Reduction, ToyOp};
 
 // ANCHOR: formulas
-pub fn lower<'c>(net: Net<'c>, op: ToyOp<'c>, inputs: &[Term<'c>], result: &Array) -> Result<Term<'c>> {
+pub fn lower<'c>(
+    net: Net<'c>,
+    op: ToyOp<'c>,
+    inputs: &[Term<'c>],
+    result: &Array,
+) -> Result<Term<'c>> {
     let (element, shape) = (result.element.unwrap_or(F64), &result.shape[..]);
-    let converted = || inputs.iter().map(|&input| convert(input, element)).collect::<Result<Vec<_>>>();
+    let converted =
+        || inputs.iter().map(|&input| convert(input, element)).collect::<Result<Vec<_>>>();
     match op {
         ToyOp::Number(op) => net.filled(F64, &[], Number::Float(op.value())),
         ToyOp::Size(op) => net.filled(F64, &[], Number::Float(op.value()? as f64)),
@@ -46,8 +52,12 @@ fn map<'c>(op: MapOp<'c>, inputs: &[Term<'c>]) -> Result<Term<'c>> {
         ToF32 | ToF64 | ToI32 | ToI64 => inputs[0].cast(element),
         Where => inputs[0].cast(Bool)?.select(operand(1)?, operand(2)?),
         Add | Sub | Mul | Div => inputs[0].net.map(function.as_str(), &[operand(0)?, operand(1)?]),
-        Neg if element.is_integer() => inputs[0].net.filled(element, &[], Number::Integer(0))?.sub(inputs[0]),
-        Neg | Abs | Exp | Log | Sqrt | Tanh | Sin | Cos | Floor => operand(0)?.apply(function.as_str()),
+        Neg if element.is_integer() => {
+            inputs[0].net.filled(element, &[], Number::Integer(0))?.sub(inputs[0])
+        }
+        Neg | Abs | Exp | Log | Sqrt | Tanh | Sin | Cos | Floor => {
+            operand(0)?.apply(function.as_str())
+        }
         Relu => operand(0)?.max(0.0),
         Lt => operand(0)?.less(operand(1)?),
         Gt => operand(1)?.less(operand(0)?),
@@ -80,7 +90,8 @@ fn reduce<'c>(op: ReduceOp<'c>, input: Term<'c>) -> Result<Term<'c>> {
 /// `nn.matmul` takes two stacks of matrices, with the same batch.
 fn matmul<'c>(factors: &[Term<'c>]) -> Result<Term<'c>> {
     let (lhs, mut rhs) = (factors[0], factors[1]);
-    let Some(Product { batch, rows, columns, depth }) = Product::of(&lhs.sizes(), &rhs.sizes()) else {
+    let Some(Product { batch, rows, columns, depth }) = Product::of(&lhs.sizes(), &rhs.sizes())
+    else {
         bail!("has shapes that do not fit");
     };
     if columns.is_none() {

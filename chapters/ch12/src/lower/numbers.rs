@@ -11,7 +11,8 @@ pub fn convert(term: Term<'_>, to: DType) -> Result<Term<'_>> {
     if to.is_integer() && (from.is_float() || from.size() > to.size()) {
         let is_exact = converted.cast(from)?.equal(term)?;
         let all = is_exact.reduce("min", &Vec::from_iter(0..term.rank()), false)?;
-        let complaint = format!("a number is needed as an {to} here, but is not whole or does not fit");
+        let complaint =
+            format!("a number is needed as an {to} here, but is not whole or does not fit");
         term.net.0.assert(extract(all)?, complaint);
     }
     Ok(converted)

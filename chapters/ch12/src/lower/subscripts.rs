@@ -41,7 +41,8 @@ pub fn write<'c>(op: AssignOp<'c>, operands: &[Term<'c>]) -> Result<Term<'c>> {
         return Ok(whole);
     }
     let part = convert(operands[1], whole.element())?.reshape(&Array::of(op.part())?.squeezed())?;
-    let part = reverse(part.broadcast(&subscripts::shape(&picks))?.reshape(&window.sizes)?, &picks)?;
+    let part =
+        reverse(part.broadcast(&subscripts::shape(&picks))?.reshape(&window.sizes)?, &picks)?;
     let value = b.insert_slice(part.value, whole.value, &window.offsets, &window.steps);
     Ok(Term { value, ..whole })
 }
@@ -61,7 +62,9 @@ impl<'c> Window<'c> {
             let (offset, size, step) = match *pick {
                 Pick::Range { first, step, count, .. } => (first.into(), count, step),
                 Pick::At(index) => (index.into(), 1, 1),
-                Pick::By(index) => (checked(Term { value: Shaped::new(index), ..whole }, axis, size)?, 1, 1),
+                Pick::By(index) => {
+                    (checked(Term { value: Shaped::new(index), ..whole }, axis, size)?, 1, 1)
+                }
                 Pick::Many(..) => (0.into(), size, 1),
             };
             window.offsets.push(offset);
@@ -76,7 +79,8 @@ impl<'c> Window<'c> {
 fn checked(index: Term<'_>, axis: usize, size: usize) -> Result<Index<'_>> {
     let b = &index.net.0;
     let (index, end) = (to_scalar(index, b.index_type())?, b.index(size));
-    let index = b.select(b.cmpi("slt", index, b.index(0)), b.binary("arith.addi", index, end), index);
+    let index =
+        b.select(b.cmpi("slt", index, b.index(0)), b.binary("arith.addi", index, end), index);
     let complaint = format!("an index is out of range: axis {axis} has {size} elements");
     b.assert(b.cmpi("ult", index, end), complaint);
     Ok(index.into())

@@ -5,7 +5,8 @@ use std::iter::zip;
 use mountain_goat_bridge::melior::ir::r#type::FunctionType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Builder, Cast, Editor, Inline, Op, Result, Symbol, Type, Value, Verify, VerifySymbolUses, bail, ensure,
+    Builder, Cast, Editor, Inline, Op, Result, Symbol, Type, Value, Verify, VerifySymbolUses, bail,
+    ensure,
 };
 
 use super::{Array, CallOp, CastOp, FuncOp, ReturnOp, StructType, ToyDialect, types};
@@ -41,7 +42,9 @@ impl Cast for CastOp<'_> {
 fn may_be_same(x: Type, y: Type) -> bool {
     match (StructType::of(x).map(|x| x.fields()), StructType::of(y).map(|y| y.fields())) {
         (Some(x), Some(y)) => x.len() == y.len() && CastOp::can_cast(&x, &y),
-        (None, None) => Array::of_type(x).zip(Array::of_type(y)).is_none_or(|(x, y)| x.shape == y.shape),
+        (None, None) => {
+            Array::of_type(x).zip(Array::of_type(y)).is_none_or(|(x, y)| x.shape == y.shape)
+        }
         _ => false,
     }
 }

@@ -20,7 +20,10 @@ impl<'c> VerifyStructType<'c> for StructType<'c> {
 
 impl Verify for PackOp<'_> {
     fn verify(self) -> Result {
-        ensure!(fields_of(self.result()) == types(self.fields()), "needs an operand for each field");
+        ensure!(
+            fields_of(self.result()) == types(self.fields()),
+            "needs an operand for each field"
+        );
         Ok(())
     }
 }

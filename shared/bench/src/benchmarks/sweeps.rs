@@ -16,7 +16,7 @@ pub const BENCHMARK: Benchmark =
     Benchmark { name: "sweeps", about: "an elementwise chain and a softmax, against numpy", run };
 
 /// The size of the matrices in both programs.
-const SIZE: usize = 2048;
+pub const SIZE: usize = 2048;
 
 const CHAIN: &str = indoc! {r#"
     !matrix = tensor<2048x2048xf32>

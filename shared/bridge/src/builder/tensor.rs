@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{Attribute, AttributeValue, Builder, Dense, Index, NewOp, Shaped, ShapedType, Size, Type, Value};
+use crate::{
+    Attribute, AttributeValue, Builder, Dense, Index, NewOp, Shaped, ShapedType, Size, Type, Value,
+};
 
 impl<'c> Builder<'c> {
     /// `tensor.empty`: a tensor with sizes and no contents, to serve as a destination.
@@ -42,7 +44,9 @@ impl<'c> Builder<'c> {
         strides: &[usize],
     ) -> Shaped<'c> {
         let part = ShapedType::tensor(&Size::all_static(sizes), tensor.shape().element());
-        Shaped::new(self.window("tensor.extract_slice", &[*tensor], offsets, sizes, strides).value(part))
+        Shaped::new(
+            self.window("tensor.extract_slice", &[*tensor], offsets, sizes, strides).value(part),
+        )
     }
 
     /// `tensor.insert_slice %part into %tensor[offsets] [sizes] [strides]`. Panics unless the part's

@@ -46,7 +46,8 @@ pub fn inputs(flags: &CallFlags, entry: &Prototype, unranked: &[usize]) -> Resul
 pub fn inputs_as_given(flags: &CallFlags, count: usize) -> Result<Vec<Tensor>> {
     let (name, given) = (flags.entry_name(), flags.input.len());
     ensure!(given == count, "@{name} needs {count} --input, one for each tensor, but has {given}");
-    let port = Port { parameter: &TensorType::new(DType::F64, vec![Size::Dynamic]), is_unranked: true };
+    let port =
+        Port { parameter: &TensorType::new(DType::F64, vec![Size::Dynamic]), is_unranked: true };
     let read = |(index, word): (usize, &OsString)| {
         Input { word: Path::new(word), port, what: None, other_format: flags.tensor_format }
             .read()

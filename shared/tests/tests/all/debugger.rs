@@ -29,6 +29,21 @@ const BRIL: &str = "\
 }
 ";
 
+const TOY: &str = "\
+def twice(x) {
+  var y = x + x;
+  print(y);
+  return y;
+}
+def main() {
+  var x = [1, 2]; for i in 0..2 {
+    x = twice(x);
+    print(x);
+  }
+  print(x * x);
+}
+";
+
 /// A folder with the two programs, unless gdb is missing.
 fn shell() -> Option<Shell> {
     let shell = Shell::new();
@@ -108,6 +123,20 @@ fn step_enters_a_call_and_next_passes_over_it() {
     // Some CPUs stop at the head of a function too.
     assert!(matches!(visit("step")[..], [7, 8, 1, 2] | [7, 8, 2, 3]));
     assert_eq!(visit("next")[..3], [7, 8, 9]);
+}
+
+#[test]
+fn gdb_steps_through_toy() {
+    let Some(shell) = shell() else { return };
+    shell.write("f.toy", TOY).stdout("ch12 f.toy -g -O0 --emit exe -o f");
+    let session = gdb(&shell, "../f", &["break f.toy:3", "run", "bt"]);
+    assert_eq!(frames(&session), ["twice () at f.toy:3", "main () at f.toy:8"], "{session}");
+
+    let session = gdb(&shell, "../f", &[&["break main", "run"][..], &["next"; 16]].concat());
+    let mut visited = lines(&session);
+    assert_eq!(visited[..3], [7, 8, 9], "{session}");
+    visited.retain(|&line| line > 8);
+    assert_eq!(visited, [9, 9, 11, 12], "{session}");
 }
 
 #[test]

@@ -46,6 +46,23 @@ fn a_node_of_lenet_lights_its_kernel_and_a_weight_its_global() {
     }
 }
 
+#[test]
+fn an_operator_of_toy_and_a_call_both_light_what_was_inlined() {
+    let Some(browser) = Browser::launch() else { return };
+    let program = "def f(x) { return x * x; }\ndef main(a<8>) { return sqrt(f(a)); }";
+    let page = Shell::new().write("f.toy", program).stdout("ch12 f.toy --emit html");
+    browser.resize(3000, 1000);
+    browser.open(&page, "stages=source,expanded,llvm-ir");
+    for (text, is_lit, is_dark) in [("*", "fmul", "@llvm.sqrt"), ("sqrt", "@llvm.sqrt", "fmul")] {
+        browser.click(&browser.find("[data-stage=source] .op", text));
+        assert_contains(&lit(&browser, "llvm-ir").concat(), is_lit);
+        assert_lacks(&lit(&browser, "llvm-ir").concat(), is_dark);
+    }
+    browser.click(&browser.find("[data-stage=expanded] .hljs-keyword", "toy.map"));
+    let source = lit(&browser, "source");
+    assert!(source.iter().any(|it| it == "*") && source.iter().any(|it| it == "f"), "{source:?}");
+}
+
 const BRIL: &str = "# Before the function.
 @main(n: int) {
   # Before the code.

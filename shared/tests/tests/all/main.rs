@@ -28,5 +28,6 @@ mod tensor_files;
 mod text_inputs;
 mod threads;
 mod tiny;
+mod toy;
 mod traced;
 mod wrong_chapter;

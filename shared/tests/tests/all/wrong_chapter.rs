@@ -9,6 +9,8 @@ fn the_error_says_what_the_file_is_and_which_chapter_takes_it() {
     shell.stdout(&format!("ch09 {onnx} --emit nn -o nn.mlir"));
     shell.stdout(&format!("ch11 {bril} --emit bril -o bril.mlir"));
     shell.stdout("ch10 --example add --emit tosa -o tosa.mlir");
+    let toy = "shared/examples/toy/heat.toy";
+    shell.stdout(&format!("ch12 {toy} --emit toy -o toy.mlir"));
     for (file, what, taker) in [
         ("example.mlir", "these are `mg` ops", "ch08"),
         ("nn.mlir", "these are `nn` ops", "ch09"),
@@ -16,8 +18,12 @@ fn the_error_says_what_the_file_is_and_which_chapter_takes_it() {
         ("tosa.mlir", "these are `tosa` ops", "ch10"),
         ("bril.mlir", "these are `bril` ops", "ch11"),
         (bril, "this is a Bril program", "ch11"),
+        ("toy.mlir", "these are `toy` ops", "ch12"),
+        (toy, "this is a Toy program", "ch12"),
     ] {
-        for chapter in ["ch08", "ch09", "ch10", "ch11"].into_iter().filter(|&it| it != taker) {
+        for chapter in
+            ["ch08", "ch09", "ch10", "ch11", "ch12"].into_iter().filter(|&it| it != taker)
+        {
             let outcome = shell.run(&format!("{chapter} {file}"));
             assert_ne!(outcome.status, 0);
             assert_contains(&outcome.stderr, &format!("{what}, which {chapter} does not take"));

@@ -23,7 +23,9 @@ impl Parser<'_> {
         let (first, mut rest) = (self.chain(tighter)?, Vec::new());
         while self.sees(operators) {
             if *operators == COMPARISONS && !rest.is_empty() {
-                return Err(self.error(self.token.at, "comparisons do not chain; join two with `&`"));
+                return Err(
+                    self.error(self.token.at, "comparisons do not chain; join two with `&`")
+                );
             }
             rest.push((self.take_text(), self.chain(tighter)?));
         }

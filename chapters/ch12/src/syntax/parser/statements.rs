@@ -94,7 +94,7 @@ impl Parser<'_> {
     fn statement(&mut self) -> Result<StatementKind> {
         let (first, second) = (self.token, self.peek());
         let statement = match first.text {
-            _ if second.text == "=" => self.assignment()?,
+            _ if second.text == "=" && self.sees_name() => self.assignment()?,
             "for" => return self.for_loop(),
             "if" => return self.branch(),
             "while" => return self.headed().map(|(test, body)| While(test, body)),

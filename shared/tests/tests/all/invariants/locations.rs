@@ -20,6 +20,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("ch10", "--example conv"),
     ("ch10", "--example conv -O2"),
     ("ch11", "../../shared/examples/bril/walk.bril"),
+    ("ch12", "../../shared/examples/toy/power.toy"),
 ];
 
 /// Programs in which every op and every weight has a part in the result.

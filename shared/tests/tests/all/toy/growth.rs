@@ -1,0 +1,67 @@
+//! Programs that are deep or long, and those past a limit.
+
+use ch12::MAX_CALL_DEPTH;
+use ch12::syntax::MAX_DEPTH;
+
+use super::{in_main, output};
+use crate::support::Shell;
+
+/// Functions that each have a body in which `g` is the next.
+fn levels(count: usize, body: &str) -> String {
+    let level = |i| format!("def f{i}(x) {{ {} }}\n", body.replace("g(", &format!("f{}(", i + 1)));
+    let last = format!("def f{count}(x) {{ return x + 1; }}");
+    (0..count).map(level).collect::<String>() + &last + &in_main("print(f0([0, 1]));")
+}
+
+#[test]
+fn twenty_levels_that_each_call_the_next_twice() {
+    assert_eq!(output(&levels(20, "return g(g(x));")), "[1048576, 1048577]");
+    let inferred = Shell::new()
+        .write("f.toy", levels(60, "return g(x) + g(x);"))
+        .stdout("ch12 f.toy --emit nn");
+    assert!(inferred.lines().count() < 2_000);
+}
+
+#[test]
+fn nested_loops_that_each_widen_a_number() {
+    let nest =
+        |inner, i| format!("var s{i} = 0; for i in 0..1 {{ {inner} s{i} = s{i} + s{}; }}", i - 1);
+    let loops = (1..=40).fold("var s0 = f32(2);".to_owned(), nest);
+    assert_eq!(output(&in_main(&(loops + "print(s40);"))), "2");
+}
+
+#[test]
+fn a_long_sum_is_not_deep() {
+    assert_eq!(output(&in_main(&format!("print(0{});", " + 1".repeat(5_000)))), "5000");
+}
+
+#[test]
+fn a_long_loop_keeps_its_stack_and_its_heap() {
+    let program = in_main("var x = [0, 1]; for i in 0..300000 { x = x[::-1] + 1; print(x[0]); }");
+    let run = "ch12 f.toy --emit exe -o f && ulimit -s 1000 -d 4000 && ./f | tail -n 1";
+    assert_eq!(Shell::new().write("f.toy", program).stdout(run), "300000\n");
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused_by_name() {
+    let too_deep = format!("nests deeper than the limit of {MAX_DEPTH} levels");
+    let (many, doubling) = (100_000, "var t = {t, t}; if 1 { ".repeat(20) + &"}".repeat(20));
+    let shapes = "if x[0] { x = x + sum(g(reshape(x, [-1]))) + sum(g(reshape([x, x, x], [-1]))); } \
+        return x + sum(g(reshape([x, x], [-1]))) + sum(g(reshape([x, x], [-1])[1:]));";
+    for (program, cause) in [
+        (in_main(&format!("print({}1{});", "(".repeat(many), ")".repeat(many))), &*too_deep),
+        (in_main(&format!("print({}1{});", "[".repeat(many), "]".repeat(many))), &too_deep),
+        (in_main(&format!("print({}1);", "-".repeat(many))), &too_deep),
+        (in_main(&format!("print(x{});", ".a".repeat(many))), &too_deep),
+        (in_main(&("if 1 { ".repeat(many) + &"}".repeat(many))), &too_deep),
+        (in_main(&("if 1 { } else ".repeat(many) + "{ }")), &too_deep),
+        (in_main(&format!("print({}1{});", "[".repeat(33), "]".repeat(33))), "the limit is 32"),
+        (in_main(&format!("var t = 1; if 1 {{ {doubling} }}")), "a struct may hold 1024 tensors"),
+        (in_main(&"if 1 { if 0 { return; } }".repeat(40)), "100 ways to return early"),
+        (levels(MAX_CALL_DEPTH, "return g(x);"), "calls nest deeper than the limit"),
+        (levels(20, shapes), "lists of shapes"),
+        (in_main(&" ".repeat(17 << 20)), "the limit of 16 MiB"),
+    ] {
+        Shell::new().write("f.toy", program).fails("ch12 f.toy", cause);
+    }
+}
