@@ -127,3 +127,7 @@ pub const CACHE_LINE_ELEMENTS: usize = 64;
 pub const MIN_TRANSPOSED_LENGTH: i64 = 4;
 /// Buffers start on a cache line, so that no vector straddles two.
 pub const ALIGNMENT: usize = 64;
+
+/// How many times a tensor is updated in place before it is copied. Up to here, bufferizing takes no
+/// longer for an update than compiling its kernel does.
+pub const MAX_VERSIONS: usize = 64;

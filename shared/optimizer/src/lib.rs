@@ -62,8 +62,8 @@ pub use stages::*;
 /// Adds the `plan` dialect, and every pass of [`STAGES`] and [`CHECKED`].
 pub fn register(registry: Registry) -> Registry {
     use passes::{
-        blocks, borrow, bounds, dims, emit, form, hoist, in_place, inline, join, layouts, merge,
-        pack, reshapes, rows, scale, strides, threads, tiles, views,
+        blocks, borrow, bounds, chains, dims, emit, form, hoist, in_place, inline, join, layouts,
+        merge, pack, reshapes, rows, scale, strides, threads, tiles, views,
     };
 
     registry
@@ -90,6 +90,7 @@ pub fn register(registry: Registry) -> Registry {
         .pass::<emit::EmitKernels>()
         .pass::<GenerateKernels>()
         .pass::<LimitUses>()
+        .pass::<chains::LimitChains>()
         .pass::<borrow::BorrowArguments>()
         .pass::<AddIntoVariants>()
         .pass::<FreeBuffers>()

@@ -5,6 +5,7 @@ pub mod arena;
 pub mod blocks;
 pub mod borrow;
 pub mod bounds;
+pub mod chains;
 pub mod dims;
 pub mod emit;
 pub mod form;

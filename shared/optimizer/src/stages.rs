@@ -64,7 +64,7 @@ pub const FORMED: Stage =
 pub const BUFFERIZED: Stage = Stage::new(
     "bufferized",
     "with no tensor left",
-    "limit-uses,
+    "limit-uses, limit-chains,
      eliminate-empty-tensors,
      one-shot-bufferize{
          allow-return-allocs-from-loops

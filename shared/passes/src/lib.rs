@@ -56,6 +56,7 @@ pub fn list_printer(element: DType) -> String {
 #[doc(hidden)]
 pub use {
     fingerprint::Fingerprint,
+    limit_uses::copy as copy_tensor,
     narrow::narrow_signatures,
     outline::{LARGE_PROGRAM, kernel_attributes},
     split::SplitLongFunctions,

@@ -43,6 +43,6 @@ impl Pass for LimitUses {
 }
 
 /// A tensor that is equal to another, and gets a buffer of its own.
-pub(crate) fn copy<'c>(b: &Builder<'c>, tensor: Value<'c>) -> Value<'c> {
+pub fn copy<'c>(b: &Builder<'c>, tensor: Value<'c>) -> Value<'c> {
     b.op("bufferization.alloc_tensor").operand_groups(&[&[], &[tensor], &[]]).value(tensor.r#type())
 }

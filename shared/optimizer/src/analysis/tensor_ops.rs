@@ -100,8 +100,10 @@ pub fn destination(tensor: Value<'_>) -> Option<Value<'_>> {
         (Some(PlanOp::Kernel(kernel)), _) => Some(*kernel.destination()),
         (Some(PlanOp::Nest(nest)), _) => Some(*nest.destination()),
         (_, "tensor.insert" | "tensor.insert_slice") => Some(op.operand(1)),
-        _ => {
-            op.indexing_maps()?;
+        (own, _) => {
+            if !matches!(own, Some(PlanOp::Call(_))) {
+                op.indexing_maps()?;
+            }
             let from_end = op.results().rev().position(|result| result == tensor)?;
             op.operands().nth_back(from_end)
         }

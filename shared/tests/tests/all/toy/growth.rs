@@ -36,6 +36,21 @@ fn a_long_sum_is_not_deep() {
 }
 
 #[test]
+fn a_long_chain_of_updates_goes_on_in_a_copy() {
+    let update = |i| match i % 3 {
+        0 => "x[0] = x[0] + 1;",
+        1 => "if x[0] > 0 { x[1] = x[1] + 1; }",
+        _ => "for j in 0..2 { x = x + 1; }",
+    };
+    let updates: String = (0..150).map(update).collect();
+    let program = in_main(&format!("var x = [0, 0, 0]; for i in 0..2 {{ {updates} }} print(x);"));
+    assert_eq!(output(&program), "[300, 300, 200]");
+    let copies =
+        "ch12 f.toy --emit kernels | ch12 opt - --limit-chains | grep -c 'alloc_tensor() copy'";
+    assert_ne!(Shell::new().write("f.toy", program).stdout(copies), "0\n");
+}
+
+#[test]
 fn a_long_loop_keeps_its_stack_and_its_heap() {
     let program = in_main("var x = [0, 1]; for i in 0..300000 { x = x[::-1] + 1; print(x[0]); }");
     let run = "ch12 f.toy --emit exe -o f && ulimit -s 1000 -d 4000 && ./f | tail -n 1";
