@@ -200,6 +200,7 @@ run_chapters() {
   chapter ch09 shared/examples/onnx/lenet.onnx --input shared/examples/lenet/digit.npy
   chapter ch10 --example lenet
   chapter ch11 shared/examples/bril/gcd.bril 84 36
+  chapter ch12 shared/examples/toy/power.toy
   cat <<'TEXT'
 
 Every chapter runs. What to do next:

@@ -5,13 +5,14 @@ use std::process::ExitCode;
 
 use mountain_goat_runtime::signals;
 
-use crate::{Exercise, Verdict, all, child, demos, starters};
+use crate::{Exercise, Verdict, all, child, demos, starters, toy};
 
 const USAGE: &str = "\
 usage: cargo run -p exercises                      list the exercises and their state
        cargo run -p exercises -- NAME              check your attempt
        cargo run -p exercises -- NAME --solution   check the solution, and the check itself
        cargo run -p exercises -- optimizer FILE    run ch08, with your pass from merge-exps
+       cargo run -p exercises -- toy NAME FILE     run ch12, with your answer to one of its exercises
        cargo run -p exercises -- demo lying-model  run chapter 5's demonstration
        cargo run -p exercises -- demo shape-error  run chapter 10's
        cargo run -p exercises -- demo blocks       run chapter 11's";
@@ -25,6 +26,17 @@ pub fn main(words: Vec<OsString>) -> ExitCode {
     }
     if words.first().is_some_and(|word| word == "optimizer") {
         return mountain_goat_driver::main_with(starters::merge_exps::chapter, words[1..].to_vec());
+    }
+    if let [first, name, rest @ ..] = &words[..]
+        && first == "toy"
+    {
+        let chapter = match name.to_str() {
+            Some("diagonal") => toy::chapter::<starters::diagonal::Diagonal>,
+            Some("repeat") => toy::chapter::<starters::repeat::Repeat>,
+            Some("round") => toy::chapter::<starters::round::Round>,
+            _ => return misused("after `toy` comes diagonal, repeat or round"),
+        };
+        return mountain_goat_driver::main_with(chapter, rest.to_vec());
     }
     let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
     match words.iter().map(|word| &**word).collect::<Vec<_>>()[..] {

@@ -26,6 +26,7 @@ mod solutions;
 #[allow(unused)]
 mod starters;
 mod step;
+mod toy;
 
 pub use command::main;
 
@@ -62,6 +63,7 @@ pub fn all() -> Vec<Exercise> {
         ch09::EXERCISES,
         ch10::EXERCISES,
         ch11::EXERCISES,
+        ch12::EXERCISES,
     ]
     .concat()
 }

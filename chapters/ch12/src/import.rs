@@ -13,7 +13,7 @@ mod statements;
 use std::collections::HashMap;
 
 use mountain_goat_bridge::{
-    Builder, Context, Editor, Error, Location, Module, Result, Value, verify,
+    Builder, Context, Dialect, Editor, Error, Location, Module, Result, Value, verify,
 };
 
 use crate::syntax::{Function, Position, Program};
@@ -32,6 +32,8 @@ pub struct Language {
     pub builtins: Vec<Builtin>,
     /// Statements of the form `keyword x { ... }`.
     pub statements: Vec<BlockStatement>,
+    /// The dialects whose ops those make, beside `toy`.
+    pub dialects: Vec<Dialect>,
 }
 
 /// Makes a generic `toy.func` of each function.
@@ -40,7 +42,9 @@ pub fn import<'c>(
     program: &Program,
     language: &Language,
 ) -> Result<Module<'c>> {
-    context.get_or_load_dialect(toy::DIALECT.name());
+    for dialect in language.dialects.iter().chain([&toy::DIALECT]) {
+        context.get_or_load_dialect(dialect.name());
+    }
     let mut module = Module::new(Location::new(context, &program.file, 0, 0));
     let editor = Editor::new(&mut module);
     let mut importer = Importer {

@@ -28,7 +28,7 @@ use mountain_goat_optimizer as optimizer;
 use mountain_goat_runtime::{Function, Target};
 use mountain_goat_tensor::TensorType;
 
-pub use entry::choose_entry;
+pub use entry::{choose_entry, specialize};
 pub use front::{FRONT_END, read};
 pub use import::{Arguments, BlockStatement, Body, Builtin, Language, MAX_CALL_DEPTH, import};
 pub use infer::InferShapes;

@@ -45,6 +45,11 @@ fn the_reference_of_the_optimizer_follows_its_ods_file() {
 }
 
 #[test]
+fn the_reference_of_chapter_12_follows_its_ods_file() {
+    snapshot("appendix", "toy-reference", ch12::toy::REFERENCE);
+}
+
+#[test]
 fn the_reference_of_chapter_11_follows_its_ods_file() {
     snapshot("appendix", "bril-reference", ch11::bril::REFERENCE);
 }

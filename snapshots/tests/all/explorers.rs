@@ -28,6 +28,7 @@ fn the_explorers_show_the_accepted_stages() {
             continue;
         }
         assert!(Mode::current() != Mode::Check, "{path} is out of date; run `./run-all.sh accept`");
+        fs::create_dir_all(root().join("snapshots").join(route.chapter)).unwrap();
         fs::write(root().join(&path), json).unwrap();
     }
 }

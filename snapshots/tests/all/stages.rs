@@ -29,6 +29,9 @@ const OWN_PROGRAMS: &[(&str, &str, &str)] = &[
     ("ch11", "gcd", "shared/examples/bril/gcd.bril"),
     ("ch11", "maybe", "shared/examples/bril/maybe.bril"),
     ("ch11", "walk", "shared/examples/bril/walk.bril --unchecked"),
+    ("ch12", "gram", "book/programs/ch12/gram.toy --cpu x86-64-v3"),
+    ("ch12", "pair", "book/programs/ch12/pair.toy --cpu x86-64-v3"),
+    ("ch12", "total", "book/programs/ch12/total.toy --cpu x86-64-v3"),
 ];
 
 /// The chapters up to this one read `mg`, and have snapshots of every example.

@@ -11,6 +11,7 @@ pub mod ch08;
 pub mod ch09;
 pub mod ch10;
 pub mod ch11;
+pub mod ch12;
 
 /// Ends a check with a complaint, unless the condition holds.
 macro_rules! require {

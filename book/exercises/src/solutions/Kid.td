@@ -1,6 +1,7 @@
 // `kid`: the solution to chapter 1's exercises, and the ops that later exercises lower.
 
 include "Bridge.td"
+include "mlir/Interfaces/LoopLikeInterface.td"
 
 def Kid_Dialect : Bridge_Dialect<"kid"> {
   let hasConstantMaterializer = 1;
@@ -37,3 +38,39 @@ def Kid_AxpyOp : Kid_Op<"axpy", [Pure, AllTypesMatch<["x", "y", "result"]>]> {
   let results = (outs Kid_Tensor:$result);
   let assemblyFormat = "$a `,` $x `,` $y attr-dict `:` type($x)";
 }
+
+// ANCHOR: diagonal
+def Kid_DiagonalOp : Kid_Op<"diagonal", [Pure]> {
+  let summary = "the elements of a matrix whose row and column are the same";
+  let arguments = (ins AnyType:$matrix);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$matrix attr-dict `:` functional-type(operands, results)";
+}
+// ANCHOR_END: diagonal
+
+// ANCHOR: repeat
+def Kid_RepeatOp : Kid_Op<"repeat", [RecursiveMemoryEffects,
+                                     DeclareOpInterfaceMethods<LoopLikeOpInterface>]> {
+  let summary = "run a body, which gets the carried values and ends in `toy.yield`";
+  let arguments = (ins Index:$count, Variadic<AnyType>:$initial);
+  let results = (outs Variadic<AnyType>:$last);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = "$count `(` $initial `)` attr-dict `:` functional-type($initial, $last) $body";
+}
+// ANCHOR_END: repeat
+
+// ANCHOR: round
+def Kid_Direction : I32EnumAttr<"Direction", "where a fraction goes", [
+    I32EnumAttrCase<"Down", 0, "down">,
+    I32EnumAttrCase<"Up", 1, "up">,
+    I32EnumAttrCase<"Inward", 2, "inward">]> {
+  let cppNamespace = Kid_Dialect.cppNamespace;
+}
+
+def Kid_RoundOp : Kid_Op<"round", [Pure]> {
+  let summary = "each element as a whole number";
+  let arguments = (ins AnyType:$input, Kid_Direction:$direction);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$direction $input attr-dict `:` functional-type(operands, results)";
+}
+// ANCHOR_END: round

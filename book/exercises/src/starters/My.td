@@ -1,4 +1,4 @@
-// `my`: your dialect, for the exercises of chapter 1.
+// `my`: your dialect, for the exercises of chapters 1 and 12.
 
 include "Bridge.td"
 
@@ -21,3 +21,5 @@ def My_FlipOp : My_Op<"flip", [Pure, AllTypesMatch<["input", "result"]>]> {
 }
 
 // TODO: declare `my.clamp` as `My_ClampOp`.
+
+// TODO, in chapter 12: declare an enum of directions, and `my.round`.
