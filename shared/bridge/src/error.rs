@@ -48,7 +48,7 @@ impl Diagnose for Error {
         };
         let locations: Vec<_> = parts.iter().map(locate).collect();
         let texts: Vec<_> = parts.iter().map(|part| part.message.replace('\0', "\\00")).collect();
-        let messages: Vec<_> = texts.iter().map(|text| ffi::string_ref(text)).collect();
+        let messages: Vec<_> = texts.iter().map(ffi::string_ref).collect();
         // SAFETY: both lists have an entry for the error and for each note, and MLIR copies the messages.
         unsafe { ffi::bridgeError(parts.len(), locations.as_ptr(), messages.as_ptr()) }
     }

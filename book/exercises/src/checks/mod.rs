@@ -16,7 +16,8 @@ pub mod ch12;
 /// Ends a check with a complaint, unless the condition holds.
 macro_rules! require {
     ($condition:expr, $($complaint:tt)+) => {
-        if !$condition {
+        if $condition {
+        } else {
             return Err(format!($($complaint)+));
         }
     };

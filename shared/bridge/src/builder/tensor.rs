@@ -1,5 +1,6 @@
 //! Making, cutting and reshaping tensors: the `tensor` dialect.
 
+use std::iter::once;
 use std::ops::Range;
 
 use crate::{
@@ -126,7 +127,7 @@ impl<'c> Builder<'c> {
             1 => tensor,
             rank => {
                 let op = self.op("tensor.collapse_shape").operand(tensor);
-                let op = op.attribute("reassociation", self.reassociation([0..rank].into()));
+                let op = op.attribute("reassociation", self.reassociation(once(0..rank).collect()));
                 Shaped::new(op.value(ShapedType::tensor(&[count], shape.element())))
             }
         }
@@ -141,7 +142,7 @@ impl<'c> Builder<'c> {
                 self.op("tensor.expand_shape")
                     .operand(flat)
                     .operands(Index::dynamic(sizes))
-                    .attribute("reassociation", self.reassociation([0..rank].into()))
+                    .attribute("reassociation", self.reassociation(once(0..rank).collect()))
                     .attribute("static_output_shape", Index::statics(sizes))
                     .value(tensor_type(sizes, flat.shape().element())),
             ),

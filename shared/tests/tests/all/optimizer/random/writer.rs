@@ -36,7 +36,9 @@ pub struct State {
 
 /// What some statements do.
 #[derive(Clone, Default)]
-pub struct Action(Vec<Rc<dyn Fn(&mut State)>>);
+pub struct Action(Vec<Rc<Step>>);
+
+type Step = dyn Fn(&mut State);
 
 pub struct Writer {
     pub dice: fastrand::Rng,
