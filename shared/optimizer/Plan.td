@@ -191,3 +191,11 @@ def Plan_CallOp : Plan_Op<"call", [NoMemoryEffect, AttrSizedOperandSegments,
     `outs` `(` $destinations `:` type($destinations) `)` attr-dict
   }];
 }
+
+def Plan_ContiguousOp : Plan_Op<"contiguous", [NoMemoryEffect, SameOperandsAndResultType]> {
+  let summary = "the same tensor, in a buffer without gaps";
+  let description = [{ One-Shot Bufferize removes the op, or makes it a copy if the tensor is a slice. }];
+  let arguments = (ins AnyRankedTensor:$source);
+  let results = (outs AnyRankedTensor:$tensor);
+  let assemblyFormat = "$source attr-dict `:` type($tensor)";
+}

@@ -11,7 +11,8 @@ use tempfile::TempDir;
 use crate::{CHAPTERS, assert_contains, root};
 
 /// A scratch folder that looks like the repository's root. In its commands, `cargo run -p ch05 --`
-/// and plain `ch05` both run a chapter. Memory is capped at 4 GB.
+/// and plain `ch05` both run a chapter. A process gets 4 GB of memory and five minutes of CPU time,
+/// so that one which never ends fails its test.
 pub struct Shell {
     folder: TempDir,
     may_crash_upstream: bool,
@@ -76,7 +77,12 @@ impl Shell {
             |(name, _): &(&str, _)| format!("{name}() {{ cargo run -p {name} -- \"$@\"; }}\n");
         let chapters: String = CHAPTERS.iter().map(define).collect();
         let output = Command::new("bash")
-            .args(["-o", "pipefail", "-c", &format!("ulimit -v 4000000 2>&-\n{chapters}{command}")])
+            .args([
+                "-o",
+                "pipefail",
+                "-c",
+                &format!("ulimit -t 300; ulimit -v 4000000 2>&-\n{chapters}{command}"),
+            ])
             .current_dir(self.folder.path())
             .env("PATH", format!("{}:{}", self.path(".bin").display(), env::var("PATH").unwrap()))
             .stdin(Stdio::null())

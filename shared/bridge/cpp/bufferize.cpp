@@ -20,29 +20,25 @@ struct Bufferizable {
   bool (*allocates)(MlirOperation, size_t result);
   bool (*writable)(MlirOperation, size_t result);
   Callback bufferize;
+  bool contiguous;
 };
 
 // The interface stands in for the op's class, so one model fits every op.
-struct Model
-    : BufferizableOpInterface::ExternalModel<Model, BufferizableOpInterface> {
+struct Model : BufferizableOpInterface::ExternalModel<Model, BufferizableOpInterface> {
   Bufferizable rust{};
 
-  bool bufferizesToMemoryRead(Operation *op, OpOperand &operand,
-                              const AnalysisState &) const {
+  bool bufferizesToMemoryRead(Operation *op, OpOperand &operand, const AnalysisState &) const {
     return rust.reads(wrap(op), operand.getOperandNumber());
   }
 
-  bool bufferizesToMemoryWrite(Operation *op, OpOperand &operand,
-                               const AnalysisState &) const {
+  bool bufferizesToMemoryWrite(Operation *op, OpOperand &operand, const AnalysisState &) const {
     return rust.writes(wrap(op), operand.getOperandNumber());
   }
 
-  AliasingValueList getAliasingValues(Operation *op, OpOperand &operand,
-                                      const AnalysisState &) const {
+  AliasingValueList getAliasingValues(Operation *op, OpOperand &operand, const AnalysisState &) const {
     AliasingValueList aliases;
     for (OpResult result : op->getOpResults())
-      if (rust.aliases(wrap(op), operand.getOperandNumber(),
-                        result.getResultNumber()))
+      if (rust.aliases(wrap(op), operand.getOperandNumber(), result.getResultNumber()))
         aliases.addAlias({result, BufferRelation::Equivalent});
     return aliases;
   }
@@ -57,8 +53,14 @@ struct Model
     return result && rust.writable(wrap(op), result.getResultNumber());
   }
 
-  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
-                          const BufferizationOptions &options,
+  FailureOr<BufferLikeType> getBufferType(Operation *, Value value, const BufferizationOptions &options,
+                                          const BufferizationState &state, SmallVector<Value> &asked) const {
+    if (!rust.contiguous)
+      return bufferization::detail::defaultGetBufferType(value, options, state, asked);
+    return cast<BufferLikeType>(getMemRefTypeWithStaticIdentityLayout(cast<TensorType>(value.getType())));
+  }
+
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter, const BufferizationOptions &options,
                           BufferizationState &state) const {
     SmallVector<Value> operands(op->getOperands());
     for (Value &operand : operands) {
@@ -69,8 +71,7 @@ struct Model
         return failure();
       operand = *buffer;
     }
-    auto results = rewrite(rust.bufferize, op, operands, rewriter,
-                           &state.getSymbolTables());
+    auto results = rewrite(rust.bufferize, op, operands, rewriter, &state.getSymbolTables());
     if (failed(results))
       return failure();
     replaceOpWithBufferizedValues(rewriter, op, *results);
@@ -80,8 +81,7 @@ struct Model
 
 // Attaches the model when a context loads the op's dialect.
 struct Attach : DialectExtensionBase {
-  explicit Attach(const Bufferizable &rust)
-      : DialectExtensionBase(unwrap(rust.op).split('.').first), rust(rust) {}
+  explicit Attach(const Bufferizable &rust) : DialectExtensionBase(unwrap(rust.op).split('.').first), rust(rust) {}
 
   void apply(MLIRContext *context, MutableArrayRef<Dialect *>) const override {
     for (auto handle : ArrayRef(rust.creates, rust.createCount))
@@ -90,21 +90,16 @@ struct Attach : DialectExtensionBase {
     if (!name || name->hasInterface<BufferizableOpInterface>())
       return;
     name->attachInterface<Model>();
-    static_cast<Model *>(name->getInterface<BufferizableOpInterface>())->rust =
-        rust;
+    static_cast<Model *>(name->getInterface<BufferizableOpInterface>())->rust = rust;
   }
 
-  std::unique_ptr<DialectExtensionBase> clone() const override {
-    return std::make_unique<Attach>(rust);
-  }
+  std::unique_ptr<DialectExtensionBase> clone() const override { return std::make_unique<Attach>(rust); }
 
   Bufferizable rust;
 };
 
-extern "C" void bridgeAddBufferizable(MlirDialectRegistry registry,
-                                      const Bufferizable *rust) {
-  unwrap(registry)->addExtension(TypeID::getFromOpaquePointer(rust->op.data),
-                                 std::make_unique<Attach>(*rust));
+extern "C" void bridgeAddBufferizable(MlirDialectRegistry registry, const Bufferizable *rust) {
+  unwrap(registry)->addExtension(TypeID::getFromOpaquePointer(rust->op.data), std::make_unique<Attach>(*rust));
 }
 
 } // namespace bridge

@@ -36,21 +36,18 @@ struct Symbols {
 
   bool hasModule; // A pass on functions shares it with other threads.
   DenseSet<Operation *> attempted;
-  std::unique_ptr<SymbolTableCollection> tables =
-      std::make_unique<SymbolTableCollection>();
+  std::unique_ptr<SymbolTableCollection> tables = std::make_unique<SymbolTableCollection>();
 };
 
 struct RustPattern : ConversionPattern {
   using Pattern::MatchAnyOpTypeTag;
   template <class Root>
-  RustPattern(const TypeConverter &types, MLIRContext *context, Root root,
-              const bridge::Pattern &pattern, Symbols &symbols)
-      : ConversionPattern(types, root, pattern.benefit, context),
-        callback(pattern.callback), symbols(symbols) {}
+  RustPattern(const TypeConverter &types, MLIRContext *context, Root root, const bridge::Pattern &pattern,
+              Symbols &symbols)
+      : ConversionPattern(types, root, pattern.benefit, context), callback(pattern.callback), symbols(symbols) {}
 
-  LogicalResult
-  matchAndRewrite(Operation *op, ArrayRef<Value> operands,
-                  ConversionPatternRewriter &rewriter) const override {
+  LogicalResult matchAndRewrite(Operation *op, ArrayRef<Value> operands,
+                                ConversionPatternRewriter &rewriter) const override {
     return replace(callback, op, operands, rewriter, symbols.forAttemptOn(op), typeConverter);
   }
 
@@ -63,12 +60,10 @@ struct RustPattern : ConversionPattern {
 struct BlockArguments : OpInterfaceConversionPattern<FunctionOpInterface> {
   using OpInterfaceConversionPattern::OpInterfaceConversionPattern;
 
-  LogicalResult
-  matchAndRewrite(FunctionOpInterface function, ArrayRef<Value>,
-                  ConversionPatternRewriter &rewriter) const override {
+  LogicalResult matchAndRewrite(FunctionOpInterface function, ArrayRef<Value>,
+                                ConversionPatternRewriter &rewriter) const override {
     Region &body = function.getFunctionBody();
-    if (body.getBlocks().size() < 2 ||
-        failed(rewriter.convertRegionTypes(&body, *typeConverter)))
+    if (body.getBlocks().size() < 2 || failed(rewriter.convertRegionTypes(&body, *typeConverter)))
       return failure();
     rewriter.modifyOpInPlace(function, [] {});
     return success();
@@ -93,16 +88,12 @@ extern "C" bool bridgeConvert(MlirOperation root, const Conversion *rust) {
   MLIRContext *context = unwrap(root)->getContext();
 
   TypeConverter types;
-  types.addConversion([&](Type type) -> Type {
-    return unwrap(rust->convertType(rust->data, wrap(type)));
-  });
+  types.addConversion([&](Type type) -> Type { return unwrap(rust->convertType(rust->data, wrap(type))); });
 
   ConversionTarget target(*context);
   target.markUnknownOpDynamicallyLegal([&](Operation *op) {
     Legality legality = rust->legality(rust->data, wrap(op));
-    return legality == Legality::Unknown
-               ? std::nullopt
-               : std::optional(legality == Legality::Legal);
+    return legality == Legality::Unknown ? std::nullopt : std::optional(legality == Legality::Legal);
   });
 
   Symbols symbols{isa<ModuleOp>(unwrap(root))};
@@ -127,8 +118,7 @@ extern "C" bool bridgeConvert(MlirOperation root, const Conversion *rust) {
 
   ConversionConfig config;
   config.buildMaterializations = !rust->leaveCasts;
-  return succeeded(
-      applyPartialConversion(unwrap(root), target, std::move(patterns), config));
+  return succeeded(applyPartialConversion(unwrap(root), target, std::move(patterns), config));
 }
 
 } // namespace bridge

@@ -9,8 +9,7 @@
 using namespace mlir;
 
 // Reports a failure as a diagnostic, and returns null.
-extern "C" MlirExecutionEngine bridgeCreateEngine(MlirModule module, int level,
-                                                  size_t count,
+extern "C" MlirExecutionEngine bridgeCreateEngine(MlirModule module, int level, size_t count,
                                                   const MlirStringRef *paths) {
   auto fail = [&](llvm::Error error) {
     unwrap(module).emitError(llvm::toString(std::move(error)));
@@ -30,7 +29,6 @@ extern "C" MlirExecutionEngine bridgeCreateEngine(MlirModule module, int level,
   options.jitCodeGenOptLevel = llvm::CodeGenOpt::getLevel(level);
   options.sharedLibPaths = unwrapList(count, paths, libraries);
   options.enablePerfNotificationListener = false;
-  auto engine =
-      ExecutionEngine::create(unwrap(module), options, std::move(*machine));
+  auto engine = ExecutionEngine::create(unwrap(module), options, std::move(*machine));
   return engine ? wrap(engine->release()) : fail(engine.takeError());
 }

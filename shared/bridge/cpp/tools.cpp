@@ -17,8 +17,7 @@ using namespace mlir;
 
 // The copy ends in the zero byte that the lexer needs, and is aligned for
 // bytecode.
-static std::unique_ptr<llvm::MemoryBuffer> copy(MlirStringRef name,
-                                                MlirStringRef contents) {
+static std::unique_ptr<llvm::MemoryBuffer> copy(MlirStringRef name, MlirStringRef contents) {
   return llvm::MemoryBuffer::getMemBufferCopy(unwrap(contents), unwrap(name));
 }
 
@@ -68,23 +67,18 @@ struct RustPass : Pass {
 extern "C" {
 
 // Keeps the whole op, however large, out of each diagnostic about it.
-void bridgeQuietDiagnostics(MlirContext context) {
-  unwrap(context)->printOpOnDiagnostic(false);
-}
+void bridgeQuietDiagnostics(MlirContext context) { unwrap(context)->printOpOnDiagnostic(false); }
 
 // Unlike mlirModuleCreateParse, this puts a file name into the locations.
-MlirModule bridgeParse(MlirContext context, MlirStringRef name,
-                       MlirStringRef contents) {
+MlirModule bridgeParse(MlirContext context, MlirStringRef name, MlirStringRef contents) {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(copy(name, contents), llvm::SMLoc());
   return wrap(parseSourceFile<ModuleOp>(sources, unwrap(context)).release());
 }
 
 // Prints an op, and reports the line on which each op inside it starts.
-void bridgePrintWithLines(MlirOperation op, MlirStringCallback write,
-                          void *text,
-                          void (*report)(MlirOperation, size_t, void *),
-                          void *lines) {
+void bridgePrintWithLines(MlirOperation op, MlirStringCallback write, void *text,
+                          void (*report)(MlirOperation, size_t, void *), void *lines) {
   AsmState::LocationMap positions;
   AsmState state(unwrap(op), OpPrintingFlags(), &positions);
   detail::CallbackOstream stream(write, text);
@@ -107,9 +101,7 @@ void bridgeError(size_t count, const MlirLocation *locations, const MlirStringRe
     error.attachNote(unwrap(locations[i])) << Twine(unwrap(messages[i]));
 }
 
-void bridgeRemark(MlirLocation location, MlirStringRef message) {
-  emitRemark(unwrap(location), unwrap(message));
-}
+void bridgeRemark(MlirLocation location, MlirStringRef message) { emitRemark(unwrap(location), unwrap(message)); }
 
 bool bridgeServeLanguage(int argc, char **argv, MlirDialectRegistry registry) {
   return succeeded(MlirLspServerMain(argc, argv, *unwrap(registry)));
@@ -117,8 +109,8 @@ bool bridgeServeLanguage(int argc, char **argv, MlirDialectRegistry registry) {
 
 // Parses mlir-opt's flags, and returns whether they call for any input. Exits
 // after --help or a mistake.
-bool bridgeOptParseFlags(int argc, char **argv, MlirDialectRegistry registry,
-                         MlirStringCallback write, void *input, void *output) {
+bool bridgeOptParseFlags(int argc, char **argv, MlirDialectRegistry registry, MlirStringCallback write, void *input,
+                         void *output) {
   auto files = registerAndParseCLIOptions(argc, argv, argv[0], *unwrap(registry));
   write(wrap(files.first), input);
   write(wrap(files.second), output);
@@ -126,17 +118,13 @@ bool bridgeOptParseFlags(int argc, char **argv, MlirDialectRegistry registry,
   return !config.shouldShowDialects() && !config.shouldListPasses();
 }
 
-bool bridgeOptExpectsErrors() {
-  return MlirOptMainConfig::createFromCLOptions().shouldVerifyDiagnostics();
-}
+bool bridgeOptExpectsErrors() { return MlirOptMainConfig::createFromCLOptions().shouldVerifyDiagnostics(); }
 
-bool bridgeOptRun(MlirDialectRegistry registry, MlirStringRef name,
-                  MlirStringRef contents, MlirStringCallback write,
+bool bridgeOptRun(MlirDialectRegistry registry, MlirStringRef name, MlirStringRef contents, MlirStringCallback write,
                   void *output) {
   detail::CallbackOstream stream(write, output);
-  bool ok = succeeded(MlirOptMain(stream, copy(name, contents),
-                                  *unwrap(registry),
-                                  MlirOptMainConfig::createFromCLOptions()));
+  bool ok =
+      succeeded(MlirOptMain(stream, copy(name, contents), *unwrap(registry), MlirOptMainConfig::createFromCLOptions()));
   llvm::outs().flush();
   return ok;
 }

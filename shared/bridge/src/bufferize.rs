@@ -20,6 +20,10 @@ pub trait Bufferizable {
     /// The dialects whose ops [`bufferize`](Self::bufferize) makes.
     const CREATES: &'static [Dialect];
 
+    /// Whether each result's buffer has the identity layout. If not, it has the layout of the operand
+    /// that it aliases.
+    const IS_CONTIGUOUS: bool = false;
+
     /// Does the op read the operand's buffer?
     fn reads(op: Self::Op<'_>, operand: usize) -> bool;
 
@@ -61,6 +65,7 @@ pub(crate) unsafe fn register<M: Bufferizable>(registry: MlirDialectRegistry) {
             allocates: allocates::<M>,
             writable: writable::<M>,
             bufferize: ffi::Callback { hook: bufferize::<M>, data: ptr::null() },
+            contiguous: M::IS_CONTIGUOUS,
         };
         // SAFETY: C++ copies the struct, which points only to static data.
         unsafe { ffi::bridgeAddBufferizable(registry, &model) };

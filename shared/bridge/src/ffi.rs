@@ -67,6 +67,7 @@ pub struct Bufferizable {
     pub allocates: unsafe extern "C" fn(MlirOperation, usize) -> bool,
     pub writable: unsafe extern "C" fn(MlirOperation, usize) -> bool,
     pub bufferize: Callback,
+    pub contiguous: bool,
 }
 
 #[repr(C)]

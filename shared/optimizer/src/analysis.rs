@@ -6,3 +6,4 @@ pub mod extent;
 pub mod sizes;
 pub mod structured;
 pub mod tensor_ops;
+pub mod updates;

@@ -131,3 +131,6 @@ pub const ALIGNMENT: usize = 64;
 /// How many times a tensor is updated in place before it is copied. Up to here, bufferizing takes no
 /// longer for an update than compiling its kernel does.
 pub const MAX_VERSIONS: usize = 64;
+/// How many branches and loops in a loop One-Shot Bufferize may follow. Its time doubles with each,
+/// and up to here cannot be told from noise.
+pub const MAX_FORKS: usize = 4;

@@ -8,7 +8,7 @@
 //! |---|---|
 //! | `passes` | A module for each pass. |
 //! | `plan` | The dialect's ops as Rust values, and its verifiers. |
-//! | `analysis` | What passes ask about sizes, strides, loops and upstream's ops. |
+//! | `analysis` | What passes ask about sizes, strides, symbols, loops and upstream's ops. |
 //! | `emit` | The code of a kernel. |
 //! | `cost.rs` | The numbers that choices depend on. |
 //!
@@ -63,12 +63,13 @@ pub use stages::*;
 pub fn register(registry: Registry) -> Registry {
     use passes::{
         blocks, borrow, bounds, chains, dims, emit, form, hoist, in_place, inline, join, layouts,
-        merge, pack, reshapes, rows, scale, strides, threads, tiles, views,
+        merge, pack, paths, reshapes, rows, scale, strides, symbols, threads, tiles, views,
     };
 
     registry
         .dialect(DIALECT)
         .bufferizable::<plan::CallModel>()
+        .bufferizable::<plan::ContiguousModel>()
         .pass::<CheckProgram>()
         .pass::<bounds::AddBoundsChecks>()
         .pass::<inline::InlineCalls>()
@@ -91,6 +92,8 @@ pub fn register(registry: Registry) -> Registry {
         .pass::<GenerateKernels>()
         .pass::<LimitUses>()
         .pass::<chains::LimitChains>()
+        .pass::<paths::LimitPaths>()
+        .pass::<symbols::SortSymbols>()
         .pass::<borrow::BorrowArguments>()
         .pass::<AddIntoVariants>()
         .pass::<FreeBuffers>()

@@ -11,7 +11,7 @@ mod subscript;
 mod verify;
 
 pub use body::{Body, Fold, Leaf, bytes_of, check_type, has_lanes, is_number};
-pub use bufferize::{CallModel, flat_type};
+pub use bufferize::{CallModel, ContiguousModel, flat_type};
 pub use combiner::Combiner;
 pub use kernel::{Access, InputId, Kernel, PerInput, Source};
 pub use loops::{Loop, LoopId, Loops, PerLoop};

@@ -64,13 +64,13 @@ pub const FORMED: Stage =
 pub const BUFFERIZED: Stage = Stage::new(
     "bufferized",
     "with no tensor left",
-    "limit-uses, limit-chains,
+    "limit-uses, limit-chains, limit-paths,
      eliminate-empty-tensors,
      one-shot-bufferize{
          allow-return-allocs-from-loops
          bufferize-function-boundaries
          function-boundary-type-conversion=identity-layout-map},
-     canonicalize, cse, canonicalize",
+     sort-symbols, canonicalize, cse, canonicalize",
 );
 
 /// Chapter 6's stage.

@@ -52,36 +52,27 @@ LogicalResult verify(Function *hook, function_ref<InFlightDiagnostic()> error, c
   return answer.given ? success() : error() << answer.take<std::string>();
 }
 
-template <typename Op>
-ParseResult parseFunction(OpAsmParser &parser,
-                                OperationState &state) {
-  auto makeType = [](Builder &builder, auto arguments, auto results, auto,
-                     std::string &) -> Type {
+template <typename Op> ParseResult parseFunction(OpAsmParser &parser, OperationState &state) {
+  auto makeType = [](Builder &builder, auto arguments, auto results, auto, std::string &) -> Type {
     return builder.getFunctionType(arguments, results);
   };
-  return function_interface_impl::parseFunctionOp(
-      parser, state, false, Op::getFunctionTypeAttrName(state.name), makeType,
-      Op::getArgAttrsAttrName(state.name), Op::getResAttrsAttrName(state.name));
+  return function_interface_impl::parseFunctionOp(parser, state, false, Op::getFunctionTypeAttrName(state.name),
+                                                  makeType, Op::getArgAttrsAttrName(state.name),
+                                                  Op::getResAttrsAttrName(state.name));
 }
 
 template <typename Op> void printFunction(OpAsmPrinter &printer, Op op) {
-  function_interface_impl::printFunctionOp(
-      printer, op, false, op.getFunctionTypeAttrName(),
-      op.getArgAttrsAttrName(), op.getResAttrsAttrName());
+  function_interface_impl::printFunctionOp(printer, op, false, op.getFunctionTypeAttrName(), op.getArgAttrsAttrName(),
+                                           op.getResAttrsAttrName());
 }
 
-inline LogicalResult verifyCall(Operation *call,
-                                      FlatSymbolRefAttr name,
-                                      SymbolTableCollection &tables) {
-  auto callee =
-      tables.lookupNearestSymbolFrom<FunctionOpInterface>(call, name);
+inline LogicalResult verifyCall(Operation *call, FlatSymbolRefAttr name, SymbolTableCollection &tables) {
+  auto callee = tables.lookupNearestSymbolFrom<FunctionOpInterface>(call, name);
   if (!callee)
     return call->emitOpError() << "calls " << name << ", which is no function";
-  Type used = FunctionType::get(
-      call->getContext(), call->getOperandTypes(), call->getResultTypes());
+  Type used = FunctionType::get(call->getContext(), call->getOperandTypes(), call->getResultTypes());
   if (used != callee.getFunctionType())
-    return call->emitOpError() << "calls " << name << " as " << used
-                               << ", but it is " << callee.getFunctionType();
+    return call->emitOpError() << "calls " << name << " as " << used << ", but it is " << callee.getFunctionType();
   return success();
 }
 

@@ -10,6 +10,7 @@ use mountain_goat_bridge::{Op, Shaped};
 
 use super::extent::Extent;
 use super::tensor_ops::{is_reshape, reassociation};
+use super::updates::outlives_its_source;
 use crate::plan::{
     Access, Body, Kernel, KernelOp, LoopId, Nest, Source, Subscript, View, check_type,
 };
@@ -70,7 +71,7 @@ impl<'c> Arrays<'c> {
     /// Where an op's result lies, if the op only rearranges another tensor.
     pub fn rearranged_by(&self, op: Op<'c>) -> Option<Rearranged<'c>> {
         if let Some(op) = op.view::<KernelOp>() {
-            return self.copied_by(op).map(Rearranged::View);
+            return self.copied_by(op).filter(|_| !outlives_its_source(*op)).map(Rearranged::View);
         }
         let result = Shaped::of(op.results().next().filter(|_| is_reshape(op))?)?;
         if check_type(*result.shape()).is_err() || !self.program.sizes.are_derived(result) {

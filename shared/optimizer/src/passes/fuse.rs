@@ -14,6 +14,7 @@ use mountain_goat_bridge::{
 
 use super::views::READ_THROUGH;
 use crate::analysis::structured::{IndexOp, Structured, TILE};
+use crate::analysis::updates::{READS_TOO_LATE, would_read_too_late};
 use crate::cost::{MAX_FUSED_INPUTS, MAX_FUSED_VALUES};
 use crate::plan::Combiner;
 use crate::program::Program;
@@ -141,6 +142,8 @@ impl<'a, 'c> Group<'a, 'c> {
             return Err("the user is inside a loop or a branch");
         } else if !self.reads_once(*tensor, map) {
             return Err("some elements would be computed more than once");
+        } else if would_read_too_late(producer.op, self.root().op) {
+            return Err(READS_TOO_LATE);
         }
         let mut grown = self.clone();
         grown.inputs.retain(|(input, _)| input != tensor);

@@ -15,6 +15,7 @@ use crate::analysis::arrays::Array;
 use crate::analysis::control::{Carried, Handover, IfOp, branch_ends, branch_values};
 use crate::analysis::extent::Extent;
 use crate::analysis::tensor_ops::{DimOp, destination, is_empty_op};
+use crate::analysis::updates::holder_beside;
 use crate::plan::{Loops, Nest, NestOp, Source, Subscript, check_type};
 use crate::program::Program;
 
@@ -171,11 +172,6 @@ fn latest_version<'c>(tensor: Shaped<'c>, op: Op<'c>) -> Shaped<'c> {
         results.find(|&new| earlier_version(new) == Some(old))
     };
     successors(Some(*tensor), next).last().map_or(tensor, Shaped::new)
-}
-
-/// The op in the same block as another that is or holds this one.
-fn holder_beside<'c>(op: Op<'c>, other: Op<'c>) -> Option<Op<'c>> {
-    op.outwards().find(|holder| holder.block() == other.block())
 }
 
 fn copy_unless_there<'c>(program: &'c Program<'c>, handover: Handover<'c>, target: Shaped<'c>) {

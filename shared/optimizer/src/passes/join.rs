@@ -5,6 +5,7 @@ use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result};
 
 use super::CREATES;
+use crate::analysis::updates::{READS_TOO_LATE, would_read_too_late};
 use crate::compose::{Composition, Part};
 use crate::plan::{Factors, InputId, Kernel, KernelOp, LoopId, Loops, Subscript};
 use crate::program::Program;
@@ -75,6 +76,8 @@ fn join<'a, 'c>(
         return Err("some elements would be computed more than once");
     } else if producer.body.pooling.is_some() || consumer.body.pooling.is_some() {
         return Err("nothing can follow pooling");
+    } else if would_read_too_late(*producer.op, *consumer.op) {
+        return Err(READS_TOO_LATE);
     }
 
     let joined = Composition::new(consumer, |id| (id == input).then_some(producer));

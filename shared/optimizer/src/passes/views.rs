@@ -8,6 +8,7 @@ use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result, Shaped};
 
 use super::CREATES;
 use crate::analysis::tensor_ops::is_reshape;
+use crate::analysis::updates::{READS_TOO_LATE, would_read_too_late};
 use crate::compose::{Composition, Part};
 use crate::plan::{Body, KernelOp, PerInput};
 use crate::program::Program;
@@ -30,8 +31,12 @@ impl Pass for FoldViews {
             for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
                 let consumer = Part::read(program, op);
                 let inputs = consumer.kernel.inputs.iter();
-                let views: PerInput<_> =
-                    inputs.map(|input| view_behind(program, input.source.tensor()?)).collect();
+                let views: PerInput<_> = inputs
+                    .map(|input| {
+                        view_behind(program, input.source.tensor()?)
+                            .filter(|view| is_in_time(view, op))
+                    })
+                    .collect();
                 for view in views.iter().flatten().filter(|view| folded.insert(*view.op)) {
                     view.op.remark(READ_THROUGH);
                 }
@@ -66,4 +71,12 @@ fn view_behind<'c>(program: &Program<'c>, mut tensor: Shaped<'c>) -> Option<Part
             .all(|input| !kernel.loops.indices().any(|id| kernel.moves(input, id)))
     };
     (kernel.fills_new_tensor(&program.sizes) && (!is_reshaped || is_uniform())).then_some(view)
+}
+
+fn is_in_time<'c>(view: &Part<'c>, user: KernelOp<'c>) -> bool {
+    let is_late = would_read_too_late(*view.op, *user);
+    if is_late {
+        view.op.remark(format!("is copied, and not read through by its user: {READS_TOO_LATE}"));
+    }
+    !is_late
 }

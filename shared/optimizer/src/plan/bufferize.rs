@@ -1,11 +1,11 @@
-//! What One-Shot Bufferize needs to know of `plan.call`.
+//! What One-Shot Bufferize needs to know of `plan.call` and `plan.contiguous`.
 
 use mountain_goat_bridge::upstream::{ARITH, FUNC, MEMREF};
 use mountain_goat_bridge::{
     Buffer, Bufferizable, Builder, Dialect, Index, Result, ShapedType, Size, Type, Value,
 };
 
-use super::CallOp;
+use super::{CallOp, ContiguousOp};
 
 /// Each result is its destination's buffer, of which the kernel may keep or read a part.
 pub struct CallModel;
@@ -40,11 +40,7 @@ impl Bufferizable for CallModel {
         operands: &[Value<'c>],
     ) -> Result<Vec<Value<'c>>> {
         // A slice that a schedule has taken may have gaps, so the kernel works on a copy of it.
-        let contiguous = |&operand: &Value<'c>| match Buffer::of(operand) {
-            Some(buffer) if buffer.shape() != buffer.shape().to_memref() => *b.duplicate(buffer),
-            _ => operand,
-        };
-        let passed: Vec<_> = operands.iter().map(contiguous).collect();
+        let passed: Vec<_> = operands.iter().map(|&operand| contiguous(b, operand)).collect();
         b.call(&op.callee(), &Vec::from_iter(passed.iter().map(|&value| flatten(b, value))), &[]);
 
         let destinations = &operands[first_destination(op)..];
@@ -54,6 +50,51 @@ impl Bufferizable for CallModel {
             }
         }
         Ok(destinations.to_vec())
+    }
+}
+
+/// The result is the operand's buffer, whose layout One-Shot Bufferize need not look for.
+pub struct ContiguousModel;
+
+impl Bufferizable for ContiguousModel {
+    type Op<'c> = ContiguousOp<'c>;
+    const CREATES: &[Dialect] = &[ARITH, MEMREF];
+    const IS_CONTIGUOUS: bool = true;
+
+    fn reads(_: ContiguousOp, _: usize) -> bool {
+        false
+    }
+
+    fn writes(_: ContiguousOp, _: usize) -> bool {
+        false
+    }
+
+    fn aliases(_: ContiguousOp, _: usize, _: usize) -> bool {
+        true
+    }
+
+    fn allocates(_: ContiguousOp, _: usize) -> bool {
+        false
+    }
+
+    fn writable(_: ContiguousOp, _: usize) -> bool {
+        true
+    }
+
+    fn bufferize<'c>(
+        b: &Builder<'c>,
+        _: ContiguousOp<'c>,
+        operands: &[Value<'c>],
+    ) -> Result<Vec<Value<'c>>> {
+        Ok(vec![contiguous(b, operands[0])])
+    }
+}
+
+/// The operand, or a copy if it is a buffer that may have gaps.
+fn contiguous<'c>(b: &Builder<'c>, operand: Value<'c>) -> Value<'c> {
+    match Buffer::of(operand) {
+        Some(buffer) if buffer.shape() != buffer.shape().to_memref() => *b.duplicate(buffer),
+        _ => operand,
     }
 }
 

@@ -1,6 +1,6 @@
 //! What each chapter of the book must have, and the commands of the README.
 
-use std::fs::read_to_string;
+use std::fs::{read_dir, read_to_string};
 
 use crate::support::{Shell, assert_contains, root};
 
@@ -8,9 +8,13 @@ use crate::support::{Shell, assert_contains, root};
 fn every_chapter_has_its_explorer_diagram_errors_and_exercises() {
     let page = |name: &str| read_to_string(root().join(format!("book/src/{name}.md"))).unwrap();
     for (name, _) in snapshots::CHAPTERS {
+        // A long chapter goes on in a folder of its name.
+        let later = read_dir(root().join("book/src").join(name)).into_iter().flatten();
+        let text = page(name)
+            + &String::from_iter(later.map(|it| read_to_string(it.unwrap().path()).unwrap()));
         let explorer = format!("{{{{#explorer {name}/");
         for part in [&explorer, "{{#diagram ", "## Errors you may meet"] {
-            assert!(page(name).contains(part), "{name}.md lacks `{part}`");
+            assert!(text.contains(part), "{name} lacks `{part}`");
         }
         assert_contains(&page("SUMMARY"), &format!("(exercises/{name}.md)"));
     }
@@ -26,7 +30,7 @@ fn the_commands_of_the_readme_run() {
     assert!(!commands.is_empty());
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
     for command in commands {
-        let printed = Shell::new().stdout(command);
+        let printed = Shell::new().stdout(&command.replace("--remarks", "--remarks 2>&1"));
         if let Some((_, promised)) = command.split_once("# prints") {
             assert_contains(&squeezed(&printed), &squeezed(promised));
         }

@@ -50,6 +50,17 @@ fn a_long_chain_of_updates_goes_on_in_a_copy() {
     assert_ne!(Shell::new().write("f.toy", program).stdout(copies), "0\n");
 }
 
+/// There are 2^40 paths through the body.
+#[test]
+fn a_loop_with_many_branches_in_a_row() {
+    let branches = "if x[0] > 0 { x[1] = x[1] + 1; }".repeat(40);
+    for head in ["for i in 0..2", "while x[1] < 80", "for i in 0..1 { if 1 { for j in 0..2"] {
+        let tail = "}".repeat(head.matches('{').count());
+        let program = format!("var x = [1, 0]; {head} {{ {branches} }} {tail} print(x);");
+        assert_eq!(output(&in_main(&program)), "[1, 80]");
+    }
+}
+
 #[test]
 fn a_long_loop_keeps_its_stack_and_its_heap() {
     let program = in_main("var x = [0, 1]; for i in 0..300000 { x = x[::-1] + 1; print(x[0]); }");
@@ -78,5 +89,28 @@ fn what_is_past_a_limit_is_refused_by_name() {
         (in_main(&" ".repeat(17 << 20)), "the limit of 16 MiB"),
     ] {
         Shell::new().write("f.toy", program).fails("ch12 f.toy", cause);
+    }
+}
+
+/// The tensor is copied once, since it starts as a constant, and then no more.
+#[test]
+fn a_part_that_is_read_before_a_write_and_used_after_it_costs_no_copy_of_the_whole() {
+    for (round, printed) in [
+        ("var t = a[i]; a[i] = 0; s = s + t;", "[0, 0, 0, 5] 8"),
+        ("var t = a[i] * 2; a[i] = 0; s = s + t;", "[0, 0, 0, 5] 16"),
+        ("var t = sum(a[:2]); a[i] = 0; s = s + t;", "[0, 0, 0, 5] 5"),
+        ("var t = a[i]; a[i] = a[i + 1]; a[i + 1] = t;", "[1, 4, 5, 3] 0"),
+        ("if a[i] > a[i + 1] { var t = a[i]; a[i] = a[i + 1]; a[i + 1] = t; }", "[1, 3, 4, 5] 0"),
+        ("var t = a[i]; for j in 0..2 { a[j] = a[j] + t; }", "[14, 12, 4, 5] 0"),
+    ] {
+        let program = in_main(&format!(
+            "var a = [3, 1, 4, 5]; var s = f64(0); for i in 0..3 {{ {round} }} print(a, s);"
+        ));
+        assert_eq!(output(&program), printed, "{round}");
+        let text = Shell::new().write("f.toy", program).stdout("ch12 f.toy --emit bufferized");
+        let in_loop = &text[text.find("func.func @main").unwrap()..];
+        let in_loop = &in_loop[in_loop.find("scf.for").unwrap()..];
+        let is_whole = |line: &&str| line.contains("memref.alloc") && line.contains("<4xf64>");
+        assert_eq!(in_loop.lines().find(is_whole), None, "{round}");
     }
 }
