@@ -49,7 +49,7 @@ pub fn read(request: &Request, language: Language) -> Result<Box<dyn Program>> {
 
 impl Toy {
     /// The driver prints one error, so this prints those before it.
-    fn parse(&self, language: &Language) -> Result<syntax::Program> {
+    fn tree(&self, language: &Language) -> Result<syntax::Program> {
         let keywords: Vec<_> = language.statements.iter().map(|it| it.keyword).collect();
         let text = self.source.text().unwrap_or_default();
         syntax::parse(self.source.name(), text, &keywords).map_err(|mut errors| {
@@ -67,14 +67,14 @@ impl Program for Toy {
 
     fn own_stage(&self) -> Result<String> {
         match &self.language {
-            Some(language) => Ok(self.parse(language)?.to_string()),
+            Some(language) => Ok(self.tree(language)?.to_string()),
             None => self.source.own_stage(),
         }
     }
 
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>> {
         let mut module = match &self.language {
-            Some(language) => import(context, &self.parse(language)?, language)?,
+            Some(language) => import(context, &self.tree(language)?, language)?,
             None => self.source.import(context, request)?.module,
         };
         let inputs = match entry::tensor_count(&module, request.entry_name()) {

@@ -1,5 +1,6 @@
 //! A Toy program as a tree, and the way there from its text.
 
+pub(crate) mod habits;
 mod lexer;
 mod parser;
 mod print;

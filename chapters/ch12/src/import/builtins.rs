@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use mountain_goat_bridge::{Builder, Result, Type, Value};
 
 use super::Importer;
+use crate::syntax::habits::advice;
 use crate::syntax::{Expression, ExpressionKind, Position};
 use crate::toy::{self, *};
 
@@ -112,7 +113,7 @@ impl<'a, 'c> Importer<'a, 'c> {
         }
         let mut all = self.language.builtins.iter().cloned().chain(Builtin::all());
         let Some(builtin) = all.find(|builtin| builtin.name == name) else {
-            return Err(self.error(at, format!("there is no function `{name}`")));
+            return Err(self.error(at, format!("there is no function `{name}`{}", advice(name))));
         };
         self.check_count(name, builtin.arguments, expressions.len(), at)?;
         (builtin.build)(b, &mut Arguments { importer: self, b: *b, name, expressions }).map(Some)

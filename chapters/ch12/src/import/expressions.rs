@@ -9,6 +9,7 @@ use mountain_goat_bridge::{
 use super::kinds::Kind;
 use super::{Importer, Signature, Typed};
 use crate::syntax::ExpressionKind::*;
+use crate::syntax::habits::advice;
 use crate::syntax::{self, Expression, Position};
 use crate::toy::{self, *};
 
@@ -94,11 +95,14 @@ impl<'a, 'c> Importer<'a, 'c> {
     }
 
     pub(super) fn field(&self, whole: &Kind, name: &str, at: Position) -> Result<(usize, Kind)> {
-        let advice = "a variable has fields if it is declared with a struct's name";
-        whole.field(name).ok_or_else(|| match whole.is_named() {
-            true => self.error(at, format!("{whole} has no field `{name}`")),
-            false => self.error(at, format!("{whole} has no field `{name}`; {advice}")),
-        })
+        let advice = match advice(name) {
+            _ if whole.is_named() => String::new(),
+            habit if !habit.is_empty() => habit,
+            _ => "; a variable has fields if it is declared with a struct's name".to_owned(),
+        };
+        whole
+            .field(name)
+            .ok_or_else(|| self.error(at, format!("{whole} has no field `{name}`{advice}")))
     }
 
     /// A program's own function hides a builtin, so a new builtin breaks no program.
@@ -162,7 +166,7 @@ impl<'a, 'c> Importer<'a, 'c> {
                 format!("expected a whole number of at most 2^53, but found {number:?}")
             }
             None => {
-                "a shape depends on this, so it must be arithmetic on the function's own numbers"
+                "a shape depends on this, so it must be + - * / on numbers, with no parameter, call or tensor in it"
                     .into()
             }
         };

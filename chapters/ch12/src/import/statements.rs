@@ -6,6 +6,7 @@ use super::kinds::Kind;
 use super::scopes::Variable;
 use super::{Importer, Typed};
 use crate::syntax::StatementKind::*;
+use crate::syntax::habits::advice;
 use crate::syntax::{Declaration, Expression, ExpressionKind, Position, Statement};
 use crate::toy::{self, AssignOp, FieldOp, PackOp, ReshapeOp};
 
@@ -95,7 +96,8 @@ impl<'a, 'c> Importer<'a, 'c> {
     }
 
     pub(super) fn variable(&mut self, name: &str, at: Position) -> Result<&mut Variable<'c>> {
-        let missing = || at.error(self.file, format!("no variable `{name}` is known here"));
+        let missing =
+            || at.error(self.file, format!("no variable `{name}` is known here{}", advice(name)));
         self.scopes.find(name).ok_or_else(missing)
     }
 

@@ -5,14 +5,21 @@ use mountain_goat_bridge::{Builder, Result, ShapedType, Type, Value};
 use mountain_goat_tensor::DType::{self, Bool, F64};
 use nn::Term;
 
+/// From here on an `f64` lacks some whole numbers, so it may not be the one that was written.
+const MAX_EXACT: f64 = (1_u64 << 53) as f64;
+
 /// A conversion that the program has not written. It fails at run time if integers cannot hold the values.
 pub fn convert(term: Term<'_>, to: DType) -> Result<Term<'_>> {
     let (from, converted) = (term.element(), term.cast(to)?);
     if to.is_integer() && (from.is_float() || from.size() > to.size()) {
-        let is_exact = converted.cast(from)?.equal(term)?;
+        let mut is_exact = converted.cast(from)?.equal(term)?;
+        if from.is_float() {
+            is_exact = is_exact.min(term.apply("abs")?.less(MAX_EXACT)?)?;
+        }
         let all = is_exact.reduce("min", &Vec::from_iter(0..term.rank()), false)?;
-        let complaint =
-            format!("a number is needed as an {to} here, but is not whole or does not fit");
+        let complaint = format!(
+            "a number must become {to} here, but is not whole or is too large; to compute with fractions, convert the integers with `f64`"
+        );
         term.net.0.assert(extract(all)?, complaint);
     }
     Ok(converted)
@@ -24,7 +31,7 @@ pub fn to_scalar<'c>(term: Term<'c>, to: Type<'c>) -> Result<Value<'c>> {
         return extract(term.cast(Bool)?);
     }
     let (b, number) = (&term.net.0, extract(term.cast(F64)?)?);
-    let limit = b.float(number.r#type(), (1_u64 << 53) as f64);
+    let limit = b.float(number.r#type(), MAX_EXACT);
     let is_whole = b.cmpf("oeq", number, b.unary("math.floor", number));
     let is_exact = b.cmpf("ole", b.unary("math.absf", number), limit);
     let complaint = "an index or a loop's bound must be a whole number of at most 2^53";

@@ -8,6 +8,7 @@ use std::mem::replace;
 
 use mountain_goat_bridge::{Error, Result};
 
+use super::habits::advice;
 use super::lexer::{Kind, Lexer, Token};
 use super::{Name, Node, Position, Program};
 
@@ -146,7 +147,10 @@ impl<'a> Parser<'a> {
     }
 
     fn unexpected(&self, wanted: &str) -> Error {
-        self.error(self.token.at, format!("expected {wanted}, but found {}", self.token))
+        let (last, found) = (self.last.text, self.token);
+        let suspects = [&format!("{last}{}", found.text), found.text, last];
+        let advice = suspects.map(advice).into_iter().find(|it| !it.is_empty()).unwrap_or_default();
+        self.error(found.at, format!("expected {wanted}, but found {found}{advice}"))
     }
 
     fn error(&self, at: Position, message: impl Into<String>) -> Error {

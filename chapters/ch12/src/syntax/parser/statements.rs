@@ -97,6 +97,7 @@ impl Parser<'_> {
             _ if second.text == "=" && self.sees_name() => self.assignment()?,
             "for" => return self.for_loop(),
             "if" => return self.branch(),
+            "elif" if second.kind == Kind::Word => return Err(self.unexpected("a statement")),
             "while" => return self.headed().map(|(test, body)| While(test, body)),
             word if self.keywords.contains(&word) => {
                 return self.headed().map(|(operand, body)| Custom(word.into(), operand, body));

@@ -57,6 +57,15 @@ fn mistakes_in_statements() {
         ("for i in 0..§2.5 { print(i); }", "must be a whole number"),
         ("for i in 0..0 §/ 0 { print(i); }", "must be a whole number"),
         ("print(i32([1]) §* 0.5);", "is not whole"),
+        ("print(i64([1]) §+ 9007199254740993);", "is too large"),
+        ("var a = 1; a +§= 1;", "as in `a = a + 1`"),
+        ("print(2 *§* 3);", "for a power"),
+        ("print(5 §% 3);", "a remainder is"),
+        ("if 1 §and 2 { }", "Toy's and is `&`"),
+        ("var a = 1; if a { } §elif a { }", "write `else if`"),
+        ("while 1 { §break; }", "set a variable"),
+        ("print(§zeros([2]));", "a declaration fills"),
+        ("print([1]§.T);", "`transpose(x)`"),
     ] {
         check(&in_main(statements), cause);
     }
