@@ -12,6 +12,7 @@ usage: ./run-all.sh [COMMAND]
   test            set up, and run all tests
   accept          accept every changed snapshot, after a review of the first changed stage
   book [--serve]  build the book into book/html, or serve it and rebuild it on each change
+  tools           also install picire, with which chapter 13 shrinks a failing input
   models          download ResNet-18 and MiniLM into target/models
   bench [NAME...] run the benchmarks, and write their tables for the book
 
@@ -21,7 +22,7 @@ TEXT
 
 readonly DEBIAN_PACKAGES=(
   libmlir-22-dev mlir-22-tools llvm-22-dev libpolly-22-dev libclang-22-dev libclang-common-22-dev
-  clang-22 libomp-22-dev libzstd-dev zlib1g-dev libxml2-dev g++
+  clang-22 llvm-22-tools libomp-22-dev libzstd-dev zlib1g-dev libxml2-dev g++
 )
 readonly SECURITY_LIST=/etc/apt/sources.list.d/debian-security.list
 readonly TEST_LOG=target/tests.log
@@ -201,6 +202,7 @@ run_chapters() {
   chapter ch10 --example lenet
   chapter ch11 shared/examples/bril/gcd.bril 84 36
   chapter ch12 shared/examples/toy/power.toy
+  chapter ch13 shared/examples/bril/divisors.bril 360
   cat <<'TEXT'
 
 Every chapter runs. What to do next:
@@ -212,7 +214,7 @@ TEXT
 }
 
 run_tests() {
-  python_install numpy onnx onnxruntime
+  python_install numpy onnx onnxruntime picire
   say "Testing"
   cargo insta test --workspace --tests --check --unreferenced reject --test-runner cargo-test 2>&1 |
     tee "$TEST_LOG"
@@ -263,6 +265,7 @@ case ${1:-} in
   test) set_up; run_tests ;;
   accept) accept_snapshots ;;
   book) build_book "${@:2}" ;;
+  tools) set_up; python_install picire ;;
   models) fetch_models ;;
   bench) set_up; run_benchmarks "${@:2}" ;;
   help | -h | --help) usage ;;

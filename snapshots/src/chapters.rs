@@ -24,6 +24,7 @@ pub const CHAPTERS: &[Named] = &[
     ("ch10", ch10::chapter),
     ("ch11", ch11::chapter),
     ("ch12", ch12::chapter),
+    ("ch13", ch13::chapter),
 ];
 
 /// The chapters that run an `mg` program, each by its own route.

@@ -64,6 +64,7 @@ pub fn all() -> Vec<Exercise> {
         ch10::EXERCISES,
         ch11::EXERCISES,
         ch12::EXERCISES,
+        ch13::EXERCISES,
     ]
     .concat()
 }

@@ -1,10 +1,13 @@
 //! Wrong answers that could pass for right ones. They test the checks.
 
+use ch11::bril::{BrilOp, SubOp, literal_of};
+use ch11::syntax::Literal;
+use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Bufferizable, Builder, Dialect, Result, Value};
 use mountain_goat_runtime::Tensor;
 
 use crate::Verdict;
-use crate::checks::{ch05, ch06, ch07, ch08};
+use crate::checks::{ch05, ch06, ch07, ch08, ch13};
 use crate::dialects::kid::AxpyOp;
 use crate::solutions::in_place::AxpyModel;
 use crate::step::Step;
@@ -27,6 +30,11 @@ const MISTAKES: &[Mistake] = &[
     }),
     ("one-buffer", "Print 2", || ch07::one_buffer(&DENSE.replace("return %y", FIRST_ANSWER))),
     ("fuse-tiles", "outside the loops", || ch08::fuse_tiles(&without_fusing_the_zeros())),
+    ("difference", "For -9223372036854775808 and 1", || ch13::difference(for_any_comparison)),
+    ("check-hoisting", "other names", || ch13::check_hoisting("// CHECK: %0 = bril.mul")),
+    ("check-hoisting", "the division leaves", || {
+        ch13::check_hoisting("// CHECK: bril.mul\n// CHECK: bril.jmp")
+    }),
 ];
 
 const CALLER: &str = include_str!("solutions/call_from_c.c");
@@ -104,4 +112,12 @@ fn without_the_function(_: &Step, _: Tensor, times: usize) -> Result<Tensor> {
 fn without_fusing_the_zeros() -> String {
     let fusion = "fuse_into_containing_op %fill into %loop : (!op, !op) -> (!op, !op)";
     include_str!("solutions/fuse_tiles.mlir").replace(fusion, "vectorize %fill : !op")
+}
+
+/// Forgets that the difference may wrap around.
+fn for_any_comparison<'c>(b: &Builder<'c>, op: BrilOp<'c>) -> Option<Value<'c>> {
+    let (BrilOp::Eq(_) | BrilOp::Lt(_)) = op else { return None };
+    let difference: SubOp = op.op().operand(0).defining_op()?.view()?;
+    let direct = || b.op(op.op().name()).operands(difference.operands()).value(b.integer_type(1));
+    (literal_of(op.op().operand(1))? == Literal::Int(0)).then(direct)
 }

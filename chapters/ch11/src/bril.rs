@@ -1,14 +1,19 @@
 //! The `bril` dialect. `Bril.td` declares its ops and its type.
 
+mod folds;
+mod interfaces;
+
+use mountain_goat_bridge::melior::ir::attribute::IntegerAttribute;
 use mountain_goat_bridge::melior::ir::r#type::{FunctionType, IntegerType};
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Attribute, AttributeValue, Builder, Context, Dialect, Editor, Fold, Folded,
-    MaterializeConstant, Op, Pass, Result, Type, Value, Verify, bail, ensure,
+    Attribute, AttributeValue, Builder, Context, Dialect, Editor, Op, Pass, Result, Type, Value,
+    Verify, bail, ensure,
 };
 use mountain_goat_passes::program::check_attributes;
 
 use crate::syntax::{self, Literal};
+pub use interfaces::{NEVER_FAILS, may_fail};
 
 mountain_goat_bridge::include_dialect!("bril");
 
@@ -40,26 +45,42 @@ pub fn from_mlir(r#type: Type) -> Result<syntax::Type> {
     })
 }
 
-pub(crate) fn to_attribute<'c>(b: &Builder<'c>, literal: Literal) -> Attribute<'c> {
+pub(crate) fn to_attribute(context: &Context, literal: Literal) -> Attribute<'_> {
     match literal {
-        Literal::Int(it) => it.into_attribute(b.context()),
-        Literal::Bool(it) => it.into_attribute(b.context()),
-        Literal::Float(it) => it.into_attribute(b.context()),
-        Literal::Char(it) => b.integer_attribute(b.integer_type(32), u32::from(it).into()),
+        Literal::Int(it) => it.into_attribute(context),
+        Literal::Bool(it) => it.into_attribute(context),
+        Literal::Float(it) => it.into_attribute(context),
+        Literal::Char(it) => {
+            IntegerAttribute::new(to_mlir(context, &syntax::Type::Char), u32::from(it).into())
+                .into()
+        }
     }
+}
+
+fn from_attribute(attribute: Attribute, r#type: Type) -> Option<Literal> {
+    match from_mlir(r#type).ok()? {
+        syntax::Type::Int => i64::from_attribute(attribute).map(Literal::Int),
+        syntax::Type::Bool => bool::from_attribute(attribute).map(Literal::Bool),
+        syntax::Type::Float => f64::from_attribute(attribute).map(Literal::Float),
+        _ => char::from_u32(i64::from_attribute(attribute)?.try_into().ok()?).map(Literal::Char),
+    }
+}
+
+/// Makes a `bril.const`.
+pub fn constant<'c>(b: &Builder<'c>, literal: Literal) -> Value<'c> {
+    let value = to_attribute(b.context(), literal);
+    ConstOp::build(b, value, value.r#type()).result()
+}
+
+/// What a value is, if a `bril.const` makes it.
+pub fn literal_of(value: Value) -> Option<Literal> {
+    value.defining_op()?.view::<ConstOp>()?.literal()
 }
 
 impl ConstOp<'_> {
     /// Its value, unless that is none of Bril's.
     pub fn literal(self) -> Option<Literal> {
-        match from_mlir(self.result().r#type()).ok()? {
-            syntax::Type::Int => self.attribute("value").map(Literal::Int),
-            syntax::Type::Bool => self.attribute("value").map(Literal::Bool),
-            syntax::Type::Float => self.attribute("value").map(Literal::Float),
-            _ => {
-                char::from_u32(self.attribute::<i64>("value")?.try_into().ok()?).map(Literal::Char)
-            }
-        }
+        from_attribute(self.value(), self.result().r#type())
     }
 }
 
@@ -134,41 +155,6 @@ impl Verify for ConstOp<'_> {
     fn verify(self) -> Result {
         ensure!(self.literal().is_some(), "needs a number, a Boolean or a Unicode code point");
         Ok(())
-    }
-}
-
-impl<'c> Fold<'c> for ConstOp<'c> {
-    fn fold(self, _: &[Option<Attribute<'c>>]) -> Option<Folded<'c>> {
-        Some(Folded::Constant(self.value()))
-    }
-}
-
-impl<'c> Fold<'c> for IdOp<'c> {
-    fn fold(self, _: &[Option<Attribute<'c>>]) -> Option<Folded<'c>> {
-        Some(Folded::Value(self.input()))
-    }
-}
-
-macro_rules! fold_integers {
-    ($($op:ident $compute:ident;)*) => {$(
-        impl<'c> Fold<'c> for $op<'c> {
-            fn fold(self, constants: &[Option<Attribute<'c>>]) -> Option<Folded<'c>> {
-                let operand = |index: usize| i64::from_attribute(constants[index]?);
-                Some(Folded::Constant(operand(0)?.$compute(operand(1)?).into_attribute(self.context())))
-            }
-        }
-    )*};
-}
-
-fold_integers! {
-    AddOp wrapping_add;
-    SubOp wrapping_sub;
-    MulOp wrapping_mul;
-}
-
-impl MaterializeConstant for BrilDialect {
-    fn materialize<'c>(b: &Builder<'c>, value: Attribute<'c>, r#type: Type<'c>) -> Option<Op<'c>> {
-        Some(*ConstOp::build(b, value, r#type))
     }
 }
 

@@ -7,11 +7,21 @@ use mountain_goat_bridge::{
 };
 
 use crate::bril::{self, to_attribute, to_mlir};
+use crate::profile::INSTRUCTIONS;
 use crate::ssa::{self, Definition, Ssa, ValueId};
-use crate::syntax::{self, Function, Instruction, Literal, Position, Program};
+use crate::syntax::{self, Function, Instruction, Position, Program};
 
 /// Puts each function into SSA form, and verifies the result.
 pub fn import<'c>(context: &'c Context, program: &Program) -> Result<Module<'c>> {
+    import_with(context, program, false)
+}
+
+/// With `counts`, each terminator also says how many of the source's instructions its block has.
+pub fn import_with<'c>(
+    context: &'c Context,
+    program: &Program,
+    counts: bool,
+) -> Result<Module<'c>> {
     context.get_or_load_dialect(bril::DIALECT.name());
     // Nothing in the text stands for the module. MLIR's own parser says line 0 for that too.
     let mut module = Module::new(Location::new(context, &program.file, 0, 0));
@@ -24,6 +34,7 @@ pub fn import<'c>(context: &'c Context, program: &Program) -> Result<Module<'c>>
             file: &program.file,
             function,
             is_result_ignored: function.name == "main" && !program.calls("main"),
+            counts,
             ssa: &ssa,
             types,
             may_be_unassigned,
@@ -40,6 +51,7 @@ struct Importer<'a, 'c> {
     file: &'a str,
     function: &'a Function,
     is_result_ignored: bool,
+    counts: bool,
     ssa: &'a Ssa<'a>,
     /// These three by value.
     types: Vec<Option<&'a syntax::Type>>,
@@ -137,21 +149,16 @@ impl<'c> Importer<'_, 'c> {
             [only] => end.op("bril.jmp").operands(only.iter().copied()),
             [yes, no, ..] => end.op("bril.br").operand_groups(&[&operands, yes, no]),
         };
+        let count = self.counts.then_some(node.instructions.len() as i64);
+        let op = op.optional_attribute(INSTRUCTIONS, count);
         node.successors.iter().fold(op, |op, &it| op.successor(self.blocks[it])).insert();
         Ok(())
     }
 
     /// A `@main` that nothing calls may fall off its end though it has a type.
     fn ignored_result(&self, b: &Builder<'c>) -> Option<Value<'c>> {
-        let literal = match self.function.r#type.as_ref().filter(|_| self.is_result_ignored)? {
-            syntax::Type::Int => Literal::Int(0),
-            syntax::Type::Bool => Literal::Bool(false),
-            syntax::Type::Float => Literal::Float(0.0),
-            syntax::Type::Char => Literal::Char('\0'),
-            syntax::Type::Ptr(_) => return None,
-        };
-        let value = to_attribute(b, literal);
-        Some(b.op("bril.const").attribute("value", value).value(value.r#type()))
+        let r#type = self.function.r#type.as_ref().filter(|_| self.is_result_ignored)?;
+        Some(bril::constant(b, r#type.zero()?))
     }
 
     /// A variable without a value gets a `bril.undef` where it is used, of the type that is wanted.
@@ -201,7 +208,7 @@ fn write_instruction<'c>(
         .operands(operands)
         .optional_attribute(
             "value",
-            it.value.filter(|_| it.op == "const").map(|it| to_attribute(b, it)),
+            it.value.filter(|_| it.op == "const").map(|it| to_attribute(b.context(), it)),
         )
         .optional_attribute("callee", it.funcs.first().cloned().map(Symbol))
         .results(result);

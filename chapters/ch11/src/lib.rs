@@ -17,6 +17,7 @@ mod export;
 mod front;
 mod import;
 mod lower;
+mod profile;
 mod ssa;
 pub mod syntax;
 mod undefined;
@@ -27,9 +28,11 @@ use mountain_goat_runtime::process::Support;
 
 pub use entry::RenameMainFunction;
 pub use export::export;
+pub use front::{FRONT_END, read};
 pub use import::import;
 pub use lower::{ConvertBrilToStd, conversion, swap_functions};
-pub use undefined::CheckUndefined;
+pub use profile::{Counted, INSTRUCTIONS, PROFILE};
+pub use undefined::{CheckUndefined, UNASSIGNED_NAME};
 
 // ANCHOR: chapter
 /// From Bril to LLVM IR.
@@ -55,15 +58,15 @@ pub fn registry() -> Registry {
 /// The compiler for Bril.
 pub fn chapter() -> Chapter {
     Chapter::new("ch11", "Compile a Bril program and run it", registry(), STAGES.to_vec())
-        .reading(front::FRONT_END)
+        .reading(FRONT_END)
         .exporting("json", "Bril JSON, in get and set form", |it| Ok(export(it)?.to_json()))
         .standing_alone(SUPPORT)
         .failing_with(2)
 }
 // ANCHOR_END: chapter
 
-/// `support/bril.c`
-const SUPPORT: Support = Support {
+/// `support/bril.c`, which compiled programs call.
+pub const SUPPORT: Support = Support {
     object: include_bytes!(concat!(env!("OUT_DIR"), "/support.o")),
     library: include_bytes!(concat!(env!("OUT_DIR"), "/support.so")),
 };

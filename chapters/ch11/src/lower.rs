@@ -12,7 +12,7 @@ use mountain_goat_bridge::{
 };
 
 use crate::bril::{self, BrilOp, FuncOp, from_mlir};
-use crate::syntax;
+use crate::{profile, syntax};
 use memory::{Checked, Memory, Unchecked};
 
 /// The attribute of a module that asks for plain pointers.
@@ -47,7 +47,10 @@ fn conversion_with<M: Memory>() -> Conversion {
         .legality(
             |op| if op.view::<Assert>().is_some() { Legality::Illegal } else { Legality::Unknown },
         )
-        .pattern::<BrilOp>(|b, op, operands| Ok(lower::<M>(b, op, operands)?.into_iter().collect()))
+        .pattern::<BrilOp>(|b, op, operands| {
+            profile::lower(b, op.op());
+            Ok(lower::<M>(b, op, operands)?.into_iter().collect())
+        })
         .pattern::<Assert>(|b, op, operands| {
             checks::require(b, operands[0], &op.attribute::<String>("msg").unwrap_or_default());
             Ok(Vec::new())

@@ -123,6 +123,17 @@ impl Position {
 }
 
 impl Type {
+    /// Its literal whose bits are all 0. A pointer has none.
+    pub fn zero(&self) -> Option<Literal> {
+        Some(match self {
+            Self::Int => Literal::Int(0),
+            Self::Bool => Literal::Bool(false),
+            Self::Float => Literal::Float(0.0),
+            Self::Char => Literal::Char('\0'),
+            Self::Ptr(_) => return None,
+        })
+    }
+
     fn named(name: &str) -> Result<Self, String> {
         match name {
             "int" => Ok(Self::Int),

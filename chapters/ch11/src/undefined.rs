@@ -11,6 +11,9 @@ use mountain_goat_bridge::{Block, Builder, Dialect, Editor, Op, Pass, Result, Va
 
 use crate::bril::{BrOp, BrilOp, FuncOp, UndefOp};
 
+/// The attribute of a check that has the name of the variable, if the value is one's.
+pub const UNASSIGNED_NAME: &str = "bril.unassigned";
+
 /// The states, from best to worst.
 const DEFINED: i64 = 0;
 /// From Bril's own `undef`, which may be copied.
@@ -85,7 +88,11 @@ impl<'c> States<'c> {
                 variable.as_ref().map_or("a value from `undef` is used".to_owned(), |it| {
                     format!("the variable `{it}` is undefined")
                 });
-            b.assert(b.cmpi("ule", *found, state(&b, worst)), complaint);
+            let check = b.op("cf.assert").operand(b.cmpi("ule", *found, state(&b, worst)));
+            check
+                .attribute("msg", complaint)
+                .optional_attribute(UNASSIGNED_NAME, variable.clone())
+                .insert();
         }
 
         let mut groups: Vec<_> =

@@ -140,6 +140,15 @@ void bril_print_char(int32_t point) {
 // As the reference interpreter shows one.
 void bril_print_pointer(void) { fputs("[object Object]", stdout); }
 
+// Only code that was compiled with -p calls this.
+static int is_counting;
+static int64_t executed;
+
+void bril_count(int64_t instructions) {
+  is_counting = 1;
+  executed += instructions;
+}
+
 static char **words;
 
 static _Noreturn void bad_argument(int64_t index, const char *type) {
@@ -220,6 +229,8 @@ static void *run(void *unused) {
     spare = block->next_spare;
   if (fflush(stdout) || ferror(stdout))
     fail("", "cannot write to standard output");
+  if (is_counting)
+    fprintf(stderr, "total_dyn_inst: %" PRId64 "\n", executed);
   return unused;
 }
 

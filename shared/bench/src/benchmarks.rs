@@ -8,6 +8,7 @@ mod lenet;
 mod loops;
 mod matmul;
 mod models;
+mod passes;
 mod release;
 mod startup;
 mod sweeps;
@@ -34,6 +35,7 @@ pub const ALL: &[Benchmark] = &[
     release::BENCHMARK,
     bril::BENCHMARK,
     toy::BENCHMARK,
+    passes::BENCHMARK,
 ];
 
 pub struct Benchmark {

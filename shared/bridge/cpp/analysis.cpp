@@ -73,13 +73,16 @@ struct Solver {
 
 struct Fact {
   static Fact join(Fact x, Fact y) {
-    return !x.id ? y : !y.id ? x : Fact{x.rust, ask<Word>(x.rust->join, x.rust->data, x.id, y.id)};
+    if (!x.id)
+      return {y.rust, y.id};
+    return !y.id ? x : Fact{x.rust, ask<Word>(x.rust->join, x.rust->data, x.id, y.id, y.isResult)};
   }
   bool operator==(Fact other) const { return id == other.id; }
   void print(raw_ostream &stream) const { stream << id; }
 
   const Solver *rust = nullptr;
   Word id = 0;
+  bool isResult = false; // Whether it comes straight from the transfer function.
 };
 
 using Cell = dataflow::Lattice<Fact>;
@@ -95,7 +98,7 @@ struct Forward : dataflow::SparseForwardDataFlowAnalysis<Cell> {
     auto ids = llvm::map_to_vector(operands, [](const Cell *cell) { return cell->getValue().id; });
     if (!llvm::is_contained(ids, 0))
       for (auto [cell, id] : llvm::zip(results, ask<SmallVector<Word>>(rust->transfer, rust->data, op, ids)))
-        propagateIfChanged(cell, cell->join({rust, id}));
+        propagateIfChanged(cell, cell->join({rust, id, true}));
     return success();
   }
 

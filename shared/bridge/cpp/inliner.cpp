@@ -10,8 +10,8 @@
 namespace bridge {
 
 struct Inliner : DialectInlinerInterface {
-  Inliner(Dialect *dialect, Function *mayInline, Function *convert)
-      : DialectInlinerInterface(dialect), mayInline(mayInline), convert(convert) {}
+  Inliner(Dialect *dialect, Function *mayInline, Function *convert, Function *jump)
+      : DialectInlinerInterface(dialect), mayInline(mayInline), convert(convert), jump(jump) {}
 
   bool isLegalToInline(Operation *call, Operation *callee, bool) const final {
     return !mayInline || ask<bool>(mayInline, call, callee);
@@ -37,7 +37,8 @@ struct Inliner : DialectInlinerInterface {
   void handleTerminator(Operation *op, Block *after) const final {
     if (op->getNumSuccessors())
       return;
-    OpBuilder(op).create(op->getLoc(), StringAttr::get(op->getContext(), "cf.br"), op->getOperands(), {}, {}, after);
+    auto name = StringAttr::get(op->getContext(), jump ? ask<std::string>(jump) : "cf.br");
+    OpBuilder(op).create(op->getLoc(), name, op->getOperands(), {}, {}, after);
     op->erase();
   }
 
@@ -48,12 +49,12 @@ struct Inliner : DialectInlinerInterface {
     return cast;
   }
 
-  Function *mayInline, *convert;
+  Function *mayInline, *convert, *jump;
 };
 
-void addInliner(Dialect *dialect, Function *mayInline, Function *convert) {
+void addInliner(Dialect *dialect, Function *mayInline, Function *convert, Function *jump) {
   mlirDialectHandleLoadDialect(mlirGetDialectHandle__cf__(), wrap(dialect->getContext()));
-  dialect->addInterface<Inliner>(mayInline, convert);
+  dialect->addInterface<Inliner>(mayInline, convert, jump);
 }
 
 } // namespace bridge

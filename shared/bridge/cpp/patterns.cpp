@@ -34,8 +34,10 @@ extern "C" bool bridgeApplyPatterns(Call &call) {
     populate(&set);
   for (PDLPatternModule *pdl : call.take<SmallVector<PDLPatternModule *>>())
     set.add(std::move(*pdl));
+  // As for the canonicalizer. Merging blocks that are alike would blur where a failure is.
+  auto config = GreedyRewriteConfig().setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal);
   if (int64_t limit = call.take<int64_t>())
-    return succeeded(applyPatternsGreedily(root, std::move(set), GreedyRewriteConfig().setMaxNumRewrites(limit)));
+    return succeeded(applyPatternsGreedily(root, std::move(set), config.setMaxNumRewrites(limit)));
   return walkAndApplyPatterns(root, std::move(set)), true;
 }
 

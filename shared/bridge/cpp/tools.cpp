@@ -7,6 +7,7 @@
 #include "mlir/IR/AsmState.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -107,26 +108,51 @@ bool bridgeServeLanguage(int argc, char **argv, MlirDialectRegistry registry) {
   return succeeded(MlirLspServerMain(argc, argv, *unwrap(registry)));
 }
 
-// Parses mlir-opt's flags, and returns whether they call for any input. Exits
-// after --help or a mistake.
-bool bridgeOptParseFlags(int argc, char **argv, MlirDialectRegistry registry, MlirStringCallback write, void *input,
-                         void *output) {
-  auto files = registerAndParseCLIOptions(argc, argv, argv[0], *unwrap(registry));
-  write(wrap(files.first), input);
-  write(wrap(files.second), output);
+// Parses mlir-opt's flags and two more. Exits after --help or a mistake.
+bool bridgeOptParseFlags(bridge::Call &call) {
+  using namespace llvm::cl;
+  static opt<std::string> page("explore", desc("Write a page that shows the IR after each pass"), value_desc("OUT.html"));
+  static opt<bool> trace("trace-patterns", desc("Say which patterns fire, and why an op cannot be legalized"));
+  auto argv = call.take<SmallVector<char *>>();
+  auto [input, output] = registerAndParseCLIOptions(argv.size(), argv.data(), argv[0], *call.take<DialectRegistry *>());
   auto config = MlirOptMainConfig::createFromCLOptions();
-  return !config.shouldShowDialects() && !config.shouldListPasses();
+  call.put(!config.shouldShowDialects() && !config.shouldListPasses(), trace.getValue(), input, output, page.getValue());
+  return true;
 }
 
 bool bridgeOptExpectsErrors() { return MlirOptMainConfig::createFromCLOptions().shouldVerifyDiagnostics(); }
 
+// Rust gets the pass manager once the flags have filled it.
 bool bridgeOptRun(MlirDialectRegistry registry, MlirStringRef name, MlirStringRef contents, MlirStringCallback write,
-                  void *output) {
+                  void *output, bridge::Function *prepare, const void *data) {
   detail::CallbackOstream stream(write, output);
-  bool ok =
-      succeeded(MlirOptMain(stream, copy(name, contents), *unwrap(registry), MlirOptMainConfig::createFromCLOptions()));
+  auto flags = MlirOptMainConfig::createFromCLOptions(), config = flags;
+  config.setPassPipelineSetupFn([&](PassManager &passes) {
+    return success(succeeded(flags.setupPassPipeline(passes)) &&
+                   bridge::Answer(prepare, data, static_cast<OpPassManager *>(&passes), passes.getContext()).given);
+  });
+  bool ok = succeeded(MlirOptMain(stream, copy(name, contents), *unwrap(registry), config));
   llvm::outs().flush();
   return ok;
+}
+
+// Tells Rust when each pass, conversion and pattern begins, and when it ends whether it has changed anything.
+void bridgeWatchActions(MLIRContext *context, bridge::Function *begin, bridge::Function *end) {
+  context->disableMultithreading();
+  context->registerActionHandler([=](function_ref<void()> act, const tracing::Action &action) {
+    auto units = action.getContextIRUnits();
+    auto *op = units.empty() ? nullptr : dyn_cast<Operation *>(units[0]);
+    auto *scope = op ? op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>() : nullptr;
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    if (auto *run = dyn_cast<PassExecutionAction>(&action))
+      stream << run->getPass().getArgument(), scope = nullptr;
+    else
+      action.print(stream);
+    auto fingerprint = [&] { return scope ? std::optional(OperationFingerPrint(scope)) : std::nullopt; };
+    auto before = fingerprint();
+    bridge::Answer(begin, action.getTag(), text, op), act(), bridge::Answer(end, fingerprint() != before);
+  });
 }
 
 } // extern "C"

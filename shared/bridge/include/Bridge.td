@@ -100,7 +100,8 @@ class Bridge_BranchOp<Dialect dialect, string mnemonic>
 // A jump to one of two blocks.
 class Bridge_ConditionalBranchOp<Dialect dialect, string mnemonic, Type conditionType = I1>
     : Op<dialect, mnemonic, [AttrSizedOperandSegments,
-                             DeclareOpInterfaceMethods<BranchOpInterface>, Pure, Terminator]> {
+                             DeclareOpInterfaceMethods<BranchOpInterface, ["getSuccessorForOperands"]>,
+                             Pure, Terminator]> {
   let arguments = (ins conditionType:$condition, Variadic<AnyType>:$true_operands,
                        Variadic<AnyType>:$false_operands);
   let successors = (successor AnySuccessor:$true_target, AnySuccessor:$false_target);
@@ -111,6 +112,10 @@ class Bridge_ConditionalBranchOp<Dialect dialect, string mnemonic, Type conditio
   let extraClassDefinition = [{
     ::mlir::SuccessorOperands $cppClass::getSuccessorOperands(unsigned index) {
       return ::mlir::SuccessorOperands(index ? getFalseOperandsMutable() : getTrueOperandsMutable());
+    }
+    ::mlir::Block *$cppClass::getSuccessorForOperands(::llvm::ArrayRef<::mlir::Attribute> constants) {
+      auto known = ::llvm::dyn_cast_if_present<::mlir::BoolAttr>(constants[0]);
+      return known ? (*this)->getSuccessor(!known.getValue()) : nullptr;
     }
   }];
 }

@@ -1,5 +1,6 @@
 //! Dialect conversion.
 
+use std::any::type_name_of_val;
 use std::ffi::c_void;
 use std::ptr;
 
@@ -9,7 +10,7 @@ use mlir_sys::{MlirOperation, MlirType, mlirTypeGetContext};
 use crate::callback::{shield, shield_op};
 use crate::error::Diagnose;
 use crate::rewrite::Pattern;
-use crate::{Builder, Dialect, Error, Function, Op, Result, Type, Value, View, ffi, ir};
+use crate::{Builder, Dialect, Error, Function, Op, Result, Type, Value, View, ffi, ir, trace};
 
 /// A dialect conversion: which ops must go, what types become, and the patterns that do the work.
 /// [`Editor::convert`](crate::Editor::convert) applies it.
@@ -96,8 +97,10 @@ impl Conversion {
         lower: impl for<'c> Fn(&Builder<'c>, V::For<'c>, &[Value<'c>]) -> Result<Vec<Value<'c>>>
         + 'static,
     ) -> Self {
-        self.patterns
-            .push(Pattern::new::<V>(1, move |b, op, operands| lower(b, op, operands).map(Some)));
+        let name = type_name_of_val(&lower);
+        self.patterns.push(Pattern::new::<V>(name, 1, move |b, op, operands| {
+            lower(b, op, operands).map(Some)
+        }));
         self
     }
 
@@ -153,11 +156,17 @@ impl Conversion {
         };
         // SAFETY: everything that the struct points to outlives the call, which stays on this thread.
         let converted = unsafe { ffi::bridgeConvert(root.to_raw(), &conversion) };
+        if !converted {
+            trace::conversion_failed();
+        }
         converted.then_some(()).ok_or_else(|| Error::already_reported("the conversion failed"))
     }
 
     fn decide(&self, op: Op) -> Legality {
         let decided = (self.legality)(op);
+        if decided == Legality::Illegal {
+            trace::illegal(op, "the conversion's `legality` says so");
+        }
         if decided != Legality::Unknown {
             return decided;
         }
@@ -172,12 +181,14 @@ impl Conversion {
         if self.upstream.branches && op.view::<Function>().is_some() {
             types.extend(op.block_arguments().iter().map(|argument| argument.r#type()));
         }
-        let has_old_type = types.into_iter().any(|old| (self.convert_type)(old) != old);
-        if has_old_type || self.illegal.iter().any(|dialect| dialect.name() == op.dialect()) {
-            Legality::Illegal
+        if self.illegal.iter().any(|dialect| dialect.name() == op.dialect()) {
+            trace::illegal(op, "all of its dialect is");
+        } else if let Some(old) = types.into_iter().find(|&old| (self.convert_type)(old) != old) {
+            trace::illegal(op, format_args!("the type {old} must be converted"));
         } else {
-            Legality::Legal
+            return Legality::Legal;
         }
+        Legality::Illegal
     }
 }
 

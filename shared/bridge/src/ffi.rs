@@ -147,14 +147,7 @@ unsafe extern "C" {
         post: bool,
     ) -> bool;
     pub fn bridgeSolve(call: &mut Call) -> bool;
-    pub fn bridgeOptParseFlags(
-        argc: c_int,
-        argv: *const *const c_char,
-        registry: MlirDialectRegistry,
-        write: MlirStringCallback,
-        input: *mut c_void,
-        output: *mut c_void,
-    ) -> bool;
+    pub fn bridgeOptParseFlags(call: &mut Call) -> bool;
     pub safe fn bridgeOptExpectsErrors() -> bool;
     pub fn bridgeOptRun(
         registry: MlirDialectRegistry,
@@ -162,7 +155,10 @@ unsafe extern "C" {
         contents: MlirStringRef,
         write: MlirStringCallback,
         output: *mut c_void,
+        prepare: Function,
+        data: *const c_void,
     ) -> bool;
+    pub fn bridgeWatchActions(context: MlirContext, begin: Function, end: Function);
 }
 
 /// Lends bytes to MLIR. The result must not outlive them.

@@ -5,7 +5,8 @@ use std::ffi::c_void;
 
 use crate::wire::{self, Call, Take};
 use crate::{
-    Attribute, AttributeValue, Builder, Op, Result, Symbol, Type, Value, View, ensure, ffi, rewrite,
+    Attribute, AttributeValue, Builder, Op, Result, Symbol, Type, Value, View, ensure, ffi,
+    rewrite, trace,
 };
 
 /// The verifier of an op with `let hasVerifier = 1`.
@@ -129,9 +130,15 @@ pub mod glue {
         let fold = |view: V, constants: Vec<_>| match view.fold(&constants) {
             // MLIR takes the op's own result to mean that the op has changed, and folds it again.
             Some(Folded::Value(value)) => {
+                trace::fold(view.op(), "a value that exists");
                 rewrite::check_replacement(view.op(), vec![value]).map(|_| (Some(value), None))
             }
-            Some(Folded::Constant(constant)) => Ok((None, Some(constant))),
+            Some(Folded::Constant(constant)) => {
+                if view.op().operands().len() > 0 {
+                    trace::fold(view.op(), constant);
+                }
+                Ok((None, Some(constant)))
+            }
             None => Ok((None, None)),
         };
         // SAFETY: the glue passes the op, and an attribute or null for each operand.
@@ -140,7 +147,9 @@ pub mod glue {
 
     pub unsafe fn canonicalize<'c, V: View<'c> + Canonicalize<'c>>(request: &ffi::Rewrite) -> bool {
         // SAFETY: the request comes from C++.
-        unsafe { rewrite::answer(request, |b, op: V, _| Ok(op.canonicalize(b))) }
+        let has_matched = unsafe { rewrite::answer(request, |b, op: V, _| Ok(op.canonicalize(b))) };
+        trace::pattern("its `Canonicalize`", has_matched);
+        has_matched
     }
 
     pub unsafe fn materialize<D: MaterializeConstant>(call: &mut Call) -> bool {

@@ -60,6 +60,7 @@ mod registry;
 mod rewrite;
 mod schedule;
 mod stage;
+mod trace;
 mod view;
 mod wire;
 

@@ -54,22 +54,30 @@ pub fn print(module: &Module) -> String {
 
 /// Prints a module line by line, each line with the op that starts on it.
 pub fn print_lines<'m>(module: &'m Module) -> Vec<(String, Option<Op<'m>>)> {
-    unsafe extern "C" fn report(op: MlirOperation, line: usize, starts: *mut c_void) {
-        // SAFETY: `starts` is the vector below, and the op is in the borrowed module.
-        unsafe { (*starts.cast::<Vec<(usize, Op)>>()).push((line, Op::from_raw(op))) }
-    }
+    Op::root(module).print_lines()
+}
 
-    let root = Op::root(module).to_raw();
-    let mut starts = Vec::<(usize, Op)>::new();
-    // SAFETY: the module and the vector outlive the call.
-    let text = ffi::collect_text(|write, text| unsafe {
-        ffi::bridgePrintWithLines(root, write, text, report, (&raw mut starts).cast());
-    });
-    let mut lines: Vec<_> = text.lines().map(|line| (line.to_owned(), None)).collect();
-    for (number, op) in starts {
-        if let Some((_, start)) = number.checked_sub(1).and_then(|index| lines.get_mut(index)) {
-            *start = Some(op);
+impl<'m> Op<'m> {
+    /// [`print_lines`], for the root that a pass has.
+    pub fn print_lines(self) -> Vec<(String, Option<Op<'m>>)> {
+        assert!(self.is_module(), "only a module is printed line by line");
+        unsafe extern "C" fn report(op: MlirOperation, line: usize, starts: *mut c_void) {
+            // SAFETY: `starts` is the vector below, and the op is in the borrowed module.
+            unsafe { (*starts.cast::<Vec<(usize, Op)>>()).push((line, Op::from_raw(op))) }
         }
+
+        let root = self.to_raw();
+        let mut starts = Vec::<(usize, Op)>::new();
+        // SAFETY: the module and the vector outlive the call.
+        let text = ffi::collect_text(|write, text| unsafe {
+            ffi::bridgePrintWithLines(root, write, text, report, (&raw mut starts).cast());
+        });
+        let mut lines: Vec<_> = text.lines().map(|line| (line.to_owned(), None)).collect();
+        for (number, op) in starts {
+            if let Some((_, start)) = number.checked_sub(1).and_then(|index| lines.get_mut(index)) {
+                *start = Some(op);
+            }
+        }
+        lines
     }
-    lines
 }

@@ -2,6 +2,7 @@
 
 mod pdl;
 
+use std::any::type_name_of_val;
 use std::ffi::c_void;
 
 use crate::diagnostics::capture_here;
@@ -64,7 +65,8 @@ impl Patterns {
         benefit: u16,
         replace: impl for<'c> Fn(&Builder<'c>, V::For<'c>) -> Result<Option<Vec<Value<'c>>>> + 'static,
     ) -> Self {
-        self.rust.push(Pattern::new::<V>(benefit, move |b, op, _| replace(b, op)));
+        let name = type_name_of_val(&replace);
+        self.rust.push(Pattern::new::<V>(name, benefit, move |b, op, _| replace(b, op)));
         self
     }
 
@@ -96,7 +98,10 @@ impl Patterns {
         // SAFETY: these are the function's arguments, and all that they point to outlives the call.
         let apply = || Some(unsafe { wire::call::<()>(ffi::bridgeApplyPatterns, arguments) });
         let has_settled = capture_here(root.context(), apply)?.is_some();
-        ensure!(has_settled, "the patterns never settle; does one undo what another does?");
+        ensure!(
+            has_settled,
+            "the patterns never settle; does one undo what another does? `opt --trace-patterns` tells"
+        );
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use std::slice;
 use melior::ir::ValueLike;
 
 use crate::callback::shield_op;
-use crate::{Builder, Op, Result, Value, ValueExt, View, bail, ensure, ffi, wire};
+use crate::{Builder, Op, Result, Value, ValueExt, View, bail, ensure, ffi, trace, wire};
 
 thread_local! {
     /// The addresses of the block arguments that the running conversion pattern has replaced.
@@ -31,6 +31,7 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn new<V: View<'static>>(
+        name: &'static str,
         benefit: u16,
         replace: impl for<'c> Fn(
             &Builder<'c>,
@@ -39,9 +40,12 @@ impl Pattern {
         ) -> Result<Option<Vec<Value<'c>>>>
         + 'static,
     ) -> Self {
-        // SAFETY: only the hook below calls this, with a request from C++.
-        let answer = move |request: &ffi::Rewrite| unsafe {
-            answer(request, |b, op, operands| replace(b, op, operands))
+        let answer = move |request: &ffi::Rewrite| {
+            // SAFETY: only the hook below calls this, with a request from C++.
+            let has_matched =
+                unsafe { answer(request, |b, op, operands| replace(b, op, operands)) };
+            trace::pattern(name, has_matched);
+            has_matched
         };
         // MLIR takes the largest benefit to mean that a pattern never matches.
         Self { roots: V::NAMES, benefit: benefit.min(u16::MAX - 1), answer: Box::new(answer) }

@@ -111,12 +111,13 @@ pub fn generate(
 
 fn whole_dialect(dialect: &Dialect, generated: &mut Generated) -> String {
     let Dialect { name, cpp_class, .. } = dialect;
-    let [materialize, may_inline, convert] =
-        ["materialize", "may_inline", "convert_for_call"].map(|it| dialect.symbol("dialect", it));
+    let [materialize, may_inline, convert, jump] =
+        ["materialize", "may_inline", "convert_for_call", "jump"]
+            .map(|it| dialect.symbol("dialect", it));
     let inliner = if dialect.has_inliner {
-        format!("{may_inline}, {convert}")
+        format!("{may_inline}, {convert}, {jump}")
     } else {
-        "nullptr, nullptr".into()
+        "nullptr, nullptr, nullptr".into()
     };
     let list = |kind: &str| {
         format!("\n#define GET_{}_LIST\n#include \"{name}.{kind}-defs.inc\"\n", kind.to_uppercase())
@@ -129,7 +130,7 @@ fn whole_dialect(dialect: &Dialect, generated: &mut Generated) -> String {
         .collect();
     let mut code = formatdoc! {r#"
         extern "C" {{
-        Function {materialize}, {may_inline}, {convert};
+        Function {materialize}, {may_inline}, {convert}, {jump};
         MLIR_DEFINE_CAPI_DIALECT_REGISTRATION(Bridged, {name}, {cpp_class})
         }}
         void {cpp_class}::initialize() {{

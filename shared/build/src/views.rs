@@ -27,9 +27,12 @@ pub fn generate(dialect: &Dialect, methods: &[Vec<Method>], generated: &Generate
         pub const REFERENCE: &str = include_str!("{name}.md");
     "#};
     let (constants, inliner) = (dialect.materializes_constants, dialect.has_inliner);
-    for (hook, is_wanted) in
-        [("materialize", constants), ("may_inline", inliner), ("convert_for_call", inliner)]
-    {
+    for (hook, is_wanted) in [
+        ("materialize", constants),
+        ("may_inline", inliner),
+        ("convert_for_call", inliner),
+        ("jump", inliner),
+    ] {
         if is_wanted {
             code += &format!(
                 "{BRIDGE}::__serve!({}, {hook}, {prefix}Dialect);\n",

@@ -21,12 +21,14 @@ pub struct Chapter {
     pub(crate) failure: u8,
 }
 
-/// A format that `--emit` can write a program's first stage in.
+/// A format that `--emit` can write a program in.
 #[derive(Clone, Copy)]
 pub(crate) struct Export {
     pub name: &'static str,
     pub about: &'static str,
     pub write: fn(&Module) -> Result<String>,
+    /// The stage that it writes, if not the first.
+    pub stage: Option<&'static str>,
 }
 
 /// What `chNN FILE` does. It also decides which flags the chapter takes.
@@ -110,7 +112,12 @@ impl Chapter {
         about: &'static str,
         write: fn(&Module) -> Result<String>,
     ) -> Self {
-        Self { export: Some(Export { name, about, write }), ..self }
+        Self { export: Some(Export { name, about, write, stage: None }), ..self }
+    }
+
+    /// Has [that format](Self::exporting) written at a later stage.
+    pub fn exporting_from(self, stage: &'static str) -> Self {
+        Self { export: self.export.map(|it| Export { stage: Some(stage), ..it }), ..self }
     }
 
     /// Sets the exit status for bad input, which is otherwise 1.
@@ -136,6 +143,11 @@ impl Chapter {
     /// Whether it has a [schedule stage](crate::Stage::schedule).
     pub(crate) fn optimizes(&self) -> bool {
         self.pipeline.iter().any(|stage| stage.kind() == StageKind::Schedule)
+    }
+
+    /// Whether it has a [quiet](crate::Stage::quiet) stage, or a schedule that may make remarks.
+    pub(crate) fn holds_remarks(&self) -> bool {
+        self.optimizes() || self.pipeline.iter().any(|stage| stage.is_quiet())
     }
 
     /// A new context that knows the chapter's dialects.

@@ -120,6 +120,7 @@ fn own_stage(chapter: &Chapter) -> Option<Stage> {
 fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
     let (flags, source, out) = (run.flags, run.read.source(), run.flags.out());
     if let Some(export) = chapter.export.filter(|it| flags.emit.as_deref() == Some(it.name)) {
+        export.stage.map(|stage| program.advance_to(stage)).transpose()?;
         return output::write(out, (export.write)(program.module())?);
     }
     if let Job::Call(choose_entry) = &chapter.job {

@@ -3,12 +3,13 @@
 mod constants;
 mod limits;
 mod llvm;
+pub mod passes;
 
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::iter::successors;
 
-use mountain_goat_bridge::{Error, Location, Module, Op, Place, Result, print_lines, split_label};
+use mountain_goat_bridge::{Error, Location, Op, Place, Result, split_label};
 use mountain_goat_explorer::{Exploration, Language, Line, Listing, Origin};
 
 use crate::chapter::Job;
@@ -56,13 +57,13 @@ fn listing(program: &Compilation) -> Result<Listing> {
         language: program.language(),
         lines: match program.language() {
             Language::LlvmIr => llvm::lines(program.module())?,
-            _ => mlir_lines(program.module()),
+            _ => mlir_lines(Op::root(program.module())),
         },
     })
 }
 
-fn mlir_lines(module: &Module) -> Vec<Line> {
-    let printed = print_lines(module);
+fn mlir_lines(module: Op) -> Vec<Line> {
+    let printed = module.print_lines();
     let line = |(index, (text, op)): (usize, &(String, Option<Op>))| {
         let origins = match op {
             Some(op) => op_origins(*op),

@@ -110,7 +110,11 @@ struct TargetFlags {
     /// Apply a script of the transform dialect, in place of the optimizer
     #[arg(long, value_name = "FILE")]
     schedule: Option<PathBuf>,
+}
 
+/// From chapter 8.
+#[derive(Args)]
+struct RemarkFlags {
     /// Say what the optimizer makes of each op, and why
     #[arg(long)]
     remarks: bool,
@@ -192,13 +196,15 @@ impl Flags {
             flags.arguments = arguments.into_iter().map(ProcessFlags::unshield).collect();
         }
         if chapter.optimizes() {
-            let TargetFlags { cpu, threads, schedule, remarks } =
-                TargetFlags::from_arg_matches(&matches)?;
+            let TargetFlags { cpu, threads, schedule } = TargetFlags::from_arg_matches(&matches)?;
             let cores = available_parallelism().ok().filter(|_| flags.emit.is_none());
             flags.target = flags
                 .target
                 .with_threads(threads.map_or(cores.map_or(1, usize::from), usize::from));
-            (flags.target.cpu, flags.schedule, flags.remarks) = (cpu, schedule, remarks);
+            (flags.target.cpu, flags.schedule) = (cpu, schedule);
+        }
+        if chapter.holds_remarks() {
+            flags.remarks = RemarkFlags::from_arg_matches(&matches)?.remarks;
         }
         let complaint = match (&flags.emit, flags.product(), &flags.out) {
             _ if flags.schedule.is_some()
@@ -263,6 +269,9 @@ fn command(chapter: &Chapter) -> Command {
     emit.extend(chapter.export.map(|it| PossibleValue::new(it.name).help(it.about)));
     if chapter.optimizes() {
         command = TargetFlags::augment_args(command);
+    }
+    if chapter.holds_remarks() {
+        command = RemarkFlags::augment_args(command);
     }
     let command = command
         .no_binary_name(true)

@@ -24,7 +24,7 @@ const LANGUAGES: &[Language] = &[
     },
     Language { dialect: "nn", format: Some(ONNX), chapters: &["ch09"] },
     Language { dialect: "tosa", format: None, chapters: &["ch10"] },
-    Language { dialect: "bril", format: Some(BRIL), chapters: &["ch11"] },
+    Language { dialect: "bril", format: Some(BRIL), chapters: &["ch11", "ch13"] },
     Language { dialect: "toy", format: Some(TOY), chapters: &["ch12"] },
 ];
 
@@ -39,8 +39,8 @@ pub fn add(mut error: Error, chapter: &str, file: &Path, text: &str) -> Error {
         && !found.iter().any(|(language, _)| is_own(language))
     {
         let takers = match language.chapters {
-            [first, .., last] => format!("one of {first} to {last}"),
-            one => one.concat(),
+            [first, _, .., last] => format!("one of {first} to {last}"),
+            few => few.join(" or "),
         };
         let message = format!("{what}, which {chapter} does not take; use {takers}");
         error.notes.push(Note { message, place: None });

@@ -12,6 +12,7 @@ pub mod ch09;
 pub mod ch10;
 pub mod ch11;
 pub mod ch12;
+pub mod ch13;
 
 /// Ends a check with a complaint, unless the condition holds.
 macro_rules! require {

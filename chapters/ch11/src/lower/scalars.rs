@@ -5,6 +5,7 @@ use mountain_goat_bridge::{Builder, Op, Value};
 
 use super::checks::{call_once_defined, require};
 use super::{cast, int};
+use crate::bril::may_fail;
 
 pub fn lower<'c>(b: &Builder<'c>, op: Op<'c>, operands: &[Value<'c>]) -> Value<'c> {
     let (x, y, result) = (operands[0], operands[operands.len() - 1], op.result(0).r#type());
@@ -18,9 +19,10 @@ pub fn lower<'c>(b: &Builder<'c>, op: Op<'c>, operands: &[Value<'c>]) -> Value<'
         name @ ("clt" | "cgt" | "cle" | "cge") => b.cmpi(&format!("u{}", &name[1..]), x, y),
         name @ ("feq" | "flt" | "fgt" | "fle" | "fge") => b.cmpf(&format!("o{}", &name[1..]), x, y),
         "not" => b.cmpi("eq", x, b.zero(result)),
-        "div" => divide(b, x, y),
+        "div" => divide(b, x, if may_fail(op) { checked_divisor(b, y) } else { y }),
         "char2int" => cast(b, "arith.extui", x, result),
-        "int2char" => cast(b, "arith.trunci", checked_code_point(b, x), result),
+        "int2char" if may_fail(op) => cast(b, "arith.trunci", checked_code_point(b, x), result),
+        "int2char" => cast(b, "arith.trunci", x, result),
         "float2bits" | "bits2float" => cast(b, "arith.bitcast", x, result),
         name => unreachable!("`bril.{name}` has a lowering of its own"),
     }
@@ -28,7 +30,6 @@ pub fn lower<'c>(b: &Builder<'c>, op: Op<'c>, operands: &[Value<'c>]) -> Value<'
 
 /// The lowest integer divided by -1 wraps around, where the CPU would trap.
 fn divide<'c>(b: &Builder<'c>, x: Value<'c>, y: Value<'c>) -> Value<'c> {
-    require(b, b.cmpi("ne", y, int(b, 0)), "division by zero");
     let quotient = call_once_defined(b, "mg.divide", &[x, y], Some(x.r#type()), |b, arguments| {
         let (x, y, negate, divide) =
             (arguments[0], arguments[1], b.new_block(&[]), b.new_block(&[]));
@@ -38,6 +39,11 @@ fn divide<'c>(b: &Builder<'c>, x: Value<'c>, y: Value<'c>) -> Value<'c> {
         divide.op("llvm.return").operand(divide.binary("arith.divsi", x, y)).insert();
     });
     quotient.expect("the call has a result")
+}
+
+fn checked_divisor<'c>(b: &Builder<'c>, y: Value<'c>) -> Value<'c> {
+    require(b, b.cmpi("ne", y, int(b, 0)), "division by zero");
+    y
 }
 
 /// Unicode ends at 0x10FFFF, and has no characters from 0xD800 to 0xDFFF.

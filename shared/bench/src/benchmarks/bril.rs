@@ -19,7 +19,7 @@ const ROUNDS: usize = 7;
 const IMPORT_ROUNDS: usize = 3;
 
 /// The name of a program, its folder among Bril's benchmarks, and its arguments.
-const PROGRAMS: &[(&str, &str, &str)] = &[
+pub const PROGRAMS: &[(&str, &str, &str)] = &[
     ("ackermann", "core", "3 10"),
     ("mat-mul", "mem", "500 109658"),
     ("primes-between", "core", "1 50000"),
@@ -31,14 +31,26 @@ fn run(bench: &Workbench) -> Result<String> {
     Ok(format!("{}\n{}", against_c(bench, &ch11)?, import(bench, &ch11)?))
 }
 
+/// Bril's own benchmarks, if there is a copy.
+pub fn corpus() -> Option<PathBuf> {
+    env::var_os("MG_CORPUS").map(|it| PathBuf::from(it).join("bril"))
+}
+
+/// The file of one of the [`PROGRAMS`].
+pub fn program(name: &str, folder: &str) -> PathBuf {
+    let folder = corpus().map_or(root().join("shared/examples/bril"), |it| it.join(folder));
+    folder.join(format!("{name}.bril"))
+}
+
+pub fn provenance() -> &'static str {
+    corpus().map_or("those in `shared/examples/bril`", |_| "Bril's own benchmarks")
+}
+
 fn against_c(bench: &Workbench, ch11: &Path) -> Result<String> {
-    let corpus = env::var_os("MG_CORPUS").map(|it| PathBuf::from(it).join("bril"));
     let figures = ["C", "`--unchecked`", "ratio", "checked", "ratio"];
     let mut table = Table::new(&["program", "arguments"], &figures);
     for (name, folder, arguments) in PROGRAMS {
-        let folder = corpus.as_ref().map(|it| it.join(folder));
-        let bril =
-            folder.unwrap_or(root().join("shared/examples/bril")).join(format!("{name}.bril"));
+        let bril = program(name, folder);
         let c = root().join(format!("shared/bench/src/benchmarks/bril/{name}.c"));
         let compile = |label: &str, compiler: &Path, source: &Path, flags: &[&str]| -> Result<_> {
             output(
@@ -62,12 +74,11 @@ fn against_c(bench: &Workbench, ch11: &Path) -> Result<String> {
             &ratio(&checked, &c),
         ]);
     }
-    let programs = corpus.map_or("those in `shared/examples/bril`", |_| "Bril's own benchmarks");
     Ok(formatdoc! {"
         {table}
         Wall-clock time of an executable from start to exit: the median of {ROUNDS} runs, taken in turn after
-        a warm-up. A ratio is to the time of C at `clang -O2`. The Bril programs are {programs}.
-    "})
+        a warm-up. A ratio is to the time of C at `clang -O2`. The Bril programs are {}.
+    ", provenance()})
 }
 
 fn import(bench: &Workbench, ch11: &Path) -> Result<String> {
@@ -87,7 +98,7 @@ fn import(bench: &Workbench, ch11: &Path) -> Result<String> {
 }
 
 /// Each link of the chain has four blocks.
-fn long_function(blocks: usize) -> String {
+pub fn long_function(blocks: usize) -> String {
     let link = |i| {
         formatdoc! {"
             .head{i}:

@@ -26,7 +26,7 @@ template <> struct mlir::FieldParser<llvm::APFloat> {
 namespace bridge {
 
 // The hooks are null unless the dialect has an `Inline`.
-void addInliner(Dialect *, Function *mayInline, Function *convert);
+void addInliner(Dialect *, Function *mayInline, Function *convert, Function *jump);
 
 inline OpFoldResult fold(Function *hook, Operation *op, ArrayRef<Attribute> constants) {
   Answer answer(hook, op, constants);

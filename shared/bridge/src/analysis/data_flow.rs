@@ -38,6 +38,12 @@ pub trait ForwardAnalysis {
     fn start(&self, _value: Value) -> Self::Lattice {
         Lattice::top()
     }
+
+    /// Where values meet, as at a block's argument, a fact has grown from `old` to `joined` after so
+    /// many earlier changes. This may give one that is larger still, so that a loop settles soon.
+    fn widen(&self, _old: &Self::Lattice, joined: Self::Lattice, _changes: usize) -> Self::Lattice {
+        joined
+    }
 }
 
 /// What an analysis has found.
@@ -156,15 +162,18 @@ unsafe extern "C" fn transfer<A: ForwardAnalysis>(call: &mut Call) -> bool {
 }
 
 unsafe extern "C" fn join<A: ForwardAnalysis>(call: &mut Call) -> bool {
-    // SAFETY: C++ passes the run, the number of a value's fact, and that of another.
-    let (run, (old, other)): (_, (Id, Id)) = unsafe { (Run::<A>::take(call), call.take()) };
+    // SAFETY: C++ passes the run, the number of a value's fact, that of another, and whether the
+    // transfer function has made that.
+    let (run, (old, other, is_result)): (_, (Id, Id, bool)) =
+        unsafe { (Run::<A>::take(call), call.take()) };
     let joined = shield(run.context, || {
         let Element { fact, changes } = run.get(old);
         let joined = fact.join(&run.get(other).fact);
         Ok(match () {
             _ if old == TOP || joined == fact => old,
             _ if changes >= A::Lattice::MAX_CHANGES => TOP,
-            _ => run.add(joined, changes + 1),
+            _ if is_result => run.add(joined, changes + 1),
+            _ => run.add(run.analysis.widen(&fact, joined, changes), changes + 1),
         })
     });
     call.reply(joined.unwrap_or(TOP))

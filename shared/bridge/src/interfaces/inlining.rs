@@ -10,6 +10,10 @@ use crate::{Builder, Op, Type, Value, ValueExt, ensure, ir};
 /// defaults. A terminator that returns from a function must be `ReturnLike`.
 #[diagnostic::on_unimplemented(note = "its ODS says `let hasInliner = 1`")]
 pub trait Inline {
+    /// The op that takes the place of a return, where the callee has several blocks. It has one
+    /// successor, and passes it all its operands.
+    const JUMP: &'static str = "cf.br";
+
     /// May one of the dialect's calls be replaced by the callee's body?
     fn may_inline_call(_call: Op, _callee: Op) -> bool {
         true
@@ -62,6 +66,10 @@ pub mod glue {
                 Ok(Some(cast))
             })
         }
+    }
+
+    pub unsafe fn jump<D: Inline>(call: &mut Call) -> bool {
+        call.reply(D::JUMP)
     }
 
     pub unsafe fn can_cast<V: Cast>(call: &mut Call) -> bool {

@@ -2,14 +2,17 @@
 
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
-use std::slice;
+use std::{ptr, slice};
 
 use melior::ir::{AttributeLike, TypeLike, ValueLike};
 use mlir_sys::*;
 
 use crate::callback::shield;
 use crate::module::parse;
-use crate::{Attribute, Context, Error, Op, Result, Type, Value, bail, ensure, ffi};
+use crate::{
+    Attribute, AttributeValue, Context, Editor, Error, Op, Result, Type, Value, bail, ensure, ffi,
+    trace,
+};
 
 /// The patterns of a PDLL file, from [`include_pdll!`](crate::include_pdll). A pass on functions that
 /// applies them must have [`PDL`](crate::upstream::PDL) in its `CREATES`.
@@ -78,7 +81,10 @@ impl Pdll {
             "a pass on functions that applies {} needs `PDL` in its `CREATES`",
             self.name
         );
-        let module = parse(context, self.name, self.compiled)?;
+        let mut module = parse(context, self.name, self.compiled)?;
+        if trace::is_on() {
+            announce_names(&Editor::new(&mut module));
+        }
         let mut bindings = Vec::new();
         for op in Op::root(&module).descendants() {
             let blame = |error: Error| Error::new(error.message).at(op.location());
@@ -105,6 +111,8 @@ impl Pdll {
                     (ffi::string_ref(binding.name), (&raw const *binding).cast_mut());
                 mlirPDLPatternModuleRegisterConstraintFunction(raw, name, Some(apply), data.cast());
             }
+            let name = ffi::string_ref(ANNOUNCE);
+            mlirPDLPatternModuleRegisterRewriteFunction(raw, name, Some(announce), ptr::null_mut());
             Ok(Loaded { raw, _bindings: bindings })
         }
     }
@@ -119,6 +127,39 @@ impl Pdll {
             (kinds(call.operands().collect())?, kinds(call.results().collect())?);
         Ok(Binding { name, native, arguments, results, context })
     }
+}
+
+const ANNOUNCE: &str = "bridge.announce";
+
+/// Upstream drops a pattern's name when it compiles it. So each rewrite first tells the trace.
+fn announce_names(module: &Editor) {
+    for pattern in module.root().children() {
+        let first = pattern.children().pop().and_then(|it| it.children().into_iter().next());
+        let Some((name, first)) = pattern.attribute::<String>("sym_name").zip(first) else {
+            continue;
+        };
+        let b = module.before(first);
+        // SAFETY: the context is alive, and has loaded the dialect of these ops.
+        let handle = unsafe { Type::from_raw(mlirPDLAttributeTypeGet(b.context().to_raw())) };
+        let name = b.op("pdl.attribute").attribute("value", name).value(handle);
+        b.op("pdl.apply_native_rewrite")
+            .attribute("name", ANNOUNCE.to_owned())
+            .operand(name)
+            .insert();
+    }
+}
+
+unsafe extern "C" fn announce(
+    _: MlirPatternRewriter,
+    _: MlirPDLResultList,
+    _: usize,
+    values: *mut MlirPDLValue,
+    _: *mut c_void,
+) -> MlirLogicalResult {
+    // SAFETY: `announce_names` has made the call, with one attribute.
+    let name = unsafe { Attribute::from_raw(mlirPDLValueAsAttribute(*values)) };
+    trace::pattern(&String::from_attribute(name).unwrap_or_default(), true);
+    MlirLogicalResult { value: 1 }
 }
 
 /// A `PDLPatternModule`, with its Rust functions.

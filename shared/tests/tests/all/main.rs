@@ -22,6 +22,7 @@ mod optimizer;
 mod oracle;
 mod output_files;
 mod own_dialect;
+mod pass_tools;
 mod programs;
 mod support;
 mod tensor_files;

@@ -16,13 +16,14 @@ fn the_error_says_what_the_file_is_and_which_chapter_takes_it() {
         ("nn.mlir", "these are `nn` ops", "ch09"),
         (onnx, "this is an ONNX model", "ch09"),
         ("tosa.mlir", "these are `tosa` ops", "ch10"),
-        ("bril.mlir", "these are `bril` ops", "ch11"),
-        (bril, "this is a Bril program", "ch11"),
+        ("bril.mlir", "these are `bril` ops", "ch11 or ch13"),
+        (bril, "this is a Bril program", "ch11 or ch13"),
         ("toy.mlir", "these are `toy` ops", "ch12"),
         (toy, "this is a Toy program", "ch12"),
     ] {
-        for chapter in
-            ["ch08", "ch09", "ch10", "ch11", "ch12"].into_iter().filter(|&it| it != taker)
+        for chapter in ["ch08", "ch09", "ch10", "ch11", "ch12", "ch13"]
+            .into_iter()
+            .filter(|it| !taker.contains(it))
         {
             let outcome = shell.run(&format!("{chapter} {file}"));
             assert_ne!(outcome.status, 0);

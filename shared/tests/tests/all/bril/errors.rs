@@ -73,7 +73,6 @@ fn arguments_must_fit_main() {
         ("99999999999999999999 true 1 a", "must be an int"),
         ("-9223372036854775809 true 1 a", "must be an int"),
         ("1 true nan a", "must be a float"),
-        ("-p 1 true 1 a", "`-p` is not supported"),
         ("1 yes 1 a", "must be true or false"),
         ("1 true one a", "must be a float"),
         ("1 true 1 ab", "must be one character"),

@@ -2,11 +2,10 @@
 //!
 //! `BRIL_ROUNDS` multiplies the number of both.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 
-use ch11::syntax::{Code, Literal, Program};
+use ch11::syntax::Program;
 use fastrand::Rng;
 use mountain_goat_driver::Compilation;
 
@@ -58,7 +57,7 @@ const PIECES: &[&str] = &[
     "99999999999999999999",
 ];
 
-fn rounds(usual: u64) -> Range<u64> {
+pub fn rounds(usual: u64) -> Range<u64> {
     0..usual * std::env::var("BRIL_ROUNDS").map_or(1, |it| it.parse().unwrap())
 }
 
@@ -168,7 +167,7 @@ fn a_long_function_with_a_loop_and_a_result_is_split_too() {
 }
 
 /// Blocks that branch anywhere, until some fuel runs out. `d` may be read before it is assigned.
-fn tangled(random: &mut Rng, blocks: Range<usize>) -> String {
+pub fn tangled(random: &mut Rng, blocks: Range<usize>) -> String {
     let mut text = "@main { fuel: int = const 40; one: int = const 1; \
                     a: int = const 2; b: int = const 3; c: int = const 5;\n"
         .to_owned();
@@ -195,32 +194,8 @@ fn tangled(random: &mut Rng, blocks: Range<usize>) -> String {
     text + ".end: print a b c; d: int = const 0; }"
 }
 
-/// What [`tangled`]'s program prints, and its exit status.
+/// What a program without arguments prints, and its exit status.
 fn interpret(program: &Program) -> (String, i32) {
-    let code = &program.functions[0].code;
-    let find = |label: &String| {
-        code.iter().position(|it| matches!(it, Code::Label(name, _) if name == label)).unwrap()
-    };
-    let (mut variables, mut printed, mut next) = (HashMap::<&String, i64>::new(), String::new(), 0);
-    while let Some(line) = code.get(next) {
-        next += 1;
-        let Code::Instruction(it) = line else { continue };
-        let Some(args) =
-            it.args.iter().map(|it| variables.get(it).copied()).collect::<Option<Vec<_>>>()
-        else {
-            return (printed, 2);
-        };
-        let mut assign = |value| _ = variables.insert(it.dest.as_ref().unwrap(), value);
-        match (&*it.op, it.value) {
-            (_, Some(Literal::Int(value))) => assign(value),
-            ("add", _) => assign(args[0].wrapping_add(args[1])),
-            ("sub", _) => assign(args[0].wrapping_sub(args[1])),
-            ("mul", _) => assign(args[0].wrapping_mul(args[1])),
-            ("lt", _) => assign((args[0] < args[1]).into()),
-            ("jmp", _) => next = find(&it.labels[0]),
-            ("br", _) => next = find(&it.labels[usize::from(args[0] == 0)]),
-            _ => printed += &(args.iter().map(i64::to_string).collect::<Vec<_>>().join(" ") + "\n"),
-        }
-    }
-    (printed, 0)
+    let run = super::interpreter::run(program, &[]);
+    (run.printed, if run.failure.is_some() { 2 } else { 0 })
 }

@@ -56,6 +56,8 @@ fn reach<'a>(packages: &'a [Package], name: &str) -> BTreeSet<&'a str> {
 fn may_depend(from: &Package, on: &Package) -> bool {
     match (&*from.home, &*on.home) {
         _ if from.name == "mountain-goat-tests" => true,
+        // It optimizes the programs of that front end.
+        _ if (&*from.name, &*on.name) == ("ch13", "ch11") => true,
         ("chapters", "chapters") => on.name < from.name && !FRONT_ENDS.contains(&&*on.name),
         ("chapters" | "shared", home) => home == "shared",
         _ => true,

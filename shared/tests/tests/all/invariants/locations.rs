@@ -21,6 +21,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("ch10", "--example conv -O2"),
     ("ch11", "../../shared/examples/bril/walk.bril"),
     ("ch12", "../../shared/examples/toy/power.toy"),
+    ("ch13", "../../shared/examples/bril/divisors.bril"),
 ];
 
 /// Programs in which every op and every weight has a part in the result.
@@ -60,7 +61,7 @@ fn only_constants_and_shared_helpers_lack_a_location() {
             let ops: Vec<_> = lines.filter(|it| it.text.trim_start().starts_with('%')).collect();
             assert!(!ops.is_empty(), "`{name} {words}` has no ops at `{}`", stage.name);
             for Line { text, origins } in ops {
-                let is_located = !origins.is_empty() || text.contains(".constant");
+                let is_located = !origins.is_empty() || text.contains(".const");
                 assert!(is_located, "`{name} {words}` at `{}`: {text}", stage.name);
             }
         }
