@@ -56,8 +56,8 @@ impl<'c> Edge<'c> {
 }
 
 /// `bril.jmp ^target(passed)`
-pub fn jump<'c>(b: &Builder<'c>, target: Block<'c>, passed: Vec<Value<'c>>) {
-    b.op("bril.jmp").operands(passed).successor(target).insert();
+pub fn jump<'c>(b: &Builder<'c>, target: Block<'c>, passed: Vec<Value<'c>>) -> Edge<'c> {
+    Edge { branch: b.op("bril.jmp").operands(passed).successor(target).insert(), way: 0 }
 }
 
 /// `--split-edges`

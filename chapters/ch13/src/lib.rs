@@ -21,6 +21,7 @@ mod cost;
 mod count;
 mod edges;
 mod export;
+mod funnel;
 mod graph;
 mod hide;
 mod hoist;
@@ -42,14 +43,14 @@ pub use export::export;
 pub const OPTIMIZING: &[Stage] = &[
     Stage::new("bril", "the program in SSA form", "check-bril-program"),
     step("guarded", "with a branch wherever a value may be undefined", "guard-undefined"),
-    step("folded", "after upstream's folding and CSE", "sccp, canonicalize, cse"),
+    step("folded", "after upstream's folding and CSE", "limit-edges, sccp, canonicalize, cse"),
     // The inliner would empty a private function that it is done with, which `bril.func` does not allow.
     step("inlined", "with short functions inlined", "inline, hide-functions, symbol-dce, sccp, cse"),
     step("simplified", "with fewer blocks and branches", "simplify-branches, cse"),
     step("rewritten", "after algebraic identities", "apply-identities, cse"),
     step("reused", "with nothing loaded or divided twice", "reuse-results, canonicalize, cse"),
     step("narrowed", "with what each branch tells of its operands", "split-edges, narrow-at-branches"),
-    step("decided", "without what ranges show to be needless", "decide-by-ranges, simplify-branches, cse"),
+    step("decided", "without what ranges show to be needless", "limit-edges, decide-by-ranges, simplify-branches, cse"),
     step("hoisted", "with invariant ops before their loops", "split-edges, hoist-invariants, cse"),
     step("placed", "with each constant where it runs least often", "place-constants"),
 ];
@@ -70,6 +71,7 @@ const fn step(name: &'static str, summary: &'static str, passes: &'static str) -
 pub fn registry() -> Registry {
     ch11::registry()
         .pass::<undefined::GuardUndefined>()
+        .pass::<funnel::LimitEdges>()
         .pass::<hide::HideFunctions>()
         .pass::<branches::SimplifyBranches>()
         .pass::<identities::ApplyIdentities>()

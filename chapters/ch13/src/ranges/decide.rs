@@ -1,6 +1,6 @@
 //! What the ranges are for.
 
-use ch11::bril::{self, BrilOp, NEVER_FAILS, constant};
+use ch11::bril::{self, BrilOp, IdOp, NEVER_FAILS, constant};
 use ch11::syntax::Literal;
 use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result, Statistic};
 
@@ -37,9 +37,18 @@ impl Pass for DecideByRanges {
                 _ => {}
             }
         }
+        // ANCHOR_END: run
+        drop_new_names(module);
         Ok(())
     }
-    // ANCHOR_END: run
+}
+
+/// Folding would do this too, but from the last to the first, and so move each use many times.
+fn drop_new_names(module: &mut Editor) {
+    for copy in module.root().find_all::<IdOp>() {
+        module.replace_uses(copy.result(), copy.input());
+    }
+    module.erase_unused(|op| op.view::<IdOp>().is_some());
 }
 
 fn decide_branch<'c>(module: &'c Editor, branch: Op<'c>, condition: Range) {

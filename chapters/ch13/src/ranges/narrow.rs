@@ -1,7 +1,7 @@
 //! Puts what a branch tells of a value where a sparse analysis can see it.
 //!
 //! The solver keeps one fact for each value. So behind a branch the value gets a new name, a `bril.id`
-//! with the range that the branch has tested for. Folding takes these out again.
+//! with the range that the branch has tested for. `--decide-by-ranges` takes these out again.
 
 use std::collections::HashMap;
 

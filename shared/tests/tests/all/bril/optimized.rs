@@ -197,6 +197,20 @@ fn empty_loops_libraries_and_infinities_survive() {
 }
 
 #[test]
+fn very_many_edges_to_one_block_each_keep_their_value() {
+    let exit = |i| format!("k: int = const {i}; c: bool = lt x k; br c .end .b{i}; .b{i}:");
+    let text =
+        format!("@main(x: int) {{ {} .end: print k; }}", String::from_iter((0..1_100).map(exit)));
+    let program = Program::parse("p.bril", &text).unwrap();
+    for passes in ["limit-edges", &all_passes()] {
+        let optimized = after(passes, &program).1;
+        for (x, k) in [(-1, 0), (31, 32), (1_050, 1_051), (5_000, 1_099)] {
+            assert_eq!(interpreter::run(&optimized, &[x]).printed, format!("{k}\n"));
+        }
+    }
+}
+
+#[test]
 fn inlining_does_not_explode() {
     let level = |i| {
         format!(
