@@ -79,7 +79,7 @@ fn known_on_entry<'c>(node: &Node<'c>) -> Vec<(Value<'c>, Range)> {
 }
 
 // ANCHOR: implied
-/// What follows if a condition is true, or false.
+/// What follows if a condition is true, or false. The identities have left no `gt` or `ge`.
 fn implied(condition: Value, holds: bool, depth: usize) -> Vec<(Value, Range)> {
     let op = condition.defining_op().filter(|_| depth > 0).and_then(|op| op.view());
     let both = |x, y| [x, y].map(|operand| implied(operand, holds, depth - 1)).concat();
