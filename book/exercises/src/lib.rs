@@ -7,6 +7,8 @@
 //!    and add a row to the file's `EXERCISES`. A new chapter's rows join [`all`].
 //! 3. Describe it in `book/src/exercises/chNN.md`.
 //! 4. If a wrong answer could pass for a right one, add it to `mistakes.rs`.
+//! 5. Record its output with `CI=true ./run-all.sh accept`. Without `CI`, the snapshots of exercises are
+//!    not compared, since a reader may have solved some.
 //!
 //! The tests then require that the solution passes, that each mistake is refused and, where `CI` is
 //! set, that the starter fails.
