@@ -45,8 +45,10 @@ def Nn_MapOp : Nn_Op<"map", (ins Variadic<Nn_Tensor>:$inputs, StrAttr:$function)
   let description = [{
     The inputs and the result have one shape. The functions are:
 
-    - on floats, `ceil`, `cos`, `erf`, `exp`, `floor`, `log`, `neg`, `pow`,
-      `sin`, `sqrt` and `tanh`;
+    - on floats, `acos`, `asin`, `atan`, `ceil`, `cos`, `cosh`, `erf`, `exp`,
+      `floor`, `log`, `neg`, `pow`, `sin`, `sinh`, `sqrt`, `tan` and `tanh`;
+      `round`, which takes a tie to the even number; and `rem`, which has the
+      sign of its first input;
     - on numbers, `abs`, `add`, `sub`, `mul` and `div`. Integers wrap around,
       and their division truncates. One by zero, or one that overflows, is an error;
     - on anything, `max` and `min`, which keep NaN; `equal`, `less` and

@@ -1,12 +1,18 @@
 //! From a [`Model`] to a function of `nn` ops.
 
+mod attention;
 mod call;
+mod einsum;
 mod elementwise;
+mod functions;
+mod indexing;
 mod known;
 mod layers;
+mod normalize;
 mod order;
 mod rearrange;
 mod reductions;
+mod resize;
 mod signature;
 mod table;
 mod windows;

@@ -96,6 +96,26 @@ impl<'a, 'c> Call<'a, 'c> {
         self.known(index)?.map(|all| all.into_iter().map(integer).collect()).transpose()
     }
 
+    /// Likewise, for an input that is one integer.
+    pub fn known_integer(&self, index: usize) -> Result<Option<i64>> {
+        match self.known_integers(index)?.as_deref() {
+            None => Ok(None),
+            Some(&[only]) => Ok(Some(only)),
+            Some(_) => bail!("needs a single number as its input {index}"),
+        }
+    }
+
+    /// An input of either type of indices, as `i64`.
+    pub fn indices(&self, index: usize) -> Result<Term<'c>> {
+        let indices = self.input(index)?;
+        let element = indices.element();
+        ensure!(
+            matches!(element, DType::I32 | DType::I64),
+            "needs integers as indices, but has {element}"
+        );
+        indices.cast(DType::I64)
+    }
+
     /// Integers that were an attribute until some opset, and have been an input since.
     pub fn moved(&self, name: &str, since: i64, index: usize) -> Result<Option<Vec<i64>>> {
         if self.opset < since { self.integers(name) } else { self.known_integers(index) }
@@ -128,6 +148,28 @@ impl<'a, 'c> Call<'a, 'c> {
             if let &Attribute::Float(it) = it { Some(it) } else { None }
         })?;
         Ok(given.unwrap_or(default).into())
+    }
+
+    pub fn float_list(&self, name: &str) -> Result<Option<Vec<f32>>> {
+        self.typed(name, "floats", |it| {
+            if let Attribute::Floats(it) = it { Some(it.clone()) } else { None }
+        })
+    }
+
+    pub fn text(&self, name: &str) -> Result<Option<String>> {
+        self.typed(name, "a text", |it| {
+            if let Attribute::Text(it) = it { Some(it.clone()) } else { None }
+        })
+    }
+
+    /// An attribute that must be there, and counts something.
+    pub fn positive(&self, name: &str) -> Result<usize> {
+        let given = required(self.integer(name)?, name)?;
+        ensure!(
+            (1..1 << 31).contains(&given),
+            "needs a positive `{name}` below 2^31, but has {given}"
+        );
+        Ok(given as usize)
     }
 
     pub fn flag(&self, name: &str, default: bool) -> Result<bool> {

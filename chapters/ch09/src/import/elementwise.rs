@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI};
 
 use mountain_goat_bridge::{Result, bail, ensure};
-use mountain_goat_tensor::DType::{Bool, F32, F64, I64};
+use mountain_goat_tensor::DType::{self, Bool, F32, F64, I64};
 use mountain_goat_tensor::Tensor;
 use nn::Number::{Float, Integer};
 use nn::{Operand, Term};
@@ -58,6 +58,10 @@ pub fn range<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 }
 
 pub fn cast<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    cast_to(call, required(call.element_type("to")?, "to")?)
+}
+
+pub fn cast_to<'c>(call: &Call<'_, 'c>, to: DType) -> Result<Term<'c>> {
     // These two matter only for 8-bit floats.
     if call.opset >= 19 {
         call.integer("saturate")?;
@@ -65,7 +69,7 @@ pub fn cast<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     if call.opset >= 24 {
         call.word("round_mode", &["up", "down", "nearest"])?;
     }
-    call.input(0)?.cast(required(call.element_type("to")?, "to")?)
+    call.input(0)?.cast(to)
 }
 
 /// The bounds were attributes until opset 11.
@@ -154,6 +158,10 @@ pub fn power<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 
 pub fn reciprocal(x: Term) -> Result<Term> {
     1.0.beside(x)?.div(x)
+}
+
+pub fn sigmoid(x: Term) -> Result<Term> {
+    reciprocal(x.apply("neg")?.apply("exp")?.add(1.0)?)
 }
 
 /// `log(1 + exp(x))`, in a form that cannot overflow.

@@ -6,6 +6,7 @@ use nn::{Term, shapes};
 
 use super::call::Call;
 use super::elementwise::reciprocal;
+use super::normalize::stashed;
 use super::reductions::mean;
 
 /// numpy's `matmul`: a vector is a matrix for the moment, and the batch axes broadcast.
@@ -119,10 +120,7 @@ impl<'c> Statistics<'c> {
 pub fn layer_normalization<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     let input = call.floats()?;
     let axes: Vec<_> = (call.axis(input, -1)?..input.rank()).collect();
-    let stash = call.element_type("stash_type")?.unwrap_or(F32);
-    ensure!(stash.is_float(), "needs a type of floats as its `stash_type`, but has {stash}");
-    // The statistics are never computed with fewer digits than the input has.
-    let x = if stash == F64 { input.cast(F64)? } else { input };
+    let (x, stash) = (stashed(call)?, call.element_type("stash_type")?.unwrap_or(F32));
 
     let average = mean(x, &axes, true)?;
     let centred = x.sub(average)?;

@@ -1,7 +1,6 @@
 //! Operators that move elements and compute nothing.
 
 use mountain_goat_bridge::{Result, bail, ensure};
-use mountain_goat_tensor::DType::{I32, I64};
 use nn::{Operand, Term, shapes};
 
 use super::call::{self, Call, required};
@@ -90,6 +89,60 @@ pub fn transpose<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     x.transpose(call.for_each_axis("perm")?.unwrap_or_else(|| (0..x.rank() as i64).rev().collect()))
 }
 
+pub fn tile<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let repeats = call::sizes(&required(call.known_integers(1)?, "repeats")?, "repeats")?;
+    let mut x = call.input(0)?;
+    ensure!(repeats.len() == x.rank(), "needs {} repeats, but has {repeats:?}", x.rank());
+    for (axis, &count) in repeats.iter().enumerate().filter(|&(_, &count)| count != 1) {
+        let sizes = x.sizes();
+        let with = |middle: &[usize]| [&sizes[..axis], middle, &sizes[axis + 1..]].concat();
+        let repeated =
+            x.reshape(&with(&[1, sizes[axis]]))?.broadcast(&with(&[count, sizes[axis]]))?;
+        x = repeated.reshape(&with(&[count * sizes[axis]]))?;
+    }
+    Ok(x)
+}
+
+pub fn depth_to_space<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let (x, [batch, channels, height, width], side) = in_blocks(call)?;
+    ensure!(
+        channels % (side * side) == 0,
+        "cannot make blocks of {side} by {side} from {channels} channels"
+    );
+    let depth = channels / (side * side);
+    let spread = match call.opset >= 11 && call.word("mode", &["DCR", "CRD"])? == "CRD" {
+        true => x
+            .reshape(&[batch, depth, side, side, height, width])?
+            .transpose(vec![0, 1, 4, 2, 5, 3])?,
+        false => x
+            .reshape(&[batch, side, side, depth, height, width])?
+            .transpose(vec![0, 3, 4, 1, 5, 2])?,
+    };
+    spread.reshape(&[batch, depth, height * side, width * side])
+}
+
+pub fn space_to_depth<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let (x, [batch, channels, height, width], side) = in_blocks(call)?;
+    ensure!(
+        height % side == 0 && width % side == 0,
+        "cannot cut {height} by {width} into blocks of {side}"
+    );
+    let order = match call.opset >= 28 && call.word("mode", &["DCR", "CRD"])? == "CRD" {
+        true => vec![0, 1, 3, 5, 2, 4],
+        false => vec![0, 3, 5, 1, 2, 4],
+    };
+    let (rows, columns) = (height / side, width / side);
+    let gathered = x.reshape(&[batch, channels, rows, side, columns, side])?.transpose(order)?;
+    gathered.reshape(&[batch, channels * side * side, rows, columns])
+}
+
+/// Some images, their sizes, and the side of a block.
+fn in_blocks<'c>(call: &Call<'_, 'c>) -> Result<(Term<'c>, [usize; 4], usize)> {
+    let x = call.input(0)?;
+    let Ok(sizes) = x.sizes().try_into() else { bail!("needs four axes, but has {}", x.rank()) };
+    Ok((x, sizes, call.positive("blocksize")?))
+}
+
 pub fn concat<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let parts = call.all_inputs()?;
     call.net.concat(&parts, call::axis(required(call.integer("axis")?, "axis")?, parts[0].rank())?)
@@ -119,13 +172,8 @@ pub fn split<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
 }
 
 pub fn gather<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
-    let (x, indices) = (call.input(0)?, call.input(1)?);
-    ensure!(
-        matches!(indices.element(), I32 | I64),
-        "needs integers as indices, but has {}",
-        indices.element()
-    );
-    x.gather(indices.cast(I64)?, call.axis(x, 0)?)
+    let x = call.input(0)?;
+    x.gather(call.indices(1)?, call.axis(x, 0)?)
 }
 
 pub fn slice<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {

@@ -4,7 +4,9 @@ use mountain_goat_bridge::{Result, ensure};
 use nn::{Number, Operand, Term, shapes};
 
 use super::call::{self, Call, required};
-use super::reductions::is_maximum;
+use super::reductions::{is_extreme, pad_axis};
+
+const AUTO_PADS: &[&str] = &["NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"];
 
 /// How a window slides over the axes after the batch and the channels.
 struct Window {
@@ -27,17 +29,82 @@ pub fn conv<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
         "cannot apply filters of the shape {shape:?}, in {groups} groups, to an input of the shape {:?}",
         x.sizes()
     );
-    if let Some(declared) = call.for_each_axis("kernel_shape")? {
+    let window = Window::of_filters(call, x, &shape)?;
+    with_bias(call, x.pad(&window.pads, 0.0)?.conv(filters, &window.strides, &window.dilations)?)
+}
+
+/// A convolution, with the filters turned round, of the input with zeros between its elements.
+pub fn conv_transpose<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let (mut x, filters) = (call.floats()?, call.input(1)?);
+    let (shape, groups) = (filters.sizes(), call.integer("group")?.unwrap_or(1) as usize);
+    ensure!(
+        x.rank() > 2
+            && x.rank() == shape.len()
+            && shape[0] == x.sizes()[1]
+            && shape[0].checked_rem(groups) == Some(0),
+        "cannot apply filters of the shape {shape:?}, in {groups} groups, to an input of the shape {:?}",
+        x.sizes()
+    );
+    let (window, count) = (Window::of_filters(call, x, &shape)?, x.rank() - 2);
+    let for_each_axis = |name| -> Result<_> {
+        let all = call.for_each_axis(name)?.map(|it| call::sizes(&it, name)).transpose()?;
+        let is_sane = |all: &Vec<usize>| all.len() == count && all.iter().all(|&it| it < 1 << 31);
         ensure!(
-            call::sizes(&declared, "kernel_shape")? == shape[2..],
-            "has filters of the shape {shape:?}, but a kernel_shape of {declared:?}"
+            all.iter().all(is_sane),
+            "needs a number below 2^31 for each of {count} axes as its `{name}`"
         );
+        Ok(all)
+    };
+    let (wanted, extra) = (
+        for_each_axis("output_shape")?,
+        for_each_axis("output_padding")?.unwrap_or(vec![0; count]),
+    );
+    let mode = call.word("auto_pad", AUTO_PADS)?;
+
+    for (i, axis) in (2..x.rank()).enumerate() {
+        let (length, stride) = (x.sizes()[axis], window.strides[i] as usize);
+        let reach = (window.sizes[i] - 1) * window.dilations[i] as usize;
+        ensure!(length > 0, "has no elements along axis {axis}");
+        x = spread(x, axis, stride)?;
+        let whole = (length - 1) * stride + 1 + reach + extra[i];
+        let fixed = wanted
+            .as_ref()
+            .map(|all| all[i])
+            .or(mode.starts_with("SAME").then_some(length * stride));
+        let [before, after] = window.pads[i];
+        let size = fixed.unwrap_or(whole.saturating_sub(before + after));
+        let start = match (fixed, mode) {
+            (None, _) => before,
+            (_, "SAME_UPPER") => whole.saturating_sub(size) / 2,
+            _ => whole.saturating_sub(size).div_ceil(2),
+        };
+        x = pad_axis(x, axis, [reach, (start + size).saturating_sub(length * stride)], 0.0)?;
+        x = x.slice(axis, start, 1, size + reach)?;
     }
-    let window =
-        Window::read(call, x, shape[2..].to_vec(), call.for_each_axis("dilations")?, false)?;
-    let sums = x.pad(&window.pads, 0.0)?.conv(filters, &window.strides, &window.dilations)?;
+    with_bias(call, x.conv(turned_round(filters, groups)?, &vec![1; count], &window.dilations)?)
+}
+
+/// Puts `stride - 1` zeros after each element.
+fn spread(x: Term, axis: usize, stride: usize) -> Result<Term> {
+    let mut sizes = x.sizes();
+    let apart = x.reshape(&[&sizes[..=axis], &[1], &sizes[axis + 1..]].concat())?;
+    let padded = pad_axis(apart, axis + 1, [0, stride - 1], 0.0)?;
+    sizes[axis] *= stride;
+    padded.reshape(&sizes)
+}
+
+/// Swaps each group's inputs and outputs, and reverses every other axis.
+fn turned_round(filters: Term, groups: usize) -> Result<Term> {
+    let shape = filters.sizes();
+    let (inputs, outputs, taps) = (shape[0] / groups, shape[1], shape[2..].iter().product());
+    let swapped = filters.reshape(&[groups, inputs, outputs, taps])?.transpose(vec![0, 2, 1, 3])?;
+    let reversed = swapped.gather(filters.net.integers((0..taps as i64).rev())?, 3)?;
+    reversed.reshape(&[&[groups * outputs, inputs], &shape[2..]].concat())
+}
+
+fn with_bias<'c>(call: &Call<'_, 'c>, sums: Term<'c>) -> Result<Term<'c>> {
     let Some(bias) = call.optional(2) else { return Ok(sums) };
-    sums.add(bias.reshape(&[vec![shape[0]], vec![1; x.rank() - 2]].concat())?)
+    sums.add(bias.reshape(&[vec![sums.sizes()[1]], vec![1; sums.rank() - 2]].concat())?)
 }
 
 pub fn max_pool<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
@@ -54,7 +121,7 @@ pub fn max_pool<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     let places = window.slide(offsets.reshape(&x.sizes())?, never, never)?;
     let wide = maximum.reshape(&[maximum.sizes(), vec![1; window.sizes.len()]].concat())?;
     let first =
-        is_maximum(taps, wide)?.select(places, never)?.reduce("min", &window.axes(taps), false)?;
+        is_extreme(taps, wide)?.select(places, never)?.reduce("min", &window.axes(taps), false)?;
     if !column_major {
         return Ok(vec![maximum, first]);
     }
@@ -84,6 +151,16 @@ pub fn average_pool<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 }
 
 impl Window {
+    fn of_filters(call: &Call, x: Term, shape: &[usize]) -> Result<Self> {
+        if let Some(declared) = call.for_each_axis("kernel_shape")? {
+            ensure!(
+                call::sizes(&declared, "kernel_shape")? == shape[2..],
+                "has filters of the shape {shape:?}, but a kernel_shape of {declared:?}"
+            );
+        }
+        Self::read(call, x, shape[2..].to_vec(), call.for_each_axis("dilations")?, false)
+    }
+
     /// `dilations_since` is the opset from which the operator has them.
     fn of_pool(call: &Call, dilations_since: i64) -> Result<Self> {
         let sizes = call::sizes(
@@ -123,7 +200,7 @@ impl Window {
                 && given.iter().all(|&it| is_sane(it + 1)),
             "needs positive sizes, strides and dilations, and those and its pads below 2^31"
         );
-        let mode = call.word("auto_pad", &["NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"])?;
+        let mode = call.word("auto_pad", AUTO_PADS)?;
         ensure!(
             mode == "NOTSET" || given.iter().all(|&it| it == 0),
             "has both pads and the auto_pad {mode}"

@@ -26,11 +26,29 @@ fn every_operator_case_passes() {
         cases += 1;
     }
     assert!(
-        cases > 450 && failures.is_empty(),
+        cases > 900 && failures.is_empty(),
         "{} of {cases} fail:\n{}",
         failures.len(),
         failures.join("\n")
     );
+}
+
+/// Small networks as PyTorch's two exporters write them, against what ONNX Runtime has given.
+#[test]
+fn exported_networks_give_their_outputs() {
+    let Some(root) = corpus("exported") else { return };
+    let mut failures = Vec::new();
+    let folders: Vec<_> = fs::read_dir(root).unwrap().map(|it| it.unwrap().path()).collect();
+    for folder in &folders {
+        let read = |kind| {
+            let files = (0..).map_while(|i| fs::read(folder.join(format!("{kind}_{i}.npy"))).ok());
+            Vec::from_iter(files.map(|it| npy::read(&it).unwrap()))
+        };
+        let outcome =
+            run(folder, [read("input"), read("output")], [1e-3, 1e-4], &Target::default());
+        failures.extend(outcome.err().map(|why| format!("{}: {why}", folder.display())));
+    }
+    assert!(!folders.is_empty() && failures.is_empty(), "{}", failures.join("\n"));
 }
 
 /// Each model, its input's mean and deviation, and how many of the 10,000 digits ONNX Runtime reads.
@@ -65,11 +83,7 @@ fn digit_models_are_as_accurate_as_under_onnx_runtime() {
 }
 
 /// Runs a folder with a `model.onnx` and a `test_data_set_0`. The tolerance is relative and absolute.
-pub fn run_case(
-    folder: &Path,
-    [relative, absolute]: [f64; 2],
-    target: &Target,
-) -> Result<(), String> {
+pub fn run_case(folder: &Path, tolerance: [f64; 2], target: &Target) -> Result<(), String> {
     let read = |kind| {
         let paths = (0..).map(|i| folder.join(format!("test_data_set_0/{kind}_{i}.pb")));
         paths
@@ -77,7 +91,15 @@ pub fn run_case(
             .map(|it| read_tensor(&it).unwrap())
             .collect::<Vec<_>>()
     };
-    let (inputs, expected) = (read("input"), read("output"));
+    run(folder, [read("input"), read("output")], tolerance, target)
+}
+
+fn run(
+    folder: &Path,
+    [inputs, expected]: [Vec<Tensor>; 2],
+    [relative, absolute]: [f64; 2],
+    target: &Target,
+) -> Result<(), String> {
     let results = ch09::compile(folder.join("model.onnx"), &inputs, target)
         .and_then(|function| function.call(&inputs.iter().map(Tensor::view).collect::<Vec<_>>()))
         .map_err(|error| error.message)?;

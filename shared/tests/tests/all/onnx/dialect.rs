@@ -19,7 +19,7 @@ fn each_op_checks_its_types() {
     let types = "!x = tensor<2x3xf32> !i = tensor<2xi64> !s = tensor<f32> !v = tensor<1x2x4xf32>";
     let window = "{strides = array<i64: 1>, dilations = array<i64: 1>}";
     for (op, cause) in [
-        (r#"map "tan" %x : (!x) -> !x"#, "has no function `tan`"),
+        (r#"map "gamma" %x : (!x) -> !x"#, "has no function `gamma`"),
         (r#"map "exp" %i : (!i) -> !i"#, "cannot apply `exp` to (i64)"),
         (r#"map "add" %x : (!x) -> !x"#, "cannot apply `add` to (f32)"),
         (r#"map "add" %x, %s : (!x, !s) -> !x"#, "makes [] of f32"),

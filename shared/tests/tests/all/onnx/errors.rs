@@ -6,27 +6,27 @@ use crate::support::{assert_contains, assert_lacks};
 #[test]
 fn unsupported_operators_are_all_in_one_message() {
     let graph = "(float[2] x) => (float[2] y) {
-        [first] a = Tan(x)  [fine] b = Relu(a)  [second] c = Tan(b)
+        [first] a = Det(x)  [fine] b = Relu(a)  [second] c = Det(b)
         [too_new] d = Gelu(c)  [foreign] y = com.example.Relu(d) }";
     let Some(shell) = shell_with(&[("m", graph)]) else { return };
-    let stderr = shell.fails("ch09 m.onnx", "at opset 17: Gelu, Tan, com.example.Relu").stderr;
-    for nodes in ["Tan is used by `first`, `second`", "`too_new`", "`foreign`"] {
+    let stderr = shell.fails("ch09 m.onnx", "at opset 17: Det, Gelu, com.example.Relu").stderr;
+    for nodes in ["Det is used by `first`, `second`", "`too_new`", "`foreign`"] {
         assert_contains(&stderr, nodes);
     }
     assert_lacks(&stderr, "fine");
-    assert_contains(&shell.stdout("ch09 m.onnx --emit proto"), "a = Tan(x)  # first");
+    assert_contains(&shell.stdout("ch09 m.onnx --emit proto"), "a = Det(x)  # first");
 }
 
 #[test]
 fn an_old_model_is_told_from_which_opset_its_operators_work() {
-    let graph = "opset 6 (float[2] x) => (float[2] y) { a = Add(x, x)  b = Tan(a)  y = Erf(b) }";
+    let graph = "opset 6 (float[2] x) => (float[2] y) { a = Add(x, x)  b = Det(a)  y = Erf(b) }";
     let Some(shell) = shell_with(&[("m", graph)]) else { return };
-    let stderr = shell.fails("ch09 m.onnx", "at opset 6: Add, Erf, Tan").stderr;
+    let stderr = shell.fails("ch09 m.onnx", "at opset 6: Add, Det, Erf").stderr;
     for advice in ["Add works from opset 7", "Erf works from opset 9", "convert_version(model, 9)"]
     {
         assert_contains(&stderr, advice);
     }
-    assert_lacks(&stderr, "Tan works");
+    assert_lacks(&stderr, "Det works");
 }
 
 #[test]
@@ -56,6 +56,15 @@ fn a_wrong_node_is_named_with_its_fault() {
         ("y = Conv(x, x)", "cannot apply filters"),
         ("y = MaxPool<kernel_shape = [2]>(x)", "for each axis"),
         (r#"y = Dropout(x, "", yes)"#, "is in training mode"),
+        ("y = ConvTranspose(x, x)", "cannot apply filters"),
+        (r#"y = Einsum<equation = "ij,ij,i">(x, x)"#, "has 2 inputs, but the equation"),
+        (r#"y = Einsum<equation = "ij,ji">(x, x)"#, "one name to axes of the sizes 3 and 2"),
+        (r#"y = Einsum<equation = "ij->k">(x)"#, "needs letters of its inputs"),
+        (r#"y = Resize(x, "", "", i)"#, "a scale or a size for each of 2 axes"),
+        (r#"y = Resize(x, "", "", huge)"#, "cannot resize axis 0 from 2 to 4000000000"),
+        ("y = Tile(x, i)", "needs 2 repeats"),
+        ("y = GatherElements(x, i)", "cannot index a tensor of the shape [2, 3]"),
+        ("y = DepthToSpace<blocksize = 2>(x)", "needs four axes"),
         ("y = Add(x, w)", "nothing defines the value `w`"),
         ("z = Relu(x)", "nothing defines the value `y`"),
         ("y = Relu(x) y = Neg(x)", "`y` is defined twice"),
@@ -108,6 +117,28 @@ fn a_check_at_run_time_names_its_node() {
     assert_contains(&outcome.stderr, "share");
     shell.fails("ch09 div.onnx --input [-2147483648,1] --input [-1,1]", "overflows");
     shell.fails("ch09 folded.onnx", "overflows");
+}
+
+/// As an offset into the whole tensor, each of these would be in range.
+#[test]
+fn an_index_is_checked_against_its_own_axis() {
+    let Some(shell) = shell_with(&[
+        (
+            "elements",
+            "(float[2, 2] x, int64[1, 2] i) => (float[1, 2] y) { [pick] y = GatherElements<axis = 1>(x, i) }",
+        ),
+        ("nd", "(float[2, 2] x, int64[1, 2] i) => (float[1] y) { [pick] y = GatherND(x, i) }"),
+    ]) else {
+        return;
+    };
+    for (model, picked) in [("elements", "[[1, 2]]\n"), ("nd", "[2]\n")] {
+        let run = format!("ch09 {model}.onnx --input 1,2,3,4 --input");
+        assert_eq!(shell.stdout(&format!("{run} 0,-1")), picked);
+        for indices in ["0,2", "0,-3"] {
+            let outcome = shell.fails(&format!("{run} {indices}"), "an index is out of range");
+            assert_contains(&outcome.stderr, "pick");
+        }
+    }
 }
 
 /// Each graph must fail with its cause.

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+import composed  # noqa: F401 (It adds to MAKERS.)
 import numpy as np
 from graph import Graph, Invalid
 from networks import convolutional, tangle, transformer

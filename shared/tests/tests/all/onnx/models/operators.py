@@ -43,6 +43,8 @@ def axes(g: Graph, rank: int, least: int = 1) -> list[int]:
     "Abs Ceil Cos Elu Erf Exp Floor Gelu HardSigmoid HardSwish Identity LeakyRelu Log Neg Not"
 )
 @makes("Reciprocal Relu Sigmoid Sin Softplus Sqrt Tanh")
+@makes("Acos Acosh Asin Asinh Atan Atanh Cosh IsInf IsNaN Mish Round Selu Sinh Size")
+@makes("Swish Tan ThresholdedRelu")
 def unary(g: Graph, name: str) -> list[Value]:
     x = g.numbers(shape(g))
     if x.dtype.kind == "f" and x.size > 8:
@@ -54,7 +56,7 @@ def unary(g: Graph, name: str) -> list[Value]:
 
 
 @makes(
-    "Add And Div Equal Greater GreaterOrEqual Less LessOrEqual Mul Or Sub Max Min Sum"
+    "Add And Div Equal Greater GreaterOrEqual Less LessOrEqual Mul Or Sub Max Min Sum Xor"
 )
 def broadcasting(g: Graph, name: str) -> list[Value]:
     whole, count = shape(g), g.randint(1, 4) if name in ("Max", "Min", "Sum") else 2
@@ -149,9 +151,9 @@ def reduce(g: Graph, name: str) -> list[Value]:
     return [g.op(name, x, axes=chosen, **g.flags("keepdims noop_with_empty_axes"))]
 
 
-@makes("ArgMax Flatten LogSoftmax Softmax")
+@makes("ArgMax ArgMin Flatten LogSoftmax Softmax")
 def along_an_axis(g: Graph, name: str) -> list[Value]:
-    x = g.tensor(shape(g, 1, empty=0.04 * (name != "ArgMax")))
+    x = g.tensor(shape(g, 1, empty=0.04 * ("Arg" not in name)))
     axis = g.choice([None, *axes(g, x.rank), *[x.rank] * (name == "Flatten")])
     return [g.op(name, x, axis=axis, **g.flags("keepdims select_last_index"))]
 
