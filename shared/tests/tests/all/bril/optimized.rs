@@ -138,6 +138,43 @@ fn the_identities_in_pdll_are_those_in_rust() {
     assert_eq!(ops, ["func", "const", "const", "add", "le", "lt", "print", "ret"]);
 }
 
+/// Every comparison of `x` with 3, and behind either way of it, every comparison with 2, 3 and 4.
+#[test]
+fn ranges_are_exact_at_their_bounds() {
+    let tests = |k| {
+        ["eq", "lt", "le", "gt", "ge"]
+            .map(|op| [format!("{op} x k{k}"), format!("{op} k{k} x")])
+            .concat()
+    };
+    let inner = [2, 3, 4].map(tests).concat();
+    let decide = |label: String| {
+        let one = |(i, test)| {
+            format!(
+                "c: bool = {test}; br c .{label}.y{i} .{label}.n{i}; .{label}.y{i}: print k2; .{label}.n{i}: print k3;"
+            )
+        };
+        String::from_iter(inner.iter().enumerate().map(one))
+    };
+    for outer in tests(3) {
+        let text = format!(
+            "@main(x: int) {{ k2: int = const 2; k3: int = const 3; k4: int = const 4;
+             c: bool = {outer}; br c .yes .no; .yes: {} ret; .no: {} }}",
+            decide("yes".into()),
+            decide("no".into())
+        );
+        let program = Program::parse("p.bril", &text).unwrap();
+        let (ir, optimized) = after(&all_passes(), &program);
+        assert!(
+            ir.matches("bril.br").count() < 2 * inner.len(),
+            "nothing is decided behind `{outer}`"
+        );
+        for x in 1..=5 {
+            let [is, should] = [&optimized, &program].map(|it| interpreter::run(it, &[x]).printed);
+            assert_eq!(is, should, "`{outer}` for {x}");
+        }
+    }
+}
+
 #[test]
 fn a_check_is_dropped_only_where_it_cannot_fail() {
     for (start, test, is_dropped) in
