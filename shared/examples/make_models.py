@@ -62,12 +62,12 @@ def lookup() -> ModelProto:
     return g.model({g.node("rows", "Gather", table, words): ["count", 2]})
 
 
-def softsign() -> ModelProto:
+def shrink() -> ModelProto:
     """Operators that chapter 9 lacks."""
     g = Graph()
-    first = g.node("first", "Softsign", g.input("x", [4]))
-    second = g.node("second", "Softsign", first)
-    return g.model({first: [4], g.node("sign", "Sign", second): [4]})
+    first = g.node("first", "Shrink", g.input("x", [2, 2]))
+    second = g.node("second", "Shrink", first)
+    return g.model({g.node("determinant", "Det", second): []})
 
 
 def block() -> ModelProto:
@@ -149,9 +149,9 @@ def main() -> None:
         "log-softmax": log_softmax(),
         "lookup": lookup(),
         "reshape": reshape(),
+        "shrink": shrink(),
         "softmax-11": softmax(11),
         "softmax-13": softmax(13),
-        "softsign": softsign(),
     }
     for name, model in models.items():
         onnx.save(model, HERE / f"onnx/{name}.onnx")

@@ -5,15 +5,19 @@ include "Bridge.td"
 
 def Nn_Dialect : Bridge_Dialect<"nn"> {
   let hasConstantMaterializer = 1;
+  let openEnum = "AnyOp";
   let description = [{
     `nn` is the few ops that neural networks are made of. Every size is static.
-    An element is `f32`, `f64`, a signed `i32` or `i64`, an unsigned `i8`, or a
-    Boolean `i1`. No op broadcasts, pads or converts unless that is its job.
+    No op broadcasts, pads or converts unless that is its job. An `i8` has no
+    sign, and a wider integer has one unless it says `ui`. An `i1` is a Boolean.
+    `f16` and `bf16` are only for storage: ops move them and cast them.
   }];
 }
 
-def Nn_Tensor : RankedTensorOf<[F32, F64, I1, I8, I32, I64], [HasStaticShapePred],
-                               "tensor of static shape">;
+def Nn_Tensor : RankedTensorOf<[F16, BF16, F32, F64, I1, I8, SI8, I16, UI16, I32, UI32, I64, UI64],
+                               [HasStaticShapePred]> {
+  let summary = "tensor of static shape";
+}
 
 class Nn_Op<string mnemonic, dag ins> : Op<Nn_Dialect, mnemonic, [Pure]> {
   let arguments = ins;
@@ -51,8 +55,12 @@ def Nn_MapOp : Nn_Op<"map", (ins Variadic<Nn_Tensor>:$inputs, StrAttr:$function)
       sign of its first input;
     - on numbers, `abs`, `add`, `sub`, `mul` and `div`. Integers wrap around,
       and their division truncates. One by zero, or one that overflows, is an error;
-    - on anything, `max` and `min`, which keep NaN; `equal`, `less` and
-      `less_equal`, which give `i1`; `select`; and `cast`.
+    - on integers, `and`, `or`, `xor`, `shift_left` and `shift_right`, which keeps
+      the sign. A shift by a negative number, or by the width or more, moves
+      every bit out;
+    - on numbers and Booleans, `max` and `min`, which keep NaN; and `equal`,
+      `less` and `less_equal`, which give `i1`;
+    - on anything, `select` and `cast`.
   }];
   let assemblyFormat = "$function $inputs attr-dict `:` functional-type($inputs, results)";
 }
@@ -105,6 +113,17 @@ def Nn_GatherOp : Nn_Op<"gather", (ins Nn_Tensor:$input, Nn_Tensor:$indices, I64
   }];
 }
 
+def Nn_ScatterOp : Nn_Op<"scatter", (ins Nn_Tensor:$input, Nn_Tensor:$indices, Nn_Tensor:$updates,
+    Bridge_OneOf<["replace", "add", "mul", "max", "min"]>:$function)> {
+  let summary = "a matrix with some rows changed";
+  let description = [{
+    Each row of `updates` in turn replaces the row of `input` that its index
+    names, or is combined with it. Indices are as for `nn.gather`, and have rank 1.
+  }];
+  let assemblyFormat = "$function operands attr-dict `:` functional-type(operands, results)";
+  let hasFolder = 0;
+}
+
 def Nn_WindowsOp : Nn_Op<"windows", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$strides,
                                          DenseI64ArrayAttr:$dilations)> {
   let summary = "each position of a sliding window";
@@ -123,6 +142,17 @@ def Nn_ReduceOp : Nn_Op<"reduce", (ins Nn_Tensor:$input,
     all of them with size 1.
   }];
   let assemblyFormat = "$function $input attr-dict `:` functional-type($input, results)";
+}
+
+def Nn_TopOp : Nn_Op<"top", (ins Nn_Tensor:$input, Bridge_OneOf<["max", "min"]>:$function)> {
+  let summary = "where the largest or the smallest elements of each row are";
+  let description = [{
+    For each row of a matrix, the indices of as many elements as the result has
+    columns, starting at the maximum or the minimum. Of equal elements the
+    earlier comes first. A NaN is larger than any number.
+  }];
+  let assemblyFormat = "$function $input attr-dict `:` functional-type($input, results)";
+  let hasFolder = 0;
 }
 
 def Nn_MatmulOp : Nn_Op<"matmul", (ins Nn_Tensor:$lhs, Nn_Tensor:$rhs)> {
@@ -147,4 +177,37 @@ def Nn_ExpectOp : Op<Nn_Dialect, "expect"> {
   let arguments = (ins Nn_Tensor:$condition, StrAttr:$message);
   let assemblyFormat = "$condition `,` $message attr-dict `:` type($condition)";
   let hasVerifier = 1;
+}
+
+def Nn_ScanOp : Op<Nn_Dialect, "scan", [RecursiveMemoryEffects]> {
+  let summary = "carry states along the first axis of a tensor";
+  let description = [{
+    For each slice of `sequence`, the body gets that slice and the states, and
+    yields the next states. A result holds one state as it was after each slice.
+    With `backwards`, the last slice comes first.
+  }];
+  let arguments = (ins Nn_Tensor:$sequence, Variadic<Nn_Tensor>:$initial, BoolAttr:$backwards);
+  let results = (outs Variadic<Nn_Tensor>:$histories);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = "operands attr-dict `:` functional-type(operands, results) $body";
+  let hasRegionVerifier = 1;
+}
+
+def Nn_IfOp : Op<Nn_Dialect, "if", [RecursiveMemoryEffects, NoRegionArguments]> {
+  let summary = "run one of two regions, and give what it yields";
+  let description = [{ The condition is an `i1` of rank 0. }];
+  let arguments = (ins Nn_Tensor:$condition);
+  let results = (outs Variadic<Nn_Tensor>:$outputs);
+  let regions = (region SizedRegion<1>:$then, SizedRegion<1>:$otherwise);
+  let assemblyFormat = [{
+    $condition attr-dict `:` functional-type($condition, results) $then `else` $otherwise
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Nn_YieldOp : Op<Nn_Dialect, "yield", [Pure, Terminator, ParentOneOf<["ScanOp", "IfOp"]>]> {
+  let summary = "end a region, and hand tensors to the op around it";
+  let description = [{ Ends a region, and hands tensors to the op around it. }];
+  let arguments = (ins Variadic<Nn_Tensor>:$values);
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
 }

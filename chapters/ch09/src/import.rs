@@ -1,33 +1,42 @@
 //! From a [`Model`] to a function of `nn` ops.
 
 mod attention;
+mod bits;
+mod branch;
 mod call;
 mod einsum;
 mod elementwise;
 mod functions;
+mod halves;
 mod indexing;
 mod known;
 mod layers;
 mod normalize;
 mod order;
+mod quantized;
 mod rearrange;
+mod recurrent;
 mod reductions;
 mod resize;
+mod scatter;
 mod signature;
 mod table;
 mod windows;
 
 use std::collections::{HashMap, HashSet};
+use std::iter::zip;
 
 use mountain_goat_bridge::{
-    Builder, Context, Editor, Error, Location, Module, Place, Result, Shaped, Value, ensure,
+    Builder, Context, Editor, Error, Location, Module, Place, Result, Shaped, Value, bail, ensure,
 };
 use mountain_goat_tensor::{Tensor, TensorType};
 use nn::{Net, Term};
 
 use crate::onnx::{Model, Node};
 use call::Call;
+use halves::Unrounded;
 use known::Known;
+use order::Step;
 
 pub use signature::Dimensions;
 pub use table::reference;
@@ -51,6 +60,7 @@ impl Import<'_> {
         let (mut order, parameters) = (order::of(self)?, self.static_parameters()?);
         let used = self.used_values();
         order.retain(|&index| !is_spare_constant(&self.model.nodes[index], &used));
+        let steps = order::steps(self.model, order);
         ["func", "nn"].into_iter().for_each(|name| _ = context.get_or_load_dialect(name));
 
         let mut module = Module::new(Location::new(context, self.file, 1, 1));
@@ -61,43 +71,19 @@ impl Import<'_> {
             let r#type = Net(editor.append()).tensor_type(*dtype, &sizes);
             types.push(*r#type.map_err(|error| self.about_input(index, error))?);
         }
-        editor
-            .append()
-            .public_function("main", &types, |b, arguments| self.body(b, arguments, &order))?;
+        editor.append().public_function("main", &types, |b, arguments| {
+            let names = self.model.inputs.iter().map(|port| &*port.name);
+            let values = zip(names, arguments.iter().copied().map(Shaped::new)).collect();
+            let known = Known::new(self, arguments);
+            let unrounded = Unrounded::default();
+            let mut body = Body { import: self, editor: &editor, known, unrounded, values };
+            self.add_initializers(b, &used, &mut body.values)?;
+            body.add(b, &steps)?;
+            (0..self.model.outputs.len()).map(|index| self.output(index, &body.values)).collect()
+        })?;
         drop(editor);
         Ok(module)
     }
-
-    // ANCHOR: body
-    fn body<'c>(
-        &self,
-        b: &Builder<'c>,
-        arguments: &[Value<'c>],
-        order: &[usize],
-    ) -> Result<Vec<Value<'c>>> {
-        let (model, used) = (self.model, self.used_values());
-        let known = Known::new(self, arguments);
-        let mut values: HashMap<&str, Shaped> = HashMap::new();
-        values.extend(
-            model.inputs.iter().zip(arguments).map(|(port, &it)| (&*port.name, Shaped::new(it))),
-        );
-        self.add_initializers(b, &used, &mut values)?;
-
-        for &index in order {
-            let (node, line) = (&model.nodes[index], model.line_of_node(index));
-            let net = self.net(b, &node.name, line);
-            let inputs =
-                node.inputs.iter().map(|name| Some(Term { net, value: *values.get(&**name)? }));
-            let call = Call::new(net, node, model.opset, inputs.collect(), &known);
-            let outputs = call.import().map_err(|error| {
-                self.error(line, format!("the {} node `{}` {error}", node.operator, node.name))
-            })?;
-            let outputs = node.outputs.iter().zip(outputs).filter(|it| !it.0.is_empty());
-            values.extend(outputs.map(|(name, term)| (&**name, term.value)));
-        }
-        (0..model.outputs.len()).map(|index| self.output(index, &values)).collect()
-    }
-    // ANCHOR_END: body
 
     /// The names that a node or an output reads. Any other constant may have any type.
     fn used_values(&self) -> HashSet<&String> {
@@ -137,7 +123,9 @@ impl Import<'_> {
             Ok(*value)
         };
         let line = self.model.line_of_output(index);
-        check(values[&*port.name])
+        let value = values.get(&*port.name).ok_or_else(|| Error::new("is inside a branch"));
+        value
+            .and_then(|&value| check(value))
             .map_err(|error| self.error(line, format!("the output `{}` {error}", port.name)))
     }
 
@@ -145,6 +133,17 @@ impl Import<'_> {
     fn net<'c>(&self, b: &Builder<'c>, name: &str, line: usize) -> Net<'c> {
         let place = Location::new(b.context(), self.file, line, 1);
         Net(b.with_location(Location::name(b.context(), name, place)))
+    }
+
+    /// An error that has a place is about a node in one of this one's branches.
+    fn about_node(&self, index: usize, error: Error) -> Error {
+        let Node { operator, name, .. } = &self.model.nodes[index];
+        let message = format!("the {operator} node `{name}` {error}");
+        if error.place.is_some() {
+            error
+        } else {
+            self.error(self.model.line_of_node(index), message)
+        }
     }
 
     fn about_input(&self, index: usize, error: Error) -> Error {
@@ -156,6 +155,48 @@ impl Import<'_> {
         let mut error = Error::new(message);
         error.place = Some(Place { file: self.file.to_owned(), line, column: 1 });
         error
+    }
+}
+
+/// The function that is being written.
+struct Body<'a, 'c> {
+    import: &'a Import<'a>,
+    editor: &'c Editor<'c>,
+    known: Known<'a, 'c>,
+    unrounded: Unrounded<'c>,
+    values: HashMap<&'a str, Shaped<'c>>,
+}
+
+impl<'c> Body<'_, 'c> {
+    // ANCHOR: body
+    fn add(&mut self, b: &Builder<'c>, steps: &[Step]) -> Result {
+        let model = self.import.model;
+        for step in steps {
+            let (node, line) = (&model.nodes[step.node], model.line_of_node(step.node));
+            let net = self.import.net(b, &node.name, line);
+            let outputs = match &step.branches {
+                Some(branches) => self.branch(net, node, branches),
+                None => self.call(net, node),
+            };
+            let outputs = outputs.map_err(|error| self.import.about_node(step.node, error))?;
+            let outputs = node.outputs.iter().zip(outputs).filter(|it| !it.0.is_empty());
+            self.values.extend(outputs.map(|(name, term)| (&**name, term.value)));
+        }
+        Ok(())
+    }
+    // ANCHOR_END: body
+
+    fn call(&self, net: Net<'c>, node: &Node) -> Result<Vec<Term<'c>>> {
+        let input = |name: &String| (!name.is_empty()).then(|| self.term(net, name)).transpose();
+        let inputs = node.inputs.iter().map(input).collect::<Result<_>>()?;
+        Call::new(net, node, self.import.model.opset, inputs, &self.known).import(&self.unrounded)
+    }
+
+    fn term(&self, net: Net<'c>, name: &str) -> Result<Term<'c>> {
+        match self.values.get(name) {
+            Some(&value) => Ok(net.term(value)),
+            None => bail!("cannot see the value `{name}` from where it stands"),
+        }
     }
 }
 

@@ -68,5 +68,5 @@ pub fn compile(path: impl AsRef<Path>, inputs: &[Tensor], target: &Target) -> Re
     let model = onnx::Model::decode(bytes, front::folder_of(path))?;
     let import =
         Import { file: &file, model: &model, dimensions: &Dimensions::new(), inputs: Some(inputs) };
-    chapter.compile_module(import.module(&context)?, "main", target)
+    chapter.compile_module(import.module(&context)?, "main", target).map(Function::with_exact_types)
 }

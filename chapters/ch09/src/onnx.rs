@@ -1,5 +1,6 @@
 //! An ONNX model as plain Rust. Only this module and those inside it know the protobuf schema.
 
+mod flatten;
 mod read;
 mod schema;
 mod tensor;
@@ -13,6 +14,11 @@ use prost::bytes::Bytes;
 
 pub use tensor::read_tensor;
 
+/// The attributes of an `If` that hold the labels of its two branches.
+pub(crate) const BRANCHES: [&str; 2] = ["then_branch", "else_branch"];
+/// The attribute that holds the label of the branch which a node is in.
+pub(crate) const IN_BRANCH: &str = "__in";
+
 // ANCHOR: model
 /// A graph of nodes, which refer to values by name.
 #[derive(Clone, Debug)]
@@ -23,7 +29,7 @@ pub struct Model {
     pub inputs: Vec<Port>,
     /// The weights.
     pub initializers: Vec<(String, Data)>,
-    /// In the file's order.
+    /// In the file's order, with those of functions and of branches where they are used.
     pub nodes: Vec<Node>,
     /// In order.
     pub outputs: Vec<Port>,
@@ -44,6 +50,16 @@ pub struct Node {
     pub attributes: Vec<(String, Attribute)>,
 }
 // ANCHOR_END: model
+
+impl Node {
+    /// An attribute, if it is a text.
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+        match &self.attributes.iter().find(|it| it.0 == name)?.1 {
+            Attribute::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+}
 
 /// An input or an output of a model.
 #[derive(Clone, Debug)]
@@ -80,9 +96,10 @@ pub enum Attribute {
     Floats(Vec<f32>),
     Integer(i64),
     Integers(Vec<i64>),
+    /// A text, or several with commas between them.
     Text(String),
     Tensor(Data),
-    /// A graph or the like, which no supported operator takes.
+    /// A loop's graph or the like, which no supported operator takes.
     Other,
 }
 
@@ -107,12 +124,19 @@ impl DataType {
         Ok(match self.0 {
             1 => DType::F32,
             2 => DType::U8,
+            3 => DType::I8,
+            4 => DType::U16,
+            5 => DType::I16,
             6 => DType::I32,
             7 => DType::I64,
             9 => DType::Bool,
+            10 => DType::F16,
             11 => DType::F64,
+            12 => DType::U32,
+            13 => DType::U64,
+            16 => DType::BF16,
             _ => bail!(
-                "has the type {self}, but only float, double, int32, int64, uint8 and bool are supported"
+                "has the type {self}, but only bool, integers of 8 to 64 bits and floats of 16 to 64 bits are supported"
             ),
         })
     }
@@ -121,7 +145,8 @@ impl DataType {
 impl Display for DataType {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         const NAMES: &str = "non-tensor float uint8 int8 uint16 int16 int32 int64 string bool \
-                             float16 double uint32 uint64 complex64 complex128 bfloat16";
+                             float16 double uint32 uint64 complex64 complex128 bfloat16 \
+                             float8e4m3fn float8e4m3fnuz float8e5m2 float8e5m2fnuz uint4 int4";
         match usize::try_from(self.0).ok().and_then(|it| NAMES.split(' ').nth(it)) {
             Some(name) => f.write_str(name),
             None => write!(f, "type-{}", self.0),

@@ -24,6 +24,8 @@ class Bridge_Dialect<string prefix> : Dialect {
   let useDefaultTypePrinterParser = 1;
   // Whether the dialect has an `Inline`. Without one, the inliner may move any of its ops.
   bit hasInliner = 0;
+  // A name for the Rust enum of its ops, which is then `#[non_exhaustive]`: a release may add ops.
+  string openEnum = "";
 }
 
 // A string attribute that must be one of a few words.

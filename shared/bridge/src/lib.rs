@@ -88,7 +88,8 @@ pub use interfaces::{
 };
 pub use ir::{
     Affine, AffineOperator, AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Region,
-    Shaped, ShapedType, Size, Subscript, Symbol, Trait, Value, ValueExt, unranked_tensor,
+    Shaped, ShapedType, Size, Subscript, Symbol, Trait, Value, ValueExt, context_of,
+    unranked_tensor,
 };
 pub use label::split_label;
 pub use module::{duplicate, parse, print, print_lines, verify};

@@ -81,9 +81,10 @@ macro_rules! op_view {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __any_op {
-    ($any:ident: $($variant:ident($view:ident) = $name:literal,)*) => {
+    ($(#[$meta:meta])* $any:ident: $($variant:ident($view:ident) = $name:literal,)*) => {
         /// Any op of the dialect.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        $(#[$meta])*
         pub enum $any<'c> {
             $(#[doc = concat!("`", $name, "`")] $variant($view<'c>),)*
         }

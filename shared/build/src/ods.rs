@@ -45,6 +45,8 @@ pub struct Dialect {
     pub cpp_namespace: String,
     pub materializes_constants: bool,
     pub has_inliner: bool,
+    /// The name of the enum of its ops, if that may grow.
+    pub open_enum: Option<String>,
     /// The classes of the dialects that it names, or whose ops its patterns make.
     pub dependencies: Vec<String>,
     /// Each list is in the order in which it is written.
@@ -109,6 +111,7 @@ impl Dialect {
             cpp_namespace: dialect.text("cppNamespace"),
             materializes_constants: dialect.flag("hasConstantMaterializer"),
             has_inliner: dialect.flag("hasInliner"),
+            open_enum: Some(dialect.text("openEnum")).filter(|name| !name.is_empty()),
             definitions: read_all(&definitions, |it| Definition::read(it, &types))?,
             enums: enums.into_iter().map(Enum::read).collect(),
             interfaces: read_all(&own("OpInterface"), |it| Interface::read(it, &types))?,

@@ -62,10 +62,14 @@ pub fn generate(dialect: &Dialect, methods: &[Vec<Method>], generated: &Generate
     rest.extend(dialect.definitions.iter().map(|it| definition::generate(dialect, it)));
     rest.extend(dialect.interfaces.iter().map(|it| interface::generate(dialect, it)));
     rest += &pattern::generate(dialect);
+    let any_op = match &dialect.open_enum {
+        Some(name) => format!("#[non_exhaustive] {name}"),
+        None => format!("{prefix}Op"),
+    };
     code + &formatdoc! {"
 
         {BRIDGE}::__any_op! {{
-            {prefix}Op:
+            {any_op}:
         {variants}}}
 
         #[allow(dead_code, unused_imports, unreachable_patterns, clippy::all)]

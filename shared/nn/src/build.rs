@@ -1,13 +1,13 @@
 //! Writing `nn` ops as formulas. Each op is verified as it is made, so an error can name the node
 //! that asked for it.
 
-use mountain_goat_bridge::{
-    Builder, Dense, Result, Shaped, ShapedType, Value, Verify, View, bail, ensure,
-};
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{Builder, Dense, Result, Shaped, ShapedType, Value, Verify, View, bail};
 use mountain_goat_tensor::{DType, Tensor};
 
+use crate::constants::from_dense;
 use crate::functions::Function;
-use crate::types::{is_element, tensor_type};
+use crate::types::tensor_type;
 use crate::*;
 
 /// Where new ops go.
@@ -42,9 +42,8 @@ impl<'c> Operand<'c> for f64 {
 }
 
 impl<'c> Net<'c> {
-    /// A type, if `nn` has it.
+    /// A type, unless it is too large.
     pub fn tensor_type(self, element: DType, sizes: &[usize]) -> Result<ShapedType<'c>> {
-        ensure!(is_element(element), "uses {element}, which `nn` does not have");
         shapes::check_sizes(sizes)?;
         Ok(tensor_type(self.0.context(), element, sizes))
     }
@@ -67,6 +66,11 @@ impl<'c> Net<'c> {
     /// A constant of rank 1.
     pub fn integers(self, numbers: impl IntoIterator<Item = i64>) -> Result<Term<'c>> {
         self.tensor(&Vec::from_iter(numbers).into())
+    }
+
+    /// A tensor from an enclosing region, for ops that go here.
+    pub fn term(self, value: Shaped<'c>) -> Term<'c> {
+        Term { net: self, value }
     }
 
     /// `nn.iota`
@@ -165,6 +169,22 @@ impl<'c> Term<'c> {
         self.unless_same(r#type, |b| MapOp::build(b, &[*self.value], "cast".into(), r#type))
     }
 
+    /// As `f32`, if it holds 16-bit floats. A weight stays a constant, which the optimizer can pack.
+    pub fn widened(self) -> Result<Self> {
+        if !is_half(self.element()) {
+            return Ok(self);
+        }
+        let constant = self.value.defining_op().and_then(|op| op.view::<ConstantOp>());
+        let weight = constant.map(|op| op.value()).filter(|it| it.bytes().is_some());
+        match weight.and_then(from_dense) {
+            Some(weight) => {
+                let number = |offset| weight.view().number(offset);
+                self.net.tensor(&Tensor::from_numbers(DType::F32, weight.shape(), number)?)
+            }
+            None => self.cast(DType::F32),
+        }
+    }
+
     /// `nn.broadcast`, unless it has those sizes.
     pub fn broadcast(self, sizes: &[usize]) -> Result<Self> {
         let r#type = self.with_sizes(sizes)?;
@@ -216,6 +236,19 @@ impl<'c> Term<'c> {
         let r#type =
             self.with_sizes(&shapes::gather(&self.sizes(), &indices.sizes(), axis as i64)?)?;
         self.net.made(GatherOp::build(&self.net.0, self.value, indices.value, axis as i64, r#type))
+    }
+
+    /// `nn.scatter`
+    pub fn scatter(self, function: &str, indices: Self, updates: Self) -> Result<Self> {
+        let (b, r#type) = (&self.net.0, self.value.shape());
+        let [input, indices, updates] = [self, indices, updates].map(|term| term.value);
+        self.net.made(ScatterOp::build(b, input, indices, updates, function.into(), r#type))
+    }
+
+    /// `nn.top`
+    pub fn top(self, function: &str, count: usize) -> Result<Self> {
+        let r#type = self.net.tensor_type(DType::I64, &shapes::top(&self.sizes(), count)?)?;
+        self.net.made(TopOp::build(&self.net.0, self.value, function.into(), r#type))
     }
 
     /// `nn.windows`
@@ -279,6 +312,6 @@ impl<'c> Term<'c> {
     }
 }
 
-fn values<'c>(terms: &[Term<'c>]) -> Vec<Value<'c>> {
+pub(crate) fn values<'c>(terms: &[Term<'c>]) -> Vec<Value<'c>> {
     terms.iter().map(|it| *it.value).collect()
 }

@@ -27,17 +27,17 @@ pub fn evaluate(op: Op, inputs: &[Tensor]) -> Option<Tensor> {
         return tabulate(op, |at| Some(inputs[0].at(&source(at))));
     }
     match view {
-        NnOp::Constant(constant) => from_dense(constant.value()),
-        NnOp::Reshape(_) => result_from(op, &Vec::from_iter(inputs[0].numbers())),
-        NnOp::Map(map) => {
+        AnyOp::Constant(constant) => from_dense(constant.value()),
+        AnyOp::Reshape(_) => result_from(op, &Vec::from_iter(inputs[0].numbers())),
+        AnyOp::Map(map) => {
             let function = Function::named(&map.function()).ok()?;
             tabulate(op, |at| {
                 function.evaluate(&inputs.iter().map(|it| it.at(at)).collect::<Vec<_>>(), holds)
             })
         }
         // ANCHOR_END: evaluate
-        NnOp::Iota(_) => tabulate(op, |at| Some(Number::Integer(at[0] as i128))),
-        NnOp::Slice(slice) => {
+        AnyOp::Iota(_) => tabulate(op, |at| Some(Number::Integer(at[0] as i128))),
+        AnyOp::Slice(slice) => {
             let (starts, steps) = (slice.starts(), slice.steps());
             let moved =
                 |(axis, i): (usize, &usize)| starts[axis] as usize + i * steps[axis] as usize;
@@ -45,7 +45,7 @@ pub fn evaluate(op: Op, inputs: &[Tensor]) -> Option<Tensor> {
                 Some(inputs[0].at(&at.iter().enumerate().map(moved).collect::<Vec<_>>()))
             })
         }
-        NnOp::Pad(pad) => tabulate(op, |at| {
+        AnyOp::Pad(pad) => tabulate(op, |at| {
             let axes = at.iter().zip(pad.before()).zip(inputs[0].shape());
             let inside = axes
                 .map(|((i, before), size)| i.checked_sub(before as usize).filter(|it| it < size));
@@ -55,13 +55,13 @@ pub fn evaluate(op: Op, inputs: &[Tensor]) -> Option<Tensor> {
                     .map_or(inputs[1].at(&[]), |it| inputs[0].at(&it)),
             )
         }),
-        NnOp::Concat(concat) => {
+        AnyOp::Concat(concat) => {
             tabulate(op, |at| concatenated(inputs, concat.axis() as usize, at.to_vec()))
         }
-        NnOp::Gather(gather) => {
+        AnyOp::Gather(gather) => {
             tabulate(op, |at| gathered(&inputs[0], &inputs[1], gather.axis() as usize, at))
         }
-        NnOp::Reduce(reduce) => reduced(reduce, &inputs[0]),
+        AnyOp::Reduce(reduce) => reduced(reduce, &inputs[0]),
         _ => None,
     }
 }
@@ -125,7 +125,7 @@ fn fold<'c>(op: Op<'c>, constants: &[Option<Attribute<'c>>]) -> Option<Folded<'c
     let constants: Vec<_> = constants.iter().map(|&it| Dense::of(it?)).collect::<Option<_>>()?;
     let result = Shaped::new(op.result(0)).shape();
     let only_moves =
-        matches!(op.view()?, NnOp::Broadcast(_) | NnOp::Reshape(_) | NnOp::Transpose(_));
+        matches!(op.view()?, AnyOp::Broadcast(_) | AnyOp::Reshape(_) | AnyOp::Transpose(_));
     if let Some(splat) = constants.first().filter(|_| only_moves).and_then(|it| it.splat_element())
     {
         return Some(Folded::Constant(Dense::from_splat(result, splat).into()));

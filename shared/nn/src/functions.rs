@@ -2,13 +2,16 @@
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Builder, Result, Value, bail, ensure};
-use mountain_goat_tensor::DType::{self, Bool, U8};
+use mountain_goat_tensor::DType::{self, Bool};
+use mountain_goat_tensor::Kind::{Signed, Unsigned};
 
 use crate::Number::{self, Float, Integer};
-use crate::constants::scalar;
+use crate::casts::cast;
+use crate::is_half;
 use Kind::*;
 
 // ANCHOR: row
+#[derive(Clone, Copy)]
 pub struct Function {
     name: &'static str,
     kind: Kind,
@@ -22,6 +25,8 @@ enum Kind {
     Binary([&'static str; 3], fn(f64, f64) -> f64, fn(i128, i128) -> Option<i128>),
     /// A predicate for each of those.
     Comparison([&'static str; 3], fn(&Number, &Number) -> bool),
+    ShiftLeft,
+    ShiftRight,
     Abs,
     Select,
     Cast,
@@ -56,6 +61,11 @@ const FUNCTIONS: &[(&str, Kind)] = &[
     ("sinh", Unary("math.sinh", Some(f64::sinh))),
     ("tan", Unary("math.tan", Some(f64::tan))),
     ("rem", Binary(["arith.remf", "", ""], |x, y| x % y, |_, _| None)),
+    ("and", Binary(["", "arith.andi", "arith.andi"], |_, _| f64::NAN, |x, y| Some(x & y))),
+    ("or", Binary(["", "arith.ori", "arith.ori"], |_, _| f64::NAN, |x, y| Some(x | y))),
+    ("xor", Binary(["", "arith.xori", "arith.xori"], |_, _| f64::NAN, |x, y| Some(x ^ y))),
+    ("shift_left", ShiftLeft),
+    ("shift_right", ShiftRight),
     ("equal", Comparison(["oeq", "eq", "eq"], Number::eq)),
     ("less_equal", Comparison(["ole", "sle", "ule"], Number::le)),
     ("abs", Abs),
@@ -76,6 +86,8 @@ impl Function {
         let is_ordering = matches!(self.name, "max" | "min");
         let result = match (self.kind, inputs) {
             (Cast, [_]) => return Ok(None),
+            (Select, &[Bool, x, y]) if x == y => Some(x),
+            _ if inputs.iter().copied().any(is_half) => None,
             (Unary(..), &[x]) if x.is_float() => Some(x),
             (Abs, &[x]) if x != Bool => Some(x),
             (Binary(ops, ..), &[x, y])
@@ -84,7 +96,7 @@ impl Function {
                 Some(x)
             }
             (Comparison(..), &[x, y]) if x == y => Some(Bool),
-            (Select, &[Bool, x, y]) if x == y => Some(x),
+            (ShiftLeft | ShiftRight, &[x, y]) if x == y && x.is_integer() => Some(x),
             _ => None,
         };
         let names: Vec<_> = inputs.iter().map(|it| it.name()).collect();
@@ -94,6 +106,7 @@ impl Function {
 
     /// Its value for constants, unless that is left to run time.
     pub fn evaluate(&self, inputs: &[Number], to: DType) -> Option<Number> {
+        let places = |by: i128| if (0..64).contains(&by) { by } else { 64 };
         let exact = match (self.kind, inputs) {
             (Unary(_, function), &[Float(x)]) => Float(function?(x)),
             (Binary(_, function, _), &[Float(x), Float(y)]) => Float(function(x, y)),
@@ -103,6 +116,8 @@ impl Function {
             }
             (Binary(_, _, function), &[Integer(x), Integer(y)]) => Integer(function(x, y)?),
             (Comparison(_, holds), [x, y]) => Integer(holds(x, y).into()),
+            (ShiftLeft, &[Integer(x), Integer(by)]) => Integer(x << places(by)),
+            (ShiftRight, &[Integer(x), Integer(by)]) => Integer(x >> places(by)),
             (Abs, &[Float(x)]) => Float(x.abs()),
             (Abs, &[Integer(x)]) => Integer(x.abs()),
             (Select, &[Integer(condition), x, y]) => [y, x][condition as usize],
@@ -125,7 +140,9 @@ impl Function {
             Binary(ops, ..) => b.binary(pick(ops, from), inputs[0], inputs[1]),
             Comparison(names, _) if from.is_float() => b.cmpf(names[0], inputs[0], inputs[1]),
             Comparison(names, _) => b.cmpi(pick(names, from), inputs[0], inputs[1]),
-            Abs if from == U8 => inputs[0],
+            ShiftLeft => shift(b, "arith.shli", inputs, from),
+            ShiftRight => shift(b, pick(["", "arith.shrsi", "arith.shrui"], from), inputs, from),
+            Abs if from.kind() == Unsigned => inputs[0],
             Abs => b.unary(if from.is_float() { "math.absf" } else { "math.absi" }, inputs[0]),
             Select => b.select(inputs[0], inputs[1], inputs[2]),
             Cast => cast(b, inputs[0], from, to),
@@ -133,12 +150,20 @@ impl Function {
     }
 }
 
-fn pick([float, signed, unsigned]: [&'static str; 3], element: DType) -> &'static str {
-    match element {
-        U8 | Bool => unsigned,
+pub fn pick([float, signed, unsigned]: [&'static str; 3], element: DType) -> &'static str {
+    match element.kind() {
+        Signed => signed,
         _ if element.is_float() => float,
-        _ => signed,
+        _ => unsigned,
     }
+}
+
+/// To LLVM a shift by the width or more is poison. So this takes one place less, and then one more.
+fn shift<'c>(b: &Builder<'c>, op: &str, inputs: &[Value<'c>], element: DType) -> Value<'c> {
+    let (x, by) = (inputs[0], inputs[1]);
+    let [one, most] = [1, 8 * element.size() as i64 - 1].map(|it| b.integer(x.r#type(), it));
+    let shifted = b.binary(op, x, b.binary("arith.minui", by, most));
+    b.select(b.cmpi("ugt", by, most), b.binary(op, shifted, one), shifted)
 }
 
 /// Unlike `f64::max`, this keeps NaN and tells the zeros apart.
@@ -148,30 +173,4 @@ fn maximum(x: f64, y: f64) -> f64 {
 
 fn minimum(x: f64, y: f64) -> f64 {
     -maximum(-x, -y)
-}
-
-fn cast<'c>(b: &Builder<'c>, x: Value<'c>, from: DType, to: DType) -> Value<'c> {
-    let convert = |name, x, to: DType| b.op(name).operand(x).value(to.to_type(b.context()));
-    match (from.is_float(), to.is_float()) {
-        _ if from == to => x,
-        (true, _) if to == Bool => b.cmpf("une", x, b.zero(x.r#type())),
-        (false, _) if to == Bool => b.cmpi("ne", x, b.zero(x.r#type())),
-        (true, true) => {
-            convert(if to.size() > from.size() { "arith.extf" } else { "arith.truncf" }, x, to)
-        }
-        (false, true) => convert(pick(["", "arith.sitofp", "arith.uitofp"], from), x, to),
-        (false, false) if to.size() < from.size() => convert("arith.trunci", x, to),
-        (false, false) => convert(pick(["", "arith.extsi", "arith.extui"], from), x, to),
-        // To LLVM a float that is out of range is poison, which would slip through an index check.
-        // So this saturates and takes NaN to 0, as `Number::to` does.
-        (true, false) => {
-            let converted = convert(pick(["", "arith.fptosi", "arith.fptoui"], to), x, to);
-            let [lowest, highest] = Number::range(to);
-            let cases = [("ole", lowest), ("oge", highest), ("uno", Integer(0))];
-            cases.into_iter().fold(converted, |result, (predicate, limit)| {
-                let applies = b.cmpf(predicate, x, scalar(b, limit, from));
-                b.select(applies, scalar(b, limit, to), result)
-            })
-        }
-    }
 }

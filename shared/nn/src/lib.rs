@@ -24,7 +24,9 @@
 #![forbid(unsafe_code)]
 
 mod build;
+mod casts;
 mod constants;
+mod control;
 mod fold;
 mod functions;
 mod legacy;
@@ -39,11 +41,13 @@ use mountain_goat_bridge::Registry;
 
 pub use build::{Net, Operand, Term};
 pub use fold::evaluate;
+#[doc(hidden)]
+pub use legacy::NnOp;
 pub use lower::ConvertNnToLinalg;
 pub use mountain_goat_tensor::Number;
 pub use program::{CheckProgram, only_function};
 pub use stabilize::StabilizeLogSumExp;
-pub use types::{element, sizes};
+pub use types::{element, element_of, is_half, sizes};
 
 mountain_goat_bridge::include_dialect!("nn");
 

@@ -1,50 +1,70 @@
-//! From `nn` to `linalg`, `arith` and `tensor`.
+//! From `nn` to `linalg`, `arith` and `tensor`, and to `scf` for what needs a loop or a branch.
+
+mod control;
+mod top;
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::upstream::{ARITH, CF, LINALG, MATH, TENSOR};
+use mountain_goat_bridge::upstream::{ARITH, CF, LINALG, MATH, SCF, TENSOR};
 use mountain_goat_bridge::{
     Builder, Conversion, Dense, Dialect, Editor, Index, Indexed, IndexingMap, Op, Pass, Result,
-    Shaped, Subscript, Type, Value,
+    Shaped, ShapedType, Subscript, Type, Value, context_of,
 };
 use mountain_goat_tensor::DType;
 
 use crate::constants::scalar;
 use crate::functions::Function;
-use crate::{DIALECT, NnOp, Number, ReduceOp, element, shapes, sizes};
+use crate::types::{element_of, stored_type};
+use crate::{AnyOp, DIALECT, Number, ReduceOp, element, shapes, sizes};
 
-// ANCHOR: pass
 /// `--convert-nn-to-linalg`
 pub struct ConvertNnToLinalg;
 
+// ANCHOR: pass
 impl Pass for ConvertNnToLinalg {
     const NAME: &str = "convert-nn-to-linalg";
     const DESCRIPTION: &str = "Lower nn ops to linalg ops on tensors";
-    const CREATES: &[Dialect] = &[ARITH, CF, LINALG, MATH, TENSOR];
+    const CREATES: &[Dialect] = &[ARITH, CF, LINALG, MATH, SCF, TENSOR];
 
     fn run(module: &mut Editor) -> Result {
-        let conversion =
-            Conversion::new(|same| same).illegal(DIALECT).pattern::<NnOp>(|b, op, operands| {
-                let inputs: Vec<_> = operands.iter().copied().map(Shaped::new).collect();
-                if let NnOp::Expect(op) = op {
-                    b.assert(extract(b, inputs[0], &[]), op.message());
-                    return Ok(Vec::new());
-                }
-                Ok(vec![*Lowering { b: *b, op: op.op(), inputs }.lower(op)?])
-            });
-        module.convert(&conversion)
+        let conversion = Conversion::new(convert_type).illegal(DIALECT).pattern::<AnyOp>(lower);
+        module.convert(&conversion.function_signatures().returns())
     }
+}
+
+fn lower<'c>(b: &Builder<'c>, op: AnyOp<'c>, operands: &[Value<'c>]) -> Result<Vec<Value<'c>>> {
+    let inputs: Vec<_> = operands.iter().copied().map(Shaped::new).collect();
+    Ok(match op {
+        AnyOp::Scan(op) => control::scan(b, op, &inputs),
+        AnyOp::If(op) => control::branch(b, op, inputs[0]),
+        AnyOp::Yield(_) => Vec::new(),
+        AnyOp::Expect(op) => {
+            b.assert(extract(b, inputs[0], &[]), op.message());
+            Vec::new()
+        }
+        _ => vec![*Lowering { b: *b, op: op.op(), inputs }.lower(op)?],
+    })
 }
 // ANCHOR_END: pass
 
+fn convert_type(old: Type) -> Type {
+    let tensor = ShapedType::of(old).filter(|it| it.is_tensor() && !it.has_encoding());
+    match tensor.zip(tensor.and_then(element_of)) {
+        Some((tensor, holds)) => {
+            *ShapedType::tensor(&tensor.sizes(), stored_type(context_of(old), holds))
+        }
+        None => old,
+    }
+}
+
 struct Lowering<'c> {
     b: Builder<'c>,
-    /// It has one result.
+    /// It has one result. Only its own operands tell which integers have a sign.
     op: Op<'c>,
     inputs: Vec<Shaped<'c>>,
 }
 
 impl<'c> Lowering<'c> {
-    fn lower(&self, op: NnOp<'c>) -> Result<Shaped<'c>> {
+    fn lower(&self, op: AnyOp<'c>) -> Result<Shaped<'c>> {
         let (b, result) = (&self.b, sizes(self.op.result(0)));
         if result.contains(&0) {
             return Ok(self.empty(&result));
@@ -52,30 +72,31 @@ impl<'c> Lowering<'c> {
             return Ok(self.elementwise(&[(self.inputs[0], map)], |_, it| it[0]));
         }
         Ok(match op {
-            NnOp::Constant(op) => self.constant(op.value()),
-            NnOp::Iota(op) => self.elementwise(&[], |b, _| {
+            AnyOp::Constant(op) => self.constant(op.value()),
+            AnyOp::Iota(op) => self.elementwise(&[], |b, _| {
                 index_cast(b, b.loop_index(0), op.result().shape().element())
             }),
-            NnOp::Map(op) => self.map(Function::named(&op.function())?),
-            NnOp::Reshape(_) => b.reshape(self.inputs[0], &result),
-            NnOp::Slice(op) => {
+            AnyOp::Map(op) => self.map(Function::named(&op.function())?),
+            AnyOp::Reshape(_) => b.reshape(self.inputs[0], &result),
+            AnyOp::Slice(op) => {
                 let steps: Vec<_> =
                     op.steps().into_iter().map(|it| Index::Static(it as usize)).collect();
                 b.slice(self.inputs[0], &op.starts(), &statics(&result), &steps)
             }
-            NnOp::Pad(op) => self.pad(op.before(), &result),
-            NnOp::Concat(op) => self.concat(op.axis()),
-            NnOp::Gather(op) => self.gather(op.axis() as usize),
-            NnOp::Reduce(op) => self.reduce(op, Function::named(&op.function())?),
-            NnOp::Matmul(_) => self.matmul(&result),
-            NnOp::Conv(op) => self.conv(&op.strides(), &op.dilations(), &result),
-            NnOp::Broadcast(_) | NnOp::Transpose(_) | NnOp::Windows(_) | NnOp::Expect(_) => {
-                unreachable!("these are lowered above")
-            }
+            AnyOp::Pad(op) => self.pad(op.before(), &result),
+            AnyOp::Concat(op) => self.concat(op.axis()),
+            AnyOp::Gather(op) => self.gather(op.axis() as usize),
+            AnyOp::Scatter(op) => self.scatter(Function::named(&op.function()).ok()),
+            AnyOp::Top(op) => top::lower(b, op, self.inputs[0])?,
+            AnyOp::Reduce(op) => self.reduce(op, Function::named(&op.function())?),
+            AnyOp::Matmul(_) => self.matmul(&result),
+            AnyOp::Conv(op) => self.conv(&op.strides(), &op.dilations(), &result),
+            _ => unreachable!("the others are lowered above"),
         })
     }
 
     fn constant(&self, elements: Dense<'c>) -> Shaped<'c> {
+        let elements = self.as_stored(elements);
         match elements.splat_element() {
             Some(number) => {
                 let scalar = self
@@ -89,10 +110,24 @@ impl<'c> Lowering<'c> {
         }
     }
 
+    /// The same bits, in the converted type.
+    fn as_stored(&self, elements: Dense<'c>) -> Dense<'c> {
+        let (old, new) =
+            (elements.shape(), ShapedType::tensor(&elements.shape().sizes(), self.stored()));
+        match elements.splat_element() {
+            _ if old == new => elements,
+            Some(only) => {
+                let one = Dense::from_splat(ShapedType::tensor(&[], old.element()), only);
+                Dense::from_bytes(new, &one.to_bytes())
+            }
+            None => Dense::from_bytes(new, elements.bytes().unwrap_or_default()),
+        }
+    }
+
     fn map(&self, function: Function) -> Shaped<'c> {
         let same = IndexingMap::identity(self.inputs[0].shape().rank());
         let inputs: Vec<_> = self.inputs.iter().map(|&it| (it, same.clone())).collect();
-        let from = element(self.inputs[inputs.len() - 1]);
+        let from = element(self.op.operand(inputs.len() - 1));
         self.elementwise(&inputs, |b, elements| function.write(b, elements, from, self.element()))
     }
 
@@ -115,7 +150,7 @@ impl<'c> Lowering<'c> {
             )
             .attribute("static_low", before)
             .region(&vec![b.index_type(); result.len()])
-            .result(self.op.result(0).r#type())
+            .result(convert_type(self.op.result(0).r#type()))
             .insert();
         b.enter(op, 0).0.op("tensor.yield").operand(value).insert();
         Shaped::new(op.result(0))
@@ -128,32 +163,36 @@ impl<'c> Lowering<'c> {
                 .op("tensor.concat")
                 .operands(parts)
                 .attribute("dim", axis)
-                .value(self.op.result(0).r#type()),
+                .value(convert_type(self.op.result(0).r#type())),
         )
     }
 
     fn gather(&self, axis: usize) -> Shaped<'c> {
         let (input, indices) = (self.inputs[0], self.inputs[1]);
-        let (size, after) = (sizes(input)[axis] as i64, axis + indices.shape().rank());
+        let (size, after) = (sizes(input)[axis], axis + indices.shape().rank());
         let rank = sizes(self.op.result(0)).len();
         self.elementwise(&[(indices, IndexingMap::select(rank, axis..after))], |b, elements| {
-            let (index, number) = (elements[0], |it| b.integer(elements[0].r#type(), it));
-            let index = b.select(
-                b.cmpi("slt", index, number(0)),
-                b.binary("arith.addi", index, number(size)),
-                index,
-            );
-            let complaint = format!("an index is out of range: axis {axis} has {size} elements");
-            b.assert(b.cmpi("ult", index, number(size)), complaint);
-            let loops = |range: std::ops::Range<usize>| {
-                range.map(|it| b.loop_index(it)).collect::<Vec<_>>()
-            };
-            extract(
-                b,
-                input,
-                &[loops(0..axis), vec![index_cast(b, index, b.index_type())], loops(after..rank)]
-                    .concat(),
-            )
+            let index = checked_index(b, elements[0], axis, size);
+            let before = (0..axis).map(|it| b.loop_index(it));
+            let position = before.chain([index]).chain((after..rank).map(|it| b.loop_index(it)));
+            extract(b, input, &Vec::from_iter(position))
+        })
+    }
+
+    /// Two updates may meet in one row, so these are loops, and no `linalg.generic`.
+    fn scatter(&self, combine: Option<Function>) -> Shaped<'c> {
+        let (input, indices, updates) = (self.inputs[0], self.inputs[1], self.inputs[2]);
+        let (shape, holds) = (sizes(updates), self.element());
+        repeat(&self.b, shape[0], input, |b, update, result| {
+            let row = checked_index(b, extract(b, indices, &[update]), 0, sizes(input)[0]);
+            repeat(b, shape[1], result, |b, column, result| {
+                let mut new = extract(b, updates, &[update, column]);
+                if let Some(function) = &combine {
+                    new =
+                        function.write(b, &[extract(b, result, &[row, column]), new], holds, holds);
+                }
+                insert(b, new, result, &[row, column])
+            })
         })
     }
 
@@ -251,7 +290,11 @@ impl<'c> Lowering<'c> {
     }
 
     fn empty(&self, sizes: &[usize]) -> Shaped<'c> {
-        self.b.empty(&statics(sizes), self.element().to_type(self.b.context()))
+        self.b.empty(&statics(sizes), self.stored())
+    }
+
+    fn stored(&self) -> Type<'c> {
+        stored_type(self.b.context(), self.element())
     }
 
     fn element(&self) -> DType {
@@ -268,6 +311,39 @@ fn extract<'c>(b: &Builder<'c>, tensor: Shaped<'c>, position: &[Value<'c>]) -> V
         .operand(tensor)
         .operands(position.iter().copied())
         .value(tensor.shape().element())
+}
+
+fn insert<'c>(
+    b: &Builder<'c>,
+    x: Value<'c>,
+    tensor: Shaped<'c>,
+    position: &[Value<'c>],
+) -> Shaped<'c> {
+    let op = b.op("tensor.insert").operands([x, *tensor]).operands(position.iter().copied());
+    Shaped::new(op.value(tensor.shape()))
+}
+
+/// A loop that carries one tensor.
+fn repeat<'c>(
+    b: &Builder<'c>,
+    count: usize,
+    initial: Shaped<'c>,
+    body: impl FnOnce(&Builder<'c>, Value<'c>, Shaped<'c>) -> Shaped<'c>,
+) -> Shaped<'c> {
+    let last = b.for_loop(b.index(count), &[*initial], |b, round, carried| {
+        vec![*body(b, round, Shaped::new(carried[0]))]
+    });
+    Shaped::new(last[0])
+}
+
+/// An `i64` that may count from the end of an axis, as an `index` that is in range.
+fn checked_index<'c>(b: &Builder<'c>, given: Value<'c>, axis: usize, size: usize) -> Value<'c> {
+    let number = |it| b.integer(given.r#type(), it as i64);
+    let is_negative = b.cmpi("slt", given, number(0));
+    let index = b.select(is_negative, b.binary("arith.addi", given, number(size)), given);
+    let complaint = format!("an index is out of range: axis {axis} has {size} elements");
+    b.assert(b.cmpi("ult", index, number(size)), complaint);
+    index_cast(b, index, b.index_type())
 }
 
 fn index_cast<'c>(b: &Builder<'c>, x: Value<'c>, to: Type<'c>) -> Value<'c> {

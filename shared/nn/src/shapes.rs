@@ -6,7 +6,7 @@ use mountain_goat_bridge::{IndexingMap, Result, ShapedType, Subscript, Type, bai
 use mountain_goat_tensor::shape::{self, MAX_RANK};
 
 use crate::types::element_of;
-use crate::{NnOp, sizes};
+use crate::{AnyOp, sizes};
 
 /// Fails for a shape beyond the limits on rank and elements.
 pub fn check_sizes(sizes: &[usize]) -> Result {
@@ -61,6 +61,13 @@ pub fn concat(inputs: &[Vec<usize>], axis: i64) -> Result<Vec<usize>> {
 pub fn gather(input: &[usize], indices: &[usize], axis: i64) -> Result<Vec<usize>> {
     let axis = check_axis(input, axis)?;
     Ok([&input[..axis], indices, &input[axis + 1..]].concat())
+}
+
+/// The rows of a matrix, and so many columns.
+pub fn top(input: &[usize], count: usize) -> Result<Vec<usize>> {
+    let &[rows, columns] = input else { bail!("needs a matrix, but has the shape {input:?}") };
+    ensure!(count <= columns, "cannot take {count} of {columns} elements");
+    Ok(vec![rows, count])
 }
 
 /// With the axes kept as size 1, and without them.
@@ -143,9 +150,9 @@ fn check_axis(shape: &[usize], axis: i64) -> Result<usize> {
 }
 
 /// For an op that only moves elements: from a position in its result to one in its input.
-pub(crate) fn source_map(op: NnOp) -> Option<IndexingMap> {
+pub(crate) fn source_map(op: AnyOp) -> Option<IndexingMap> {
     Some(match op {
-        NnOp::Broadcast(op) => {
+        AnyOp::Broadcast(op) => {
             let (input, result) = (sizes(op.input()), sizes(op.result()));
             let axes = (result.len() - input.len()..).zip(input);
             IndexingMap::select(
@@ -153,14 +160,14 @@ pub(crate) fn source_map(op: NnOp) -> Option<IndexingMap> {
                 axes.map(|(axis, size)| (size == result[axis]).then_some(axis)),
             )
         }
-        NnOp::Transpose(op) => {
+        AnyOp::Transpose(op) => {
             let order = op.permutation();
             IndexingMap::select(
                 order.len(),
                 (0..order.len() as i64).map(|axis| order.iter().position(|&it| it == axis)),
             )
         }
-        NnOp::Windows(op) => {
+        AnyOp::Windows(op) => {
             let (rank, count) = (sizes(op.input()).len(), op.strides().len());
             let mut map = IndexingMap::select(rank + count, 0..rank - count);
             map.subscripts.extend(sliding(

@@ -1,7 +1,7 @@
 //! The rules about shapes and element types, which ODS cannot state.
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Op, Result, Value, Verify, bail, ensure};
+use mountain_goat_bridge::{Op, Result, Shaped, Value, Verify, bail, ensure};
 use mountain_goat_tensor::DType;
 
 use crate::functions::Function;
@@ -103,6 +103,32 @@ impl Verify for GatherOp<'_> {
     }
 }
 
+impl Verify for ScatterOp<'_> {
+    fn verify(self) -> Result {
+        let (input, holds) = (sizes(self.input()), element(self.input()));
+        let (indices, updates) = (sizes(self.indices()), sizes(self.updates()));
+        ensure!(element(self.indices()) == DType::I64, "needs indices of i64");
+        ensure!(
+            input.len() == 2 && indices.len() == 1 && updates == [indices[0], input[1]],
+            "cannot update {input:?} with {updates:?}, at indices of the shape {indices:?}"
+        );
+        let other = element(self.updates());
+        ensure!(other == holds, "needs one element type, but has {holds} and {other}");
+        if self.function() != "replace" {
+            Function::named(&self.function())?.result(&[holds; 2])?;
+        }
+        expect(*self, &input, holds)
+    }
+}
+
+impl Verify for TopOp<'_> {
+    fn verify(self) -> Result {
+        Function::named(&self.function())?.result(&[element(self.input()); 2])?;
+        let count = sizes(self.result()).last().copied().unwrap_or(0);
+        expect(*self, &shapes::top(&sizes(self.input()), count)?, DType::I64)
+    }
+}
+
 impl Verify for WindowsOp<'_> {
     fn verify(self) -> Result {
         let (input, result) = (sizes(self.input()), sizes(self.result()));
@@ -128,16 +154,21 @@ impl Verify for MatmulOp<'_> {
 
 impl Verify for ExpectOp<'_> {
     fn verify(self) -> Result {
-        let is_flag =
-            sizes(self.condition()).is_empty() && element(self.condition()) == DType::Bool;
-        ensure!(is_flag, "needs a tensor<i1>, but has {}", self.condition().shape());
-        Ok(())
+        expect_flag(self.condition())
     }
+}
+
+pub fn expect_flag(condition: Shaped) -> Result {
+    let is_flag = sizes(condition).is_empty() && element(condition) == DType::Bool;
+    ensure!(is_flag, "needs a tensor<i1>, but has {}", condition.shape());
+    Ok(())
 }
 
 /// [`expect_same`], for an op that multiplies and adds.
 fn expect_number(op: Op, expected: &[usize]) -> Result {
-    ensure!(element(op.operand(0)) != DType::Bool, "needs numbers, but has bool");
+    let holds = element(op.operand(0));
+    ensure!(holds != DType::Bool, "needs numbers, but has bool");
+    ensure!(!is_half(holds), "cannot compute with {holds}; cast it to f32");
     expect_same(op, expected)
 }
 

@@ -64,6 +64,11 @@ impl Function {
         tensor::Function::load(library, entry).map(Self::from)
     }
 
+    /// The same function, for which no `u8` stands for an `i8`.
+    pub fn with_exact_types(self) -> Self {
+        Self { has_signed_bytes: false, ..self }
+    }
+
     /// [Calls](tensor::Function::call) it.
     ///
     /// A tensor of `u8` may stand for one of `i8`, and results of `i8` come back as `u8` unless an

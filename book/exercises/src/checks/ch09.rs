@@ -13,11 +13,11 @@ use crate::{Exercise, Verdict, solutions, starters};
 
 pub const EXERCISES: &[Exercise] = &[
     Exercise {
-        name: "softsign",
+        name: "shrink",
         chapter: 9,
-        files: &["softsign.rs"],
-        attempt: || softsign(starters::softsign::expand),
-        solution: || softsign(solutions::softsign::expand),
+        files: &["shrink.rs"],
+        attempt: || shrink(starters::shrink::expand),
+        solution: || shrink(solutions::shrink::expand),
     },
     Exercise {
         name: "log-of-softmax",
@@ -29,7 +29,7 @@ pub const EXERCISES: &[Exercise] = &[
 ];
 
 /// The model uses the operator twice, so that the names inside one use must be its own.
-fn softsign(expand: fn(&str, &str) -> Vec<Node>) -> Verdict {
+fn shrink(expand: fn(&str, &str) -> Vec<Node>) -> Verdict {
     let port = |name: &str| Port {
         name: name.to_owned(),
         element: DataType(1),
@@ -48,8 +48,8 @@ fn softsign(expand: fn(&str, &str) -> Vec<Node>) -> Verdict {
     let module =
         import.module(&context).map_err(|error| explain("The import fails", &error, &source))?;
 
-    let step = |x: f64| x / (1.0 + x.abs());
-    check(module, &[-3.0, 0.0, 0.5, 7.0], &[("`once`", &step), ("`twice`", &|x| step(step(x)))])
+    let step = |x: f64| x.signum() * (x.abs() - 1.0).max(0.0);
+    check(module, &[-3.0, -0.5, 1.5, 7.0], &[("`once`", &step), ("`twice`", &|x| step(step(x)))])
 }
 
 type Rewrite = for<'c> fn(&Builder<'c>, MapOp<'c>) -> Option<Value<'c>>;

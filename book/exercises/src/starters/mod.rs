@@ -21,5 +21,5 @@ pub mod merge_exps;
 pub mod read_descriptor;
 pub mod repeat;
 pub mod round;
-pub mod softsign;
+pub mod shrink;
 pub mod two_buffers;

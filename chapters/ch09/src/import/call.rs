@@ -6,6 +6,7 @@ use mountain_goat_bridge::{Result, bail, ensure};
 use mountain_goat_tensor::DType;
 use nn::{Net, Number, Term};
 
+use super::halves::Unrounded;
 use super::known::Known;
 use super::table;
 use crate::onnx::{Attribute, Data, DataType, Node};
@@ -38,8 +39,8 @@ impl<'a, 'c> Call<'a, 'c> {
     }
 
     // ANCHOR: import
-    pub fn import(&self) -> Result<Vec<Term<'c>>> {
-        let outputs = table::run(&self.node.operator, self)?;
+    pub fn import(mut self, unrounded: &Unrounded<'c>) -> Result<Vec<Term<'c>>> {
+        let outputs = self.run(unrounded)?;
         let opset = self.opset;
         if let Some(name) = self.unread_attributes.borrow().first() {
             bail!("has the attribute `{name}`, which is not supported at opset {opset}");
@@ -57,6 +58,27 @@ impl<'a, 'c> Call<'a, 'c> {
     }
     // ANCHOR_END: import
 
+    /// The first input of numbers says which type of 16-bit floats the results have, if any.
+    fn run(&mut self, unrounded: &Unrounded<'c>) -> Result<Vec<Term<'c>>> {
+        let operator = &self.node.operator;
+        if operator == "Cast" {
+            let result = table::run(operator, self)?[0];
+            return Ok(vec![unrounded.cast(self.input(0)?, result)]);
+        } else if !unrounded.widens(operator, self.inputs.iter().flatten().copied()) {
+            return table::run(operator, self);
+        }
+        let first = self.inputs.get(usize::from(operator == "Where"));
+        let first = first.copied().flatten().map(Term::element);
+        for input in self.inputs.iter_mut().flatten() {
+            *input = unrounded.input(operator, *input)?;
+        }
+        let outputs = table::run(operator, self)?;
+        match first.filter(|&it| nn::is_half(it)) {
+            Some(half) => outputs.into_iter().map(|it| unrounded.output(it, half)).collect(),
+            None => Ok(outputs),
+        }
+    }
+
     pub fn optional(&self, index: usize) -> Option<Term<'c>> {
         self.unread_inputs.borrow_mut().retain(|&it| it != index);
         *self.inputs.get(index)?
@@ -71,11 +93,11 @@ impl<'a, 'c> Call<'a, 'c> {
         (0..self.inputs.len().max(1)).map(|index| self.input(index)).collect()
     }
 
-    /// The first input, which must hold floats.
+    /// The first input, which must hold floats, in a type to compute with.
     pub fn floats(&self) -> Result<Term<'c>> {
         let x = self.input(0)?;
         ensure!(x.element().is_float(), "needs floats, but has {}", x.element());
-        Ok(x)
+        x.widened()
     }
 
     pub fn output_count(&self) -> usize {

@@ -36,7 +36,7 @@ pub fn constant_of_shape<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 
 pub fn range<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     if call.opset >= 27 {
-        call.integer("stash_type")?; // It matters only for 16-bit floats.
+        call.integer("stash_type")?; // 16-bit floats are always computed as `f32`.
     }
     let scalar = |index| match required(call.known(index)?, "three inputs")?[..] {
         [number] => Ok(number),
@@ -98,9 +98,8 @@ pub fn dropout<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     Ok(vec![x, call.net.filled(mask, &x.sizes(), Integer(1))?])
 }
 
-pub fn elu<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
-    let x = call.floats()?;
-    x.less(0.0)?.select(x.apply("exp")?.sub(1.0)?.mul(call.float("alpha", 1.0)?)?, x)
+pub fn elu(x: Term, alpha: f64) -> Result<Term> {
+    x.less(0.0)?.select(x.apply("exp")?.sub(1.0)?.mul(alpha)?, x)
 }
 
 /// Integers were allowed until opset 13.
@@ -165,8 +164,7 @@ pub fn sigmoid(x: Term) -> Result<Term> {
 }
 
 /// `log(1 + exp(x))`, in a form that cannot overflow.
-pub fn softplus<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
-    let x = call.floats()?;
+pub fn softplus(x: Term) -> Result<Term> {
     x.max(0.0)?.add(x.apply("abs")?.apply("neg")?.apply("exp")?.log_of_one_plus()?)
 }
 

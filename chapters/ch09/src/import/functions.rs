@@ -67,6 +67,16 @@ fn with_sign_of<'c>(x: Term<'c>, size: Term<'c>) -> Result<Term<'c>> {
     x.less(0.0)?.select(size.apply("neg")?, size)
 }
 
+/// A zero and a NaN stay as they are.
+pub fn sign(x: Term) -> Result<Term> {
+    let at_least_zero = 0.0.beside(x)?.less(x)?.select(1.0.beside(x)?, x)?;
+    x.less(0.0)?.select((-1.0).beside(x)?, at_least_zero)
+}
+
+pub fn softsign(x: Term) -> Result<Term> {
+    x.div(x.apply("abs")?.add(1.0)?)
+}
+
 pub fn celu<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let (x, alpha) = (call.floats()?, call.float("alpha", 1.0)?);
     x.max(0.0)?.add(expm1(x.div(alpha)?)?.mul(alpha)?.min(0.0)?)
@@ -77,9 +87,8 @@ pub fn selu<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     x.less(0.0)?.select(expm1(x)?.mul(alpha)?, x)?.mul(call.float("gamma", 1.050_701)?)
 }
 
-pub fn thresholded_relu<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
-    let x = call.floats()?;
-    call.float("alpha", 1.0)?.beside(x)?.less(x)?.select(x, 0.0)
+pub fn thresholded_relu(x: Term, threshold: f64) -> Result<Term> {
+    threshold.beside(x)?.less(x)?.select(x, 0.0)
 }
 
 pub fn mean<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {

@@ -57,6 +57,18 @@ pub fn one_hot<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 
 /// `result[i, j] = x[indices[i, j], j]`, for axis 0.
 pub fn gather_elements<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let x = call.input(0)?;
+    x.reshape(&[x.count()])?.gather(offsets_of_elements(call)?, 0)
+}
+
+pub fn gather_nd<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+    let given = if call.opset >= 12 { call.integer("batch_dims")? } else { None };
+    let (slices, offsets) = as_slices(call, call::sizes(&[given.unwrap_or(0)], "batch_dims")?[0])?;
+    slices.gather(offsets, 0)
+}
+
+/// Where in the first input, as one row, the elements are that the second names along an axis.
+pub fn offsets_of_elements<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let (x, indices) = (call.input(0)?, call.indices(1)?);
     let (axis, sizes, wanted) = (call.axis(x, 0)?, x.sizes(), indices.sizes());
     ensure!(
@@ -73,14 +85,13 @@ pub fn gather_elements<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
         };
         offsets = offsets.mul(size as f64)?.add(index)?;
     }
-    x.reshape(&[x.count()])?.gather(offsets, 0)
+    Ok(offsets)
 }
 
-/// The last axis of the indices has one for each of the first axes after the batch.
-pub fn gather_nd<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
+/// The first input as a list of slices, and where in it those are that the second names. The last
+/// axis of that has an index for each of the first axes after the batch.
+pub fn as_slices<'c>(call: &Call<'_, 'c>, batch: usize) -> Result<(Term<'c>, Term<'c>)> {
     let (x, indices) = (call.input(0)?, call.indices(1)?);
-    let given = if call.opset >= 12 { call.integer("batch_dims")? } else { None };
-    let batch = call::sizes(&[given.unwrap_or(0)], "batch_dims")?[0];
     let (sizes, shape) = (x.sizes(), indices.sizes());
     let fits = |&(&depth, outer): &(&usize, &[usize])| {
         batch <= outer.len() && batch + depth <= sizes.len() && outer[..batch] == sizes[..batch]
@@ -101,7 +112,7 @@ pub fn gather_nd<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
         };
         offsets = offsets.mul(size as f64)?.add(index)?;
     }
-    x.reshape(&[&[indexed.iter().product()], kept].concat())?.gather(offsets, 0)
+    Ok((x.reshape(&[&[indexed.iter().product()], kept].concat())?, offsets))
 }
 
 /// A negative index counts from the end.

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Error, Op, Result, Shaped, Value, bail, ensure};
 use mountain_goat_tensor::Tensor;
-use nn::{Net, NnOp, Term, evaluate};
+use nn::{AnyOp, Net, Term, evaluate};
 
 use super::Import;
 
@@ -28,6 +28,24 @@ impl<'a, 'c> Known<'a, 'c> {
 
     pub fn value_of(&self, term: Term<'c>) -> Result<Tensor> {
         self.find(term, MAX_STEPS)
+    }
+
+    /// A value that needs no input to be specialized.
+    pub fn constant(&self, term: Term<'c>) -> Option<Tensor> {
+        let import = Import { inputs: None, ..*self.import };
+        Known::new(&import, self.arguments).value_of(term).ok()
+    }
+
+    /// What a value is for the given inputs. Nothing checks that it is the same for others.
+    pub fn for_given_inputs(&self, term: Term<'c>) -> Option<Tensor> {
+        let ids = self.arguments.iter().map(|argument| argument.id());
+        let tensors = RefCell::new(ids.zip(self.import.inputs?.iter().cloned()).collect());
+        Known { tensors, ..*self }.value_of(term).ok()
+    }
+
+    /// An input that a branch has specialized is checked only in that branch.
+    pub fn forget(&self) {
+        self.tensors.borrow_mut().clear();
     }
 
     // ANCHOR: known
@@ -61,7 +79,7 @@ impl<'a, 'c> Known<'a, 'c> {
         let Some(given) = self.import.inputs.map(|all| &all[index]) else {
             bail!("needs the value of the input `{name}` at compile time; give it with --input");
         };
-        let is_same = Term { net, value }.equal(net.tensor(given)?)?;
+        let is_same = net.term(value).widened()?.equal(net.tensor(given)?.widened()?)?;
         is_same.expect_all(format!(
             "the model was compiled for another value of the input `{name}`"
         ))?;
@@ -73,8 +91,8 @@ impl<'a, 'c> Known<'a, 'c> {
 /// Why an op that was run gave nothing.
 fn no_value(op: Op) -> Error {
     let why = match op.view() {
-        Some(NnOp::Gather(_)) => "an index is out of range",
-        Some(NnOp::Map(op)) if op.function() == "div" => "a division is by zero, or overflows",
+        Some(AnyOp::Gather(_)) => "an index is out of range",
+        Some(AnyOp::Map(op)) if op.function() == "div" => "a division is by zero, or overflows",
         _ => &format!("`{}` cannot give it", op.name()),
     };
     Error::new(format!("needs a value at compile time, but {why}"))

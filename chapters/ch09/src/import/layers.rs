@@ -2,7 +2,7 @@
 
 use mountain_goat_bridge::{Result, bail, ensure};
 use mountain_goat_tensor::DType::{F32, F64};
-use nn::{Term, shapes};
+use nn::{Number, Term, shapes};
 
 use super::call::Call;
 use super::elementwise::reciprocal;
@@ -50,7 +50,11 @@ pub fn gemm<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let is_exact = a.element().is_float() || (alpha.fract() == 0.0 && beta.fract() == 0.0);
     let scaled = |x: Term<'c>, by: f64| {
         let x = if is_exact { x } else { x.cast(F64)? };
-        if by == 1.0 { Ok(x) } else { x.mul(by) }
+        match by {
+            1.0 => Ok(x),
+            _ if x.element().is_float() => x.mul(by),
+            _ => x.mul(x.net.filled(x.element(), &[], Number::Integer(by as i128))?),
+        }
     };
     let mut result = scaled(product, alpha)?;
     if let Some(c) = c.filter(|_| beta != 0.0) {
@@ -67,7 +71,8 @@ pub fn batch_normalization<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     let (mean, variance) = statistics.in_use;
     let factor = parameter(1)?.div(variance.add(call.float("epsilon", 1e-5)?)?.apply("sqrt")?)?;
     let shift = parameter(2)?.sub(mean.mul(factor)?)?;
-    Ok([vec![x.mul(factor)?.add(shift)?], statistics.updated].concat())
+    let result = x.mul(factor)?.add(shift)?.cast(call.input(0)?.element())?;
+    Ok([vec![result], statistics.updated].concat())
 }
 // ANCHOR_END: batch
 
@@ -113,7 +118,7 @@ impl<'c> Statistics<'c> {
     fn aligned(&self, parameter: Term<'c>, x: Term<'c>) -> Result<Term<'c>> {
         let (given, needed) = (parameter.sizes(), &self.shapes[0]);
         ensure!(given == *needed, "needs parameters of the shape {needed:?}, but has {given:?}");
-        parameter.reshape(&self.shapes[1])?.cast(x.element())
+        parameter.widened()?.reshape(&self.shapes[1])?.cast(x.element())
     }
 }
 
@@ -126,9 +131,8 @@ pub fn layer_normalization<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     let centred = x.sub(average)?;
     let variance = mean(centred.mul(centred)?, &axes, true)?;
     let inverse = reciprocal(variance.add(call.float("epsilon", 1e-5)?)?.apply("sqrt")?)?;
-    let scaled =
-        centred.mul(inverse)?.cast(input.element())?.mul(call.input(1)?.broadcast(&x.sizes())?)?;
-    let result =
-        call.optional(2).map_or(Ok(scaled), |bias| scaled.add(bias.broadcast(&x.sizes())?))?;
-    Ok(vec![result, average.cast(stash)?, inverse.cast(stash)?])
+    let parameter = |it: Term<'c>| it.widened()?.broadcast(&x.sizes());
+    let scaled = centred.mul(inverse)?.cast(input.element())?.mul(parameter(call.input(1)?)?)?;
+    let result = call.optional(2).map_or(Ok(scaled), |bias| scaled.add(parameter(bias)?))?;
+    Ok(vec![result.cast(call.input(0)?.element())?, average.cast(stash)?, inverse.cast(stash)?])
 }

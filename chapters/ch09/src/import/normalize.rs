@@ -17,7 +17,11 @@ pub fn stashed<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 pub fn rms<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let (x, scale) = (stashed(call)?, call.input(1)?);
     let axes: Vec<_> = (call.axis(x, -1)?..x.rank()).collect();
-    over_root_mean_square(call, x, &axes)?.cast(scale.element())?.mul(scale.broadcast(&x.sizes())?)
+    let factors = scale.widened()?.broadcast(&x.sizes())?;
+    over_root_mean_square(call, x, &axes)?
+        .cast(factors.element())?
+        .mul(factors)?
+        .cast(scale.element())
 }
 
 fn over_root_mean_square<'c>(call: &Call<'_, 'c>, x: Term<'c>, axes: &[usize]) -> Result<Term<'c>> {

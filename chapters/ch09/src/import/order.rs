@@ -7,6 +7,27 @@ use std::collections::{BinaryHeap, HashMap};
 use mountain_goat_bridge::Result;
 
 use super::Import;
+use crate::onnx::{BRANCHES, IN_BRANCH, Model};
+
+/// A node, by its index.
+pub struct Step {
+    pub node: usize,
+    /// What is inside it, if it is an `If`.
+    pub branches: Option<[Vec<Step>; 2]>,
+}
+
+/// Moves the nodes of each branch into their `If`. One that comes after that is of no use to it.
+pub fn steps(model: &Model, order: Vec<usize>) -> Vec<Step> {
+    let mut by_label = HashMap::<_, Vec<_>>::new();
+    for index in order {
+        let node = &model.nodes[index];
+        let mut take = |side| by_label.remove(&Some(node.text(side)?));
+        let branches =
+            (node.operator == "If").then(|| BRANCHES.map(|it| take(it).unwrap_or_default()));
+        by_label.entry(node.text(IN_BRANCH)).or_default().push(Step { node: index, branches });
+    }
+    by_label.remove(&None).unwrap_or_default()
+}
 
 pub fn of(import: &Import) -> Result<Vec<usize>> {
     let (model, makers) = (import.model, makers(import)?);

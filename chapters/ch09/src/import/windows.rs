@@ -20,7 +20,10 @@ struct Window {
 }
 
 pub fn conv<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
-    let (x, filters) = (call.floats()?, call.input(1)?);
+    with_bias(convolve(call, call.floats()?, call.input(1)?)?, call.optional(2))
+}
+
+pub fn convolve<'c>(call: &Call<'_, 'c>, x: Term<'c>, filters: Term<'c>) -> Result<Term<'c>> {
     let (shape, groups) = (filters.sizes(), call.integer("group")?.unwrap_or(1));
     ensure!(
         x.rank() > 2
@@ -30,7 +33,7 @@ pub fn conv<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
         x.sizes()
     );
     let window = Window::of_filters(call, x, &shape)?;
-    with_bias(call, x.pad(&window.pads, 0.0)?.conv(filters, &window.strides, &window.dilations)?)
+    x.pad(&window.pads, 0.0)?.conv(filters, &window.strides, &window.dilations)
 }
 
 /// A convolution, with the filters turned round, of the input with zeros between its elements.
@@ -81,7 +84,8 @@ pub fn conv_transpose<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
         x = pad_axis(x, axis, [reach, (start + size).saturating_sub(length * stride)], 0.0)?;
         x = x.slice(axis, start, 1, size + reach)?;
     }
-    with_bias(call, x.conv(turned_round(filters, groups)?, &vec![1; count], &window.dilations)?)
+    let sums = x.conv(turned_round(filters, groups)?, &vec![1; count], &window.dilations)?;
+    with_bias(sums, call.optional(2))
 }
 
 /// Puts `stride - 1` zeros after each element.
@@ -102,8 +106,8 @@ fn turned_round(filters: Term, groups: usize) -> Result<Term> {
     reversed.reshape(&[&[groups * outputs, inputs], &shape[2..]].concat())
 }
 
-fn with_bias<'c>(call: &Call<'_, 'c>, sums: Term<'c>) -> Result<Term<'c>> {
-    let Some(bias) = call.optional(2) else { return Ok(sums) };
+pub fn with_bias<'c>(sums: Term<'c>, bias: Option<Term<'c>>) -> Result<Term<'c>> {
+    let Some(bias) = bias else { return Ok(sums) };
     sums.add(bias.reshape(&[vec![sums.sizes()[1]], vec![1; sums.rank() - 2]].concat())?)
 }
 

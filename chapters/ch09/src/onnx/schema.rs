@@ -11,6 +11,8 @@ pub struct Model {
     pub graph: Option<Graph>,
     #[prost(message, repeated, tag = 8)]
     pub opsets: Vec<Opset>,
+    #[prost(message, repeated, tag = 25)]
+    pub functions: Vec<Function>,
 }
 
 #[derive(Message)]
@@ -37,6 +39,29 @@ pub struct Graph {
 }
 
 #[derive(Message)]
+pub struct Function {
+    #[prost(string, tag = 1)]
+    pub name: String,
+    #[prost(string, repeated, tag = 4)]
+    pub inputs: Vec<String>,
+    #[prost(string, repeated, tag = 5)]
+    pub outputs: Vec<String>,
+    /// The names of its attributes that have no default.
+    #[prost(string, repeated, tag = 6)]
+    pub attributes: Vec<String>,
+    #[prost(message, repeated, tag = 7)]
+    pub nodes: Vec<Node>,
+    #[prost(message, repeated, tag = 9)]
+    pub opsets: Vec<Opset>,
+    #[prost(string, tag = 10)]
+    pub domain: String,
+    #[prost(message, repeated, tag = 11)]
+    pub defaults: Vec<Attribute>,
+    #[prost(string, tag = 13)]
+    pub overload: String,
+}
+
+#[derive(Message)]
 pub struct Node {
     #[prost(string, repeated, tag = 1)]
     pub inputs: Vec<String>,
@@ -50,6 +75,8 @@ pub struct Node {
     pub attributes: Vec<Attribute>,
     #[prost(string, tag = 7)]
     pub domain: String,
+    #[prost(string, tag = 8)]
+    pub overload: String,
 }
 
 #[derive(Message)]
@@ -64,13 +91,20 @@ pub struct Attribute {
     pub text: Vec<u8>,
     #[prost(message, optional, boxed, tag = 5)]
     pub tensor: Option<Box<Tensor>>,
+    #[prost(message, optional, boxed, tag = 6)]
+    pub graph: Option<Box<Graph>>,
     #[prost(float, repeated, tag = 7)]
     pub floats: Vec<f32>,
     #[prost(int64, repeated, tag = 8)]
     pub integers: Vec<i64>,
+    #[prost(bytes = "vec", repeated, tag = 9)]
+    pub texts: Vec<Vec<u8>>,
     /// Which of the other fields holds the value.
     #[prost(int32, tag = 20)]
     pub kind: i32,
+    /// In a function: the attribute of the call that holds the value instead.
+    #[prost(string, tag = 21)]
+    pub reference: String,
     #[prost(message, optional, boxed, tag = 22)]
     pub sparse_tensor: Option<Box<SparseTensor>>,
 }
@@ -119,7 +153,7 @@ pub struct Tensor {
     pub element: i32,
     #[prost(float, repeated, tag = 4)]
     pub floats: Vec<f32>,
-    /// Narrower integers and Booleans are here too.
+    /// Narrower integers, Booleans and the bits of 16-bit floats are here too.
     #[prost(int32, repeated, tag = 5)]
     pub int32s: Vec<i32>,
     #[prost(int64, repeated, tag = 7)]
@@ -130,6 +164,9 @@ pub struct Tensor {
     pub raw: Option<Bytes>,
     #[prost(double, repeated, tag = 10)]
     pub doubles: Vec<f64>,
+    /// `uint32` is here too.
+    #[prost(uint64, repeated, tag = 11)]
+    pub uint64s: Vec<u64>,
     #[prost(message, repeated, tag = 13)]
     pub external: Vec<Entry>,
     #[prost(bool, tag = 14)]

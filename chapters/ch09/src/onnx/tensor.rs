@@ -86,6 +86,8 @@ fn typed(tensor: &schema::Tensor, element: DType) -> Vec<u8> {
         DType::F32 => tensor.floats.iter().flat_map(|it| it.to_le_bytes()).collect(),
         DType::F64 => tensor.doubles.iter().flat_map(|it| it.to_le_bytes()).collect(),
         DType::I64 => tensor.int64s.iter().flat_map(|it| it.to_le_bytes()).collect(),
+        DType::U64 => tensor.uint64s.iter().flat_map(|it| it.to_le_bytes()).collect(),
+        DType::U32 => tensor.uint64s.iter().flat_map(|&it| (it as u32).to_le_bytes()).collect(),
         DType::Bool => tensor.int32s.iter().map(|&it| u8::from(it != 0)).collect(),
         // ONNX keeps each narrower type in an `int32`.
         _ => {

@@ -96,7 +96,7 @@ impl Display for Data {
         let is_small = |it: &DType| self.bytes.len() <= MAX_SHOWN_ELEMENTS * it.size();
         let Some(element) = self.element.dtype().ok().filter(is_small) else { return Ok(()) };
         let show = |number| match number {
-            Number::Float(x) if element.size() == 4 => format!("{:?}", x as f32),
+            Number::Float(x) if element != DType::F64 => format!("{:?}", x as f32),
             Number::Float(x) => format!("{x:?}"),
             Number::Integer(x) => x.to_string(),
         };

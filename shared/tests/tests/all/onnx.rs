@@ -10,7 +10,10 @@ mod files;
 mod fusion;
 mod growth;
 mod libraries;
+mod loops;
+mod nested;
 mod random;
+mod types;
 
 use std::path::PathBuf;
 use std::process::Command;

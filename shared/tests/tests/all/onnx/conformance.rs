@@ -1,36 +1,53 @@
 //! ONNX's own operator cases, and pretrained models from the corpus.
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ch09::onnx::read_tensor;
 use mountain_goat_driver::tensors::npy;
-use mountain_goat_runtime::{ElementType, Target, Tensor};
+use mountain_goat_runtime::{Target, Tensor};
 
 use crate::support::{Shell, corpus};
 
-/// Those of the installed `onnx` package, but for any that use what the appendix does not list.
+/// A folder with a model and its data, and the relative and the absolute tolerance.
+type Case = (PathBuf, [f64; 2]);
+
+/// Those of the installed `onnx` package, but for any that use what the appendix does not list, and
+/// all of the corpus.
 #[test]
 fn every_operator_case_passes() {
     let (shell, Some(script)) = (Shell::new(), super::script("official.py")) else { return };
     let index = shell.write("operators.md", ch09::operator_reference());
     let index = index.stdout(&format!("{script} operators.md cases"));
-    let (mut cases, mut failures) = (0, Vec::new());
-    for line in index.lines() {
-        let [name, relative, absolute] = line.split(' ').collect::<Vec<_>>()[..] else {
-            panic!("`{line}` is not a name and two tolerances");
-        };
-        let tolerance = [relative, absolute].map(|it| it.parse().unwrap());
-        let outcome = run_case(&shell.path("cases").join(name), tolerance, &Target::default());
-        failures.extend(outcome.err().map(|why| format!("{name}: {why}")));
-        cases += 1;
+    let mut cases = BTreeMap::from_iter(cases_in(&shell.path("cases"), &index));
+    for folder in ["onnx-node", "onnx-node-more"].into_iter().filter_map(corpus) {
+        cases.extend(cases_in(&folder, &fs::read_to_string(folder.join("index.tsv")).unwrap()));
     }
+    let failure = |(name, (folder, tolerance)): (_, &Case)| {
+        run_case(folder, *tolerance, &Target::default()).err().map(|why| format!("{name}: {why}"))
+    };
+    let failures: Vec<_> = cases.iter().filter_map(failure).collect();
     assert!(
-        cases > 900 && failures.is_empty(),
-        "{} of {cases} fail:\n{}",
+        cases.len() > 1200 && failures.is_empty(),
+        "{} of {} fail:\n{}",
         failures.len(),
+        cases.len(),
         failures.join("\n")
     );
+}
+
+/// The cases that a table names, whose first row has the names of its columns.
+fn cases_in(folder: &Path, table: &str) -> Vec<(String, Case)> {
+    let rows: Vec<Vec<_>> = table.lines().map(|row| row.split('\t').collect()).collect();
+    let case = |row: &Vec<&str>| {
+        let cell = |column| row[rows[0].iter().position(|&it| it == column).unwrap()].to_owned();
+        (
+            cell("name"),
+            (folder.join(cell("name")), ["rtol", "atol"].map(|it| cell(it).parse().unwrap())),
+        )
+    };
+    rows[1..].iter().map(case).collect()
 }
 
 /// Small networks as PyTorch's two exporters write them, against what ONNX Runtime has given.
@@ -112,9 +129,8 @@ fn run(
                 || (x.is_nan() && y.is_nan())
                 || (y.is_finite() && (x - y).abs() <= absolute + relative * y.abs())
         };
-        let is_alike =
-            result.shape() == wanted.shape() && result.element_type() == wanted.element_type();
-        if !is_alike || (!wanted.element_type().is_float() && result != wanted) {
+        let is_alike = result.shape() == wanted.shape() && result.dtype() == wanted.dtype();
+        if !is_alike || (!wanted.dtype().is_float() && result != wanted) {
             return Err(format!(
                 "output {index} is {:.300}",
                 format!("{result:?}, not {wanted:?}")
@@ -129,13 +145,5 @@ fn run(
 }
 
 fn numbers(tensor: &Tensor) -> Vec<f64> {
-    match tensor.element_type() {
-        ElementType::F32 => tensor.as_slice::<f32>().unwrap().iter().map(|&it| it.into()).collect(),
-        ElementType::F64 => tensor.as_slice::<f64>().unwrap().to_vec(),
-        ElementType::I32 => tensor.as_slice::<i32>().unwrap().iter().map(|&it| it.into()).collect(),
-        ElementType::I64 => tensor.as_slice::<i64>().unwrap().iter().map(|&it| it as f64).collect(),
-        ElementType::U8 | ElementType::Bool => {
-            tensor.view().as_bytes().iter().map(|&it| it.into()).collect()
-        }
-    }
+    tensor.numbers().map(|number| number.as_f64()).collect()
 }

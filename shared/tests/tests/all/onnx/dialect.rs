@@ -16,7 +16,8 @@ fn a_printed_model_reads_back_and_gives_the_same_results() {
 #[test]
 fn each_op_checks_its_types() {
     // `%x` is a `!x`, and so on.
-    let types = "!x = tensor<2x3xf32> !i = tensor<2xi64> !s = tensor<f32> !v = tensor<1x2x4xf32>";
+    let types = "!x = tensor<2x3xf32> !i = tensor<2xi64> !s = tensor<f32> !v = tensor<1x2x4xf32>
+                 !h = tensor<2x2xf16>";
     let window = "{strides = array<i64: 1>, dilations = array<i64: 1>}";
     for (op, cause) in [
         (r#"map "gamma" %x : (!x) -> !x"#, "has no function `gamma`"),
@@ -43,10 +44,22 @@ fn each_op_checks_its_types() {
         (r#"reduce "add" %x {axes = array<i64: 0>} : (!x) -> !x"#, "makes [1, 3]"),
         ("matmul %x, %x : (!x, !x) -> !x", "cannot multiply"),
         (&format!("conv %v, %x {window} : (!v, !x) -> !v"), "cannot apply filters"),
+        (r#"map "xor" %x, %x : (!x, !x) -> !x"#, "cannot apply `xor` to (f32, f32)"),
+        (r#"map "neg" %h : (!h) -> !h"#, "cannot apply `neg` to (f16)"),
+        ("matmul %h, %h : (!h, !h) -> !h", "cannot compute with f16"),
+        (r#"scatter "add" %x, %i, %v : (!x, !i, !v) -> !x"#, "cannot update [2, 3] with [1, 2, 4]"),
+        (r#"top "max" %x : (!x) -> tensor<2x4xi64>"#, "cannot take 4 of 3"),
+        ("if %s : (!s) -> () { nn.yield } else { nn.yield }", "needs a tensor<i1>"),
+        ("scan %s {backwards = false} : (!s) -> () { nn.yield }", "a sequence with an axis"),
+        (
+            "scan %x {backwards = false} : (!x) -> () { nn.yield }",
+            "a body that takes (tensor<3xf32>)",
+        ),
         (r#"expect %s, "no" : !s"#, "needs a tensor<i1>"),
     ] {
-        let program =
-            format!("{types} func.func @main(%x: !x, %i: !i, %s: !s, %v: !v) {{ nn.{op} return }}");
+        let program = format!(
+            "{types} func.func @main(%x: !x, %i: !i, %s: !s, %v: !v, %h: !h) {{ nn.{op} return }}"
+        );
         let message = emit(&ch09::chapter(), &program, "nn").expect_err(op).message;
         assert_contains(&message, &format!("'nn.{}' op", op.split(' ').next().unwrap()));
         assert_contains(&message, cause);

@@ -80,7 +80,7 @@ fn a_constant_that_nothing_uses_may_be_anything() {
     let add_sparse = "import onnx, numpy as np
 for name in ('spare.onnx', 'used.onnx'):
     model = onnx.load(name, load_external_data=False)
-    values = onnx.numpy_helper.from_array(np.ones(1, np.float16), 'sparse')
+    values = onnx.numpy_helper.from_array(np.ones(1, np.complex64), 'sparse')
     indices = onnx.numpy_helper.from_array(np.zeros(1, np.int64))
     model.graph.sparse_initializer.append(onnx.helper.make_sparse_tensor(values, indices, [2]))
     open(name, 'wb').write(model.SerializeToString())";
@@ -88,5 +88,5 @@ for name in ('spare.onnx', 'used.onnx'):
     shell.write("add.py", add_sparse).stdout(&format!("OPENBLAS_NUM_THREADS=1 '{python}' add.py"));
 
     assert_eq!(shell.stdout("ch09 spare.onnx --input=-1,2"), "[0, 2]\n");
-    shell.fails("ch09 used.onnx --input=-1,2", "the tensor `sparse` has the type float16");
+    shell.fails("ch09 used.onnx --input=-1,2", "the tensor `sparse` has the type complex64");
 }

@@ -12,7 +12,7 @@ use crate::support::{Shell, folder_named_by, targets};
 
 #[test]
 fn each_operator_agrees_with_onnx_runtime() {
-    generate("operators", 244, &targets(), 1);
+    generate("operators", 282, &targets(), 1);
 }
 
 #[test]

@@ -36,6 +36,8 @@ def reduction(g: Graph, name: str) -> list[Value]:
     x = g.numbers(shape(g, 1, empty=0))
     if x.dtype.kind != "f" and ("Log" in name or name == "ReduceProd" and x.size > 9):
         raise Invalid  # ONNX Runtime rounds each term, and multiplies integers as floats.
+    if x.dtype == "u4" and name == "ReduceSumSquare":
+        raise Invalid  # ONNX Runtime lacks it, and ONNX's evaluator gives another type.
     x = abs(x) + 1 if name == "ReduceLogSum" else x
     return [
         g.op(name, g.given(x), axes=g.maybe(axes(g, x.ndim)), **g.flags("keepdims"))

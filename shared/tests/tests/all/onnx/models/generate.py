@@ -8,7 +8,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-import composed  # noqa: F401 (It adds to MAKERS.)
+import composed  # noqa: F401 (It adds to MAKERS, as the next two do.)
+import integers  # noqa: F401
+import loops  # noqa: F401
 import numpy as np
 from graph import Graph, Invalid
 from networks import convolutional, tangle, transformer

@@ -22,6 +22,11 @@ TYPES = {
     "int32": "i4",
     "int64": "i8",
     "uint8": "u1",
+    "int8": "i1",
+    "int16": "i2",
+    "uint16": "u2",
+    "uint32": "u4",
+    "uint64": "u8",
     "bool": "?",
 }
 

@@ -44,7 +44,7 @@ def axes(g: Graph, rank: int, least: int = 1) -> list[int]:
 )
 @makes("Reciprocal Relu Sigmoid Sin Softplus Sqrt Tanh")
 @makes("Acos Acosh Asin Asinh Atan Atanh Cosh IsInf IsNaN Mish Round Selu Sinh Size")
-@makes("Swish Tan ThresholdedRelu")
+@makes("BitwiseNot Sign Softsign Swish Tan ThresholdedRelu")
 def unary(g: Graph, name: str) -> list[Value]:
     x = g.numbers(shape(g))
     if x.dtype.kind == "f" and x.size > 8:
@@ -58,6 +58,7 @@ def unary(g: Graph, name: str) -> list[Value]:
 @makes(
     "Add And Div Equal Greater GreaterOrEqual Less LessOrEqual Mul Or Sub Max Min Sum Xor"
 )
+@makes("BitwiseAnd BitwiseOr BitwiseXor")
 def broadcasting(g: Graph, name: str) -> list[Value]:
     whole, count = shape(g), g.randint(1, 4) if name in ("Max", "Min", "Sum") else 2
     operands = [g.numbers(part_of(g, whole)) for _ in range(count)]
