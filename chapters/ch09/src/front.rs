@@ -8,9 +8,10 @@ use clap::builder::Resettable;
 use clap::{Arg, ArgAction, Command};
 use mountain_goat_bridge::{Context, Error, Result, Size, bail};
 use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source, read_bytes};
+use mountain_goat_tensor::Names;
 
 use crate::import::{Dimensions, Import};
-use crate::onnx::{Model, read_tensor};
+use crate::onnx::{Model, Port, read_tensor};
 
 /// Protobuf can hold no more. A larger model keeps its weights in files of their own.
 const MAX_MODEL_SIZE: usize = 2 << 30;
@@ -40,8 +41,9 @@ fn flags(command: Command) -> Command {
         .mut_arg("entry", |it| it.help("The name of the model's exports [default: main]"))
         // Inputs decide shapes, so they matter even when nothing runs.
         .mut_arg("input", |it| {
-            it.conflicts_with(Resettable::Reset)
-                .help("Once for each input: a .npy, .pb or raw .bin file, or numbers such as 1,2,3")
+            it.conflicts_with(Resettable::Reset).help(
+                "Once for each input, as X or NAME=X: a .npy, .pb or raw .bin file, or numbers",
+            )
         })
 }
 
@@ -73,6 +75,11 @@ impl Program for Onnx {
         &self.text
     }
 
+    fn names(&self, _: &str) -> Names {
+        let names = |ports: &[Port]| ports.iter().map(|port| port.name.clone()).collect();
+        Names::new(names(&self.model.inputs), names(&self.model.outputs))
+    }
+
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>> {
         let dimensions: Dimensions =
             request.matches().get_many("dim").into_iter().flatten().cloned().collect();
@@ -86,7 +93,9 @@ impl Program for Onnx {
         let inputs = &self.model.inputs;
         let unranked = (0..inputs.len()).filter(|&it| inputs[it].dimensions.is_none()).collect();
         let parameters = import.parameters(|_| Some(vec![Size::Dynamic]))?;
-        let given = request.given_arguments(parameters, unranked)?;
+        let given = request
+            .with_names(self.names(request.entry_name()))
+            .given_arguments(parameters, unranked)?;
         let module = Import { inputs: given.as_deref(), ..import }.module(context)?;
         Ok(Imported { inputs: given.or(random::inputs(&module, request)?), module })
     }

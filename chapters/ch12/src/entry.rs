@@ -7,11 +7,29 @@ use mountain_goat_bridge::{
 use mountain_goat_driver::Compilation;
 use mountain_goat_tensor::{DType, Prototype, TensorType};
 
+use crate::syntax::{Declaration, Program};
 use crate::toy::{Array, CastOp, FuncOp, ReshapeOp, StructType, leaves, types};
 
 /// How many tensors a function takes. A struct is its fields.
 pub fn tensor_count(module: &Module, name: &str) -> Result<usize> {
     Ok(leaves(types(find(Op::root(module), name)?.body().arguments())).len())
+}
+
+/// What those tensors are called, in a program that has been imported: `x`, or `p.w` for a field.
+pub fn tensor_names(program: &Program, entry: &str) -> Vec<String> {
+    fn names(program: &Program, prefix: &str, declarations: &[Declaration]) -> Vec<String> {
+        let of_one = |declared: &Declaration| {
+            let name = format!("{prefix}{}", declared.name.is);
+            let r#type = declared.r#struct.as_ref().map(|it| &it.is);
+            match program.structs.iter().find(|it| Some(&it.name.is) == r#type) {
+                Some(whole) => names(program, &format!("{name}."), &whole.fields),
+                None => vec![name],
+            }
+        };
+        declarations.iter().flat_map(of_one).collect()
+    }
+    let function = program.functions.iter().find(|it| it.name.is == entry);
+    function.map_or(Vec::new(), |it| names(program, "", &it.parameters))
 }
 
 // ANCHOR: specialize

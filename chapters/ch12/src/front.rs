@@ -4,7 +4,7 @@ use clap::Command;
 use clap::builder::Resettable;
 use mountain_goat_bridge::{Context, Editor, Module, Result, ensure};
 use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source, output, render};
-use mountain_goat_tensor::{Tensor, TensorType};
+use mountain_goat_tensor::{Names, Tensor, TensorType};
 
 use crate::toy::CallOp;
 use crate::{Language, entry, import, syntax};
@@ -65,6 +65,11 @@ impl Program for Toy {
         &self.source
     }
 
+    fn names(&self, entry: &str) -> Names {
+        let tree = self.language.as_ref().and_then(|language| self.tree(language).ok());
+        Names::new(tree.map_or(Vec::new(), |it| entry::tensor_names(&it, entry)), Vec::new())
+    }
+
     fn own_stage(&self) -> Result<String> {
         match &self.language {
             Some(language) => Ok(self.tree(language)?.to_string()),
@@ -78,7 +83,10 @@ impl Program for Toy {
             None => self.source.import(context, request)?.module,
         };
         let inputs = match entry::tensor_count(&module, request.entry_name()) {
-            Ok(count) => specialize(&mut module, count, request)?,
+            Ok(count) => {
+                let request = request.with_names(self.names(request.entry_name()));
+                specialize(&mut module, count, &request)?
+            }
             // A program needs no entry to be looked at.
             Err(_) if request.matches().contains_id("emit") => None,
             Err(missing) => return Err(missing),

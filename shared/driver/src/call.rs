@@ -72,5 +72,12 @@ fn files(
             File::executable(out, aot::shared_library(module, entry, target)?),
             File::header(out.with_extension("h"), aot::header(entry)?),
         ],
+        Product::Python => vec![
+            File::new(out, aot::python_module(entry)),
+            File::executable(
+                out.with_extension(aot::PYTHON_LIBRARY_EXTENSION),
+                aot::python_library(module, entry, target)?,
+            ),
+        ],
     })
 }

@@ -7,6 +7,7 @@ use std::{env, panic, thread};
 
 use mountain_goat_bridge::{Result, StageKind, ensure};
 use mountain_goat_runtime::{debug, process, signals};
+use mountain_goat_tensor::Names;
 
 use crate::call::Run;
 use crate::chapter::Job;
@@ -63,7 +64,7 @@ fn run_command(chapter: &Chapter, flags: &Flags) -> ExitCode {
         );
     }
     flags.inputs().for_each(output::protect);
-    let request = Request { flags };
+    let request = Request { flags, names: Names::default() };
     let redirect = |error, text| signpost::add(error, chapter.name, request.file(), text);
     let read = output::check_spares_inputs(flags.out())
         .and_then(|()| (chapter.front_end.read)(&request).map_err(|error| redirect(error, "")));
@@ -94,7 +95,8 @@ fn compile(
     if own_stage(chapter).is_some_and(|it| flags.emit.as_deref() == Some(it.name)) {
         return output::write(flags.out(), read.own_stage()?);
     }
-    let (started, context, request) = (Instant::now(), chapter.context(), Request { flags });
+    let (started, context, request) =
+        (Instant::now(), chapter.context(), Request { flags, names: Names::default() });
     let Imported { module, inputs } = read.import(&context, &request)?;
     let mut program = Compilation::new(module, chapter.pipeline_at(flags.target.level))?;
     program.set_target(flags.target.clone());
@@ -124,7 +126,8 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
         return output::write(out, (export.write)(program.module())?);
     }
     if let Job::Call(choose_entry) = &chapter.job {
-        let entry = choose_entry(&mut program, flags.call.entry_name());
+        let name = flags.call.entry_name();
+        let entry = choose_entry(&mut program, name).map(|it| it.named(run.read.names(name)));
         match (&flags.emit, flags.product()) {
             (None, _) => return call::run(program, &entry?, run),
             (_, Some(product)) => return call::emit(program, &entry?, &flags.target, product, out),

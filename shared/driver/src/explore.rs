@@ -38,7 +38,8 @@ pub fn explore(source: &Source, mut program: Compilation) -> Result<Exploration>
 /// This works with any front end.
 pub fn explore_command(chapter: &Chapter, words: Vec<OsString>) -> Result<Exploration> {
     let flags = Flags::parse(chapter, words).map_err(|error| Error::new(error.to_string()))?;
-    let (context, request) = (chapter.context(), Request { flags: &flags });
+    let (context, request) =
+        (chapter.context(), Request { flags: &flags, names: Default::default() });
     let read = (chapter.front_end.read)(&request)?;
     let pipeline = chapter.pipeline_at(flags.target.level);
     let mut program = Compilation::new(read.import(&context, &request)?.module, pipeline)?;

@@ -10,6 +10,7 @@ use clap::{ArgMatches, Args, Command, FromArgMatches, ValueEnum, value_parser};
 use mountain_goat_runtime::{Cpu, OptLevel, Target};
 
 use crate::chapter::Job;
+use crate::tensors::possible_files;
 use crate::{Chapter, TensorFormat};
 
 #[derive(Args)]
@@ -162,6 +163,8 @@ pub enum Product {
     Object,
     /// a shared library, and a C header beside it
     Shared,
+    /// a Python module, and its library beside it
+    Python,
     /// an executable
     Exe,
 }
@@ -221,6 +224,11 @@ impl Flags {
             {
                 "-o must name the library; its header goes beside it"
             }
+            (_, Some(Product::Python), out)
+                if out.as_ref().and_then(|it| it.extension()).is_none_or(|it| it != "py") =>
+            {
+                "-o must name the module, as in -o model.py; its library goes beside it"
+            }
             _ => return Ok(flags),
         };
         Err(command.error(ErrorKind::MissingRequiredArgument, complaint))
@@ -233,7 +241,7 @@ impl Flags {
 
     /// Every word that may name a file to read.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        let tensors = self.call.input.iter().map(Path::new);
+        let tensors = self.call.input.iter().flat_map(|word| possible_files(word));
         self.file.iter().chain(&self.schedule).map(PathBuf::as_path).chain(tensors)
     }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use clap::{ArgMatches, Command};
 use mountain_goat_bridge::{Context, Module, Result};
 use mountain_goat_runtime::{Prototype, Tensor, TensorType, signals};
+use mountain_goat_tensor::Names;
 
 use crate::flags::Flags;
 use crate::{Source, tensors};
@@ -36,6 +37,11 @@ pub trait Program {
     /// Makes MLIR of it.
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>>;
 
+    /// What it calls the arguments and results of an entry. This is asked after it has been imported.
+    fn names(&self, _entry: &str) -> Names {
+        Names::default()
+    }
+
     /// What to print after a run, if not the results as they are.
     fn present(&self, _inputs: &[Tensor], _results: &[Tensor]) -> Option<String> {
         None
@@ -53,6 +59,7 @@ pub struct Imported<'c> {
 /// The command line, as a front end sees it.
 pub struct Request<'a> {
     pub(crate) flags: &'a Flags,
+    pub(crate) names: Names,
 }
 
 impl FrontEnd {
@@ -82,6 +89,11 @@ impl Program for Source {
 }
 
 impl Request<'_> {
+    /// The same, where `--input NAME=X` knows the names of the arguments.
+    pub fn with_names(&self, names: Names) -> Self {
+        Self { flags: self.flags, names }
+    }
+
     /// The program's file. It is `-`, for standard input, unless one is named.
     pub fn file(&self) -> &Path {
         self.flags.file.as_deref().unwrap_or(Path::new("-"))
@@ -106,7 +118,9 @@ impl Request<'_> {
     /// that states an element type keeps it, and other numbers are `f64`.
     pub fn arguments_as_given(&self, count: usize) -> Result<Option<Vec<Tensor>>> {
         let call = &self.flags.call;
-        (!call.input.is_empty()).then(|| tensors::inputs_as_given(call, count)).transpose()
+        (!call.input.is_empty())
+            .then(|| tensors::inputs_as_given(call, count, &self.names.arguments))
+            .transpose()
     }
 
     /// What `--input` gives for some arguments, unless there is no such flag. Those at the indices
@@ -117,7 +131,8 @@ impl Request<'_> {
         unranked: Vec<usize>,
     ) -> Result<Option<Vec<Tensor>>> {
         let call = &self.flags.call;
-        let entry = Prototype::new(call.entry_name(), arguments, Vec::new());
+        let entry =
+            Prototype::new(call.entry_name(), arguments, Vec::new()).named(self.names.clone());
         (!call.input.is_empty()).then(|| tensors::inputs(call, &entry, &unranked)).transpose()
     }
 }

@@ -3,6 +3,7 @@
 mod convert;
 mod input;
 mod literal;
+mod named;
 mod number;
 mod port;
 mod random;
@@ -11,6 +12,7 @@ mod shape;
 mod table;
 
 pub(crate) use input::{inputs, inputs_as_given};
+pub(crate) use named::possible_files;
 pub use random::random_arguments;
 pub(crate) use results::{deliver, result_paths};
 

@@ -29,6 +29,8 @@
 mod header;
 pub(crate) mod link;
 mod main_function;
+mod names;
+mod python;
 
 use std::env::consts::ARCH;
 
@@ -44,6 +46,7 @@ pub use header::header;
 #[doc(hidden)]
 pub use header::is_header;
 pub use main_function::executable_of_main;
+pub use python::{PYTHON_LIBRARY_EXTENSION, python_library, python_module};
 
 /// The program's assembly, without that of the support functions.
 pub fn assembly(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {

@@ -23,6 +23,19 @@ pub struct Prototype {
     pub arguments: Vec<TensorType>,
     /// Its results.
     pub results: Vec<TensorType>,
+    /// What its source calls them. A compiled function does not know.
+    pub names: Names,
+}
+
+/// The names of a function's arguments and results, in order. A list is empty if the source has
+/// no such names. A name may be any text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Names {
+    /// Those of the arguments.
+    pub arguments: Vec<String>,
+    /// Those of the results.
+    pub results: Vec<String>,
 }
 
 /// The type of an argument or a result.
@@ -40,7 +53,12 @@ pub struct TensorType {
 impl Prototype {
     /// One with these parts.
     pub fn new(name: &str, arguments: Vec<TensorType>, results: Vec<TensorType>) -> Self {
-        Self { name: name.to_owned(), arguments, results }
+        Self { name: name.to_owned(), arguments, results, names: Names::default() }
+    }
+
+    /// The same, with names.
+    pub fn named(self, names: Names) -> Self {
+        Self { names, ..self }
     }
 
     /// Its types as a library states them: `(tensor<2x?xf32>, i32) -> (tensor<f64>)`.
@@ -62,6 +80,13 @@ impl Prototype {
             Some(Self::new(name, list(arguments)?, list(results)?))
         };
         read().ok_or_else(|| Error::new(format!("`{signature}` is not a signature")))
+    }
+}
+
+impl Names {
+    /// One with these parts.
+    pub fn new(arguments: Vec<String>, results: Vec<String>) -> Self {
+        Self { arguments, results }
     }
 }
 

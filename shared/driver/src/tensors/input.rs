@@ -1,6 +1,5 @@
 //! From the words of `--input` to an entry's arguments.
 
-use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::os::unix::fs::FileTypeExt;
@@ -11,7 +10,7 @@ use mountain_goat_tensor::{DType, Prototype, Size, Tensor, TensorType, npy};
 
 use super::convert::convert;
 use super::port::Port;
-use super::{literal, random_arguments, shape, table};
+use super::{literal, named, random_arguments, shape, table};
 use crate::flags::CallFlags;
 use crate::source::{self, encoding};
 use crate::{MAX_FILE_SIZE, TensorFormat, output};
@@ -25,7 +24,8 @@ pub fn inputs(flags: &CallFlags, entry: &Prototype, unranked: &[usize]) -> Resul
     if flags.random_inputs {
         return random_arguments(&entry.arguments, flags.seed.unwrap_or(0), |_| 0..10);
     }
-    let (count, given) = (ports.len(), flags.input.len());
+    let words = named::in_order(&flags.input, &entry.names.arguments)?;
+    let (count, given) = (ports.len(), words.len());
     let types: Vec<_> = ports.iter().map(Port::to_string).collect();
     ensure!(
         given == count,
@@ -33,27 +33,35 @@ pub fn inputs(flags: &CallFlags, entry: &Prototype, unranked: &[usize]) -> Resul
         types.join(", "),
         if given == 0 { "; or use --random-inputs" } else { "" }
     );
-    let read = |(index, (word, port)): (usize, (&OsString, Port))| {
-        let what = format!("argument {index} of @{name}");
-        Input { word: Path::new(word), port, what: Some(&what), other_format: flags.tensor_format }
+    let read = |(index, (word, port)): (usize, (&Path, Port))| {
+        let what = describe(index, name, &entry.names.arguments);
+        Input { word, port, what: Some(&what), other_format: flags.tensor_format }
             .read()
             .map_err(|error| Error::new(format!("{what} is {port}, but {error}")))
     };
-    flags.input.iter().zip(ports).enumerate().map(read).collect()
+    words.into_iter().zip(ports).enumerate().map(read).collect()
 }
 
 /// So many arguments, each with the shape and the element type of its input.
-pub fn inputs_as_given(flags: &CallFlags, count: usize) -> Result<Vec<Tensor>> {
-    let (name, given) = (flags.entry_name(), flags.input.len());
+pub fn inputs_as_given(flags: &CallFlags, count: usize, names: &[String]) -> Result<Vec<Tensor>> {
+    let words = named::in_order(&flags.input, names)?;
+    let (name, given) = (flags.entry_name(), words.len());
     ensure!(given == count, "@{name} needs {count} --input, one for each tensor, but has {given}");
     let port =
         Port { parameter: &TensorType::new(DType::F64, vec![Size::Dynamic]), is_unranked: true };
-    let read = |(index, word): (usize, &OsString)| {
-        Input { word: Path::new(word), port, what: None, other_format: flags.tensor_format }
+    let read = |(index, word): (usize, &Path)| {
+        Input { word, port, what: None, other_format: flags.tensor_format }
             .read()
-            .map_err(|error| Error::new(format!("for argument {index} of @{name}, {error}")))
+            .map_err(|error| Error::new(format!("for {}, {error}", describe(index, name, names))))
     };
-    flags.input.iter().enumerate().map(read).collect()
+    words.into_iter().enumerate().map(read).collect()
+}
+
+fn describe(index: usize, entry: &str, names: &[String]) -> String {
+    match names.get(index) {
+        Some(name) => format!("the input `{name}`"),
+        None => format!("argument {index} of @{entry}"),
+    }
 }
 
 struct Input<'a> {

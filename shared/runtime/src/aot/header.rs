@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use indoc::formatdoc;
 use mountain_goat_bridge::Result;
 
+use super::names::{identifiers, quoted};
 use crate::exports::returns_directly;
 use crate::{Callable, Prototype, TensorType};
 
@@ -13,6 +14,7 @@ pub fn header(entry: &impl Callable) -> Result<String> {
     let entry = &entry.prototype();
     let (name, signature) = (super::c_name(entry)?, entry.signature());
     let Prototype { arguments, results, .. } = entry;
+    let legend = legend(entry);
 
     let tensors = arguments.iter().chain(results).filter(|it| !it.is_scalar);
     let descriptors: BTreeMap<_, _> = tensors.map(|it| (c_type(it), descriptor(it))).collect();
@@ -27,19 +29,20 @@ pub fn header(entry: &impl Callable) -> Result<String> {
             };
             let fields: String = results.iter().enumerate().map(field).collect();
             types += &format!("typedef struct {{\n{fields}}} {name}_results;\n\n");
+            types += &result_aliases(entry);
             Some(format!("{name}_results *results"))
         }
     };
-    let into_parameters = parameter_list(results_pointer.clone(), arguments);
+    let into_parameters = parameter_list(results_pointer.clone(), entry);
     let (returned, parameters) = if returns_directly(results) {
-        (c_type(&results[0]), parameter_list(None, arguments))
+        (c_type(&results[0]), parameter_list(None, entry))
     } else {
-        ("void".to_owned(), parameter_list(results_pointer, arguments))
+        ("void".to_owned(), parameter_list(results_pointer, entry))
     };
 
     Ok(formatdoc! {r#"
         /* {name}: {signature}
-         *
+         *{legend}
          * Tensors are contiguous and row-major, with offset 0. Arguments are never
          * written. Any thread may call these functions at any time. */
 
@@ -86,10 +89,32 @@ pub fn is_header(text: &str) -> bool {
     name.is_some_and(|(name, _)| text.lines().any(|it| it == format!("#ifndef MG_ENTRY_{name}")))
 }
 
-fn parameter_list(first: Option<String>, arguments: &[TensorType]) -> String {
-    let declare = |(index, it): (usize, &TensorType)| match it.is_scalar {
-        true => format!("{} argument{index}", c_type(it)),
-        false => format!("const {} *argument{index}", c_type(it)),
+/// Lines of the first comment, with each name as the source has it.
+fn legend(entry: &Prototype) -> String {
+    let lines = |kind: &str, names: &[String]| -> String {
+        let line = |(index, name): (_, &String)| format!("\n * {kind} {index}: {}", quoted(name));
+        names.iter().enumerate().map(line).collect()
+    };
+    let text = lines("argument", &entry.names.arguments) + &lines("result", &entry.names.results);
+    if text.is_empty() { text } else { text + "\n *" }
+}
+
+/// Macros, since a union of two fields would change how a caller initializes the struct.
+fn result_aliases(entry: &Prototype) -> String {
+    let aliases = identifiers(&format!("{}_out_", entry.name), &entry.names.results);
+    let define = |(index, alias)| format!("#define {alias} result{index}\n");
+    let text: String = aliases.into_iter().enumerate().map(define).collect();
+    if text.is_empty() { text } else { format!("/* Other names for those fields. */\n{text}\n") }
+}
+
+fn parameter_list(first: Option<String>, entry: &Prototype) -> String {
+    let (arguments, names) = (&entry.arguments, identifiers("in_", &entry.names.arguments));
+    let declare = |(index, it): (usize, &TensorType)| {
+        let name = names.get(index).cloned().unwrap_or_else(|| format!("argument{index}"));
+        match it.is_scalar {
+            true => format!("{} {name}", c_type(it)),
+            false => format!("const {} *{name}", c_type(it)),
+        }
     };
     let all: Vec<_> = first.into_iter().chain(arguments.iter().enumerate().map(declare)).collect();
     if all.is_empty() { "void".to_owned() } else { all.join(", ") }

@@ -24,6 +24,7 @@ mod output_files;
 mod own_dialect;
 mod pass_tools;
 mod programs;
+mod python_modules;
 mod support;
 mod tensor_files;
 mod text_inputs;

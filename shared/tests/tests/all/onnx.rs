@@ -11,6 +11,7 @@ mod fusion;
 mod growth;
 mod libraries;
 mod loops;
+mod names;
 mod nested;
 mod random;
 mod types;
