@@ -1,24 +1,49 @@
 //! Each op in plain Rust, for a function that is called directly.
 
+mod moves;
 mod number;
 
-use mountain_goat_bridge::{Result, bail};
+use mountain_goat_bridge::{Result, bail, ensure};
 use mountain_goat_tensor::shape::{for_each_offset, strides};
 use mountain_goat_tensor::{ElementType, Tensor, TypedView};
 
 use crate::Spec;
-use crate::op::{Binary, Op, Window};
+use crate::op::{Binary, Comparison, Op, Window};
 use number::Number;
 
 /// `result` is what the op gives for these inputs, which it accepts.
 pub fn run(op: &Op, inputs: &[&Tensor], result: &Spec) -> Result<Tensor> {
     let shape: Vec<_> = result.sizes.iter().filter_map(|size| size.known()).collect();
-    match result.element {
-        ElementType::F32 => run_on::<f32>(op, inputs, &shape),
-        ElementType::F64 => run_on::<f64>(op, inputs, &shape),
-        ElementType::I32 => run_on::<i32>(op, inputs, &shape),
-        _ => run_on::<i64>(op, inputs, &shape),
+    let (x, shape) = (inputs[0], &shape[..]);
+    let moved = |write: &dyn Fn(&mut Vec<u8>) -> Result| {
+        let mut bytes = room(shape, result.element.size())?;
+        write(&mut bytes).and_then(|()| Tensor::from_bytes(result.element, shape, &bytes))
+    };
+    match (op, x.element_type()) {
+        (Op::Reshape(_), _) => Tensor::from_bytes(x.dtype(), shape, x.view().as_bytes()),
+        (Op::Transpose(order), _) => x.view().transpose(order),
+        (&Op::Slice { axis, start, .. }, _) => {
+            moved(&|out| moves::slice(x, axis, start, shape[axis], out))
+        }
+        (&Op::Concat(axis), _) => moved(&|out| moves::concat(inputs, axis, out)),
+        (Op::Gather, _) => moved(&|out| moves::gather(x, inputs[1], out)),
+        (Op::Select, _) => moved(&|out| moves::select([x, inputs[1], inputs[2]], shape, out)),
+        (&Op::Cast(to), _) => Tensor::from_numbers(to.into(), shape, |it| x.view().number(it)),
+        (&Op::Compare(comparison), _) => compare(comparison, [x, inputs[1]], shape),
+        (&Op::Argmax(axis), _) => argmax(x, axis, shape),
+        (_, ElementType::F32) => run_on::<f32>(op, inputs, shape),
+        (_, ElementType::F64) => run_on::<f64>(op, inputs, shape),
+        (_, ElementType::I32) => run_on::<i32>(op, inputs, shape),
+        _ => run_on::<i64>(op, inputs, shape),
     }
+}
+
+/// An empty list with room for so many items at each position of a shape.
+fn room<T>(shape: &[usize], each: usize) -> Result<Vec<T>> {
+    let mut out = Vec::new();
+    let is_made = out.try_reserve_exact(shape.iter().product::<usize>() * each).is_ok();
+    ensure!(is_made, "cannot allocate its result of {shape:?}: out of memory");
+    Ok(out)
 }
 
 /// Whether one scalar is at most another. Those of different types are left to the op to refuse.
@@ -35,26 +60,22 @@ pub fn is_ordered(low: &Tensor, high: &Tensor) -> bool {
 fn run_on<T: Number>(op: &Op, inputs: &[&Tensor], shape: &[usize]) -> Result<Tensor> {
     let input = |i: usize| inputs[i].view().typed::<T>().expect("all have one type");
     let x = input(0);
-    let mut out = Vec::new();
-    if out.try_reserve_exact(shape.iter().product()).is_err() {
-        bail!("cannot allocate its result of {shape:?}: out of memory");
-    }
+    let mut out = room(shape, 1)?;
     match op {
         Op::Unary(function) => out.extend(x.data.iter().map(|it| it.apply(*function))),
         Op::Binary(function) => broadcast(*function, [x, input(1)], shape, &mut out)?,
         Op::Clamp => out.extend(
             x.data.iter().map(|it| it.at_least(input(1).data[0]).at_most(input(2).data[0])),
         ),
-        Op::Matmul => matmul(x, input(1), &mut out),
+        Op::Matmul => matmul(x, input(1), &shape[..shape.len() - 2], &mut out),
         Op::Conv(window) => conv([x, input(1), input(2)], window, shape, &mut out),
         Op::MaxPool(size, window) => {
             pool(x, *size, window, shape, |it| it.fold(T::LOWEST, T::at_least), &mut out)
         }
         Op::AveragePool(size, window) => pool(x, *size, window, shape, T::average, &mut out),
-        Op::Reshape(_) => out.extend(x.data),
-        Op::Transpose(order) => return inputs[0].view().transpose(order),
         Op::Sum(axis) => reduce(x, *axis, T::default(), T::plus, &mut out),
         Op::Max(axis) => reduce(x, *axis, T::LOWEST, T::at_least, &mut out),
+        _ => unreachable!("the others do no arithmetic"),
     }
     Tensor::new(shape, out)
 }
@@ -75,9 +96,41 @@ fn broadcast<T: Number>(
     if is_defined { Ok(()) } else { bail!("divides by zero, or overflows") }
 }
 
-fn matmul<T: Number>(x: TypedView<T>, y: TypedView<T>, out: &mut Vec<T>) {
+fn compare(comparison: Comparison, [x, y]: [&Tensor; 2], shape: &[usize]) -> Result<Tensor> {
+    let holds = match comparison {
+        Comparison::Equal => PartialEq::eq,
+        Comparison::NotEqual => PartialEq::ne,
+        Comparison::Greater => PartialOrd::gt,
+        Comparison::GreaterEqual => PartialOrd::ge,
+        Comparison::Less => PartialOrd::lt,
+        Comparison::LessEqual => PartialOrd::le,
+    };
+    let [x_strides, y_strides] = [x, y].map(|input| strides(input.shape(), shape.len()));
+    let mut out = room(shape, 1)?;
+    for_each_offset(shape, [&x_strides, &y_strides], |[i, j]| {
+        out.push(holds(&x.view().number(i), &y.view().number(j)));
+    });
+    Tensor::new(shape, out)
+}
+
+/// The first NaN, or else the first maximum.
+fn argmax(x: &Tensor, axis: usize, shape: &[usize]) -> Result<Tensor> {
+    let (length, inner) = (x.shape()[axis], shape[axis..].iter().product::<usize>());
+    Tensor::from_fn(shape, |at| {
+        let number = |i| x.view().number((at / inner * length + i) * inner + at % inner);
+        let is_nan = |i| number(i).as_f64().is_nan();
+        let beats = |i, best| number(i) > number(best) || is_nan(i) && !is_nan(best);
+        (1..length).fold(0, |best, i| if beats(i, best) { i } else { best }) as i64
+    })
+}
+
+fn matmul<T: Number>(x: TypedView<T>, y: TypedView<T>, batch: &[usize], out: &mut Vec<T>) {
     let (&[.., rows, depth], &[.., columns]) = (x.shape, y.shape) else { return };
-    for (x, y) in x.data.chunks(rows * depth).zip(y.data.chunks(depth * columns)) {
+    let [x_strides, y_strides] =
+        [x, y].map(|it| strides(&it.shape[..it.shape.len() - 2], batch.len()));
+    for_each_offset(batch, [&x_strides, &y_strides], |[i, j]| {
+        let x = &x.data[i * rows * depth..][..rows * depth];
+        let y = &y.data[j * depth * columns..][..depth * columns];
         for row in x.chunks(depth) {
             let start = out.len();
             out.resize(start + columns, T::default());
@@ -88,7 +141,7 @@ fn matmul<T: Number>(x: TypedView<T>, y: TypedView<T>, out: &mut Vec<T>) {
                     .for_each(|(sum, &term)| *sum = sum.plus(factor.times(term)));
             }
         }
-    }
+    });
 }
 
 fn conv<T: Number>(

@@ -1,5 +1,7 @@
 //! What a tensor function is made of. The eager code and the TOSA emitter both read these.
 
+use mountain_goat_runtime::ElementType;
+
 #[derive(Clone, Debug)]
 pub enum Op {
     Unary(Unary),
@@ -16,6 +18,20 @@ pub enum Op {
     Transpose(Vec<usize>),
     Sum(usize),
     Max(usize),
+    Argmax(usize),
+    Compare(Comparison),
+    /// Of a mask and two choices.
+    Select,
+    Cast(ElementType),
+    /// Without an end, it takes the rest of the axis.
+    Slice {
+        axis: usize,
+        start: usize,
+        end: Option<usize>,
+    },
+    Concat(usize),
+    /// Of a tensor and indices into its first axis.
+    Gather,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +42,10 @@ pub enum Unary {
     Log,
     Sigmoid,
     Tanh,
+    Sqrt,
+    Erf,
+    Sin,
+    Cos,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +55,16 @@ pub enum Binary {
     Mul,
     /// Of integers. TOSA has no division of floats.
     Div,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Greater,
+    GreaterEqual,
+    Less,
+    LessEqual,
 }
 
 /// How a window slides over an image. Each pair is for the height and then the width.

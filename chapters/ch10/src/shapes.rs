@@ -5,10 +5,12 @@ use std::fmt::{self, Display};
 
 use mountain_goat_bridge::Size::{self, Dynamic, Static};
 use mountain_goat_bridge::{Result, bail, ensure};
-use mountain_goat_runtime::ElementType::{self, F32, F64, I32, I64};
+use mountain_goat_runtime::ElementType::{self, Bool, F32, F64, I32, I64};
 use mountain_goat_tensor::shape;
 
-use crate::op::{Binary, Op, Unary, Window};
+use crate::op::{Binary, Comparison, Op, Unary, Window};
+
+const ALL: &[ElementType] = &[F32, F64, I32, I64, Bool];
 
 /// For each number of a window.
 const MAX_WINDOW: usize = 1 << 20;
@@ -35,10 +37,7 @@ impl Spec {
     }
 
     pub(crate) fn check(&self) -> Result {
-        ensure!(
-            [F32, F64, I32, I64].contains(&self.element),
-            "needs f32, f64, i32 or i64, but has {self}"
-        );
+        ensure!(ALL.contains(&self.element), "needs f32, f64, i32, i64 or bool, but has {self}");
         ensure!(!self.sizes.contains(&Static(0)), "has {self}, but TOSA has no empty tensors");
         ensure!(
             self.sizes.len() <= shape::MAX_RANK && !shape::is_too_large(&self.sizes),
@@ -64,8 +63,14 @@ impl Display for Spec {
 }
 
 pub fn result(op: &Op, inputs: &[Spec]) -> Result<Spec> {
-    let x = &inputs[0];
-    if let Some(other) = inputs.iter().find(|it| it.element != x.element) {
+    // A mask and indices have types of their own.
+    let data = match op {
+        Op::Select => &inputs[1..],
+        Op::Gather => &inputs[..1],
+        _ => inputs,
+    };
+    let x = &data[0];
+    if let Some(other) = data.iter().find(|it| it.element != x.element) {
         bail!("needs one element type, but has {x} and {other}");
     }
     let elements = elements(op);
@@ -75,19 +80,33 @@ pub fn result(op: &Op, inputs: &[Spec]) -> Result<Spec> {
         elements.iter().map(|it| it.name()).collect::<Vec<_>>().join(", ")
     );
     let sizes = match op {
-        Op::Unary(_) | Op::Clamp => x.sizes.clone(),
-        Op::Binary(_) => broadcast(x, &inputs[1])?,
+        Op::Unary(_) | Op::Clamp | Op::Cast(_) => x.sizes.clone(),
+        Op::Binary(_) | Op::Compare(_) => broadcast(inputs)?,
+        Op::Select if inputs[0].element != Bool => {
+            bail!("needs a mask of bool, but has {}", inputs[0])
+        }
+        Op::Select => broadcast(inputs)?,
         Op::Matmul => matmul(x, &inputs[1])?,
         Op::Conv(window) => conv(x, &inputs[1], &inputs[2], window)?,
         Op::MaxPool(size, window) | Op::AveragePool(size, window) => pool(x, *size, window)?,
         Op::Reshape(wanted) => reshape(x, wanted)?,
         Op::Transpose(order) => transpose(x, order)?,
-        &Op::Sum(axis) | &Op::Max(axis) => {
-            ensure!(axis < x.sizes.len(), "has no axis {axis} in {x}");
-            [&x.sizes[..axis], &[Static(1)], &x.sizes[axis + 1..]].concat()
+        &Op::Sum(axis) | &Op::Max(axis) => with_size(x, axis, Static(1))?,
+        &Op::Argmax(axis) => {
+            let sizes = with_size(x, axis, Static(1))?;
+            check_can_reshape(&Spec { sizes: sizes.clone(), ..*x }).map(|()| sizes)?
         }
+        &Op::Slice { axis, start, end } => slice(x, axis, start, end)?,
+        &Op::Concat(axis) => concat(inputs, axis)?,
+        Op::Gather => gather(x, &inputs[1])?,
     };
-    let result = Spec { element: x.element, sizes };
+    let element = match *op {
+        Op::Compare(_) => Bool,
+        Op::Argmax(_) => I64,
+        Op::Cast(to) => to,
+        _ => x.element,
+    };
+    let result = Spec { element, sizes };
     result.check().map(|()| result)
 }
 
@@ -96,33 +115,73 @@ fn elements(op: &Op) -> &'static [ElementType] {
         Op::Conv(_) | Op::MaxPool(..) | Op::AveragePool(..) => &[F32, I32],
         Op::Unary(function) if *function != Unary::Negate => &[F32, F64],
         Op::Binary(Binary::Div) => &[I32, I64],
+        Op::Reshape(_) | Op::Transpose(_) | Op::Slice { .. } | Op::Concat(_) | Op::Gather => ALL,
+        Op::Select | Op::Cast(_) | Op::Compare(Comparison::Equal | Comparison::NotEqual) => ALL,
         _ => &[F32, F64, I32, I64],
     }
 }
 
-/// numpy's rule. TOSA wants equal ranks, so the shorter shape is reshaped first.
-fn broadcast(x: &Spec, y: &Spec) -> Result<Vec<Size>> {
-    let rank = x.sizes.len().max(y.sizes.len());
-    [x, y].into_iter().filter(|it| it.sizes.len() < rank).try_for_each(check_can_reshape)?;
-    match shape::broadcast(&x.sizes, &y.sizes) {
+/// numpy's rule. TOSA wants equal ranks, so a shorter shape is reshaped first.
+fn broadcast(inputs: &[Spec]) -> Result<Vec<Size>> {
+    let rank = inputs.iter().map(|it| it.sizes.len()).max().unwrap_or(0);
+    inputs.iter().filter(|it| it.sizes.len() < rank).try_for_each(check_can_reshape)?;
+    match inputs.iter().try_fold(Vec::new(), |all, it| shape::broadcast(&all, &it.sizes)) {
         Some(sizes) => Ok(sizes),
-        None => bail!("cannot broadcast {x} and {y} to one shape"),
+        None => bail!("cannot broadcast {} to one shape", list(inputs)),
     }
 }
 
+/// The axes before the last two broadcast. TOSA has just one of those, so any others are reshaped.
 fn matmul(x: &Spec, y: &Spec) -> Result<Vec<Size>> {
-    let sizes = match (&x.sizes[..], &y.sizes[..]) {
-        (&[rows, depth], &[terms, columns]) => depth.merge(terms).map(|_| vec![rows, columns]),
-        (&[batch, rows, depth], &[same, terms, columns]) => {
-            depth.merge(terms).and(batch.merge(same)).map(|batch| vec![batch, rows, columns])
-        }
-        _ => bail!("needs two matrices or two batches of them, but has {x} and {y}"),
+    let (Some((x_batch, &[rows, depth])), Some((y_batch, &[terms, columns]))) =
+        (x.sizes.split_last_chunk(), y.sizes.split_last_chunk())
+    else {
+        bail!("needs two matrices or batches of them, but has {x} and {y}");
     };
-    let Some(sizes) = sizes else { bail!("cannot multiply {x} by {y}") };
-    if sizes.len() == 2 {
-        [x, y, &Spec { sizes: sizes.clone(), ..*x }].into_iter().try_for_each(check_can_reshape)?;
+    let Some(batch) = depth.merge(terms).and(shape::broadcast(x_batch, y_batch)) else {
+        bail!("cannot multiply {x} by {y}");
+    };
+    let batched = |matrix: [Size; 2]| Spec { sizes: [&batch[..], &matrix].concat(), ..*x };
+    if [x, y].iter().any(|it| it.sizes.len() != 3) {
+        let all = [[rows, depth], [terms, columns], [rows, columns]].map(batched);
+        [x, y].into_iter().chain(&all).try_for_each(check_can_reshape)?;
+    }
+    Ok(batched([rows, columns]).sizes)
+}
+
+fn slice(x: &Spec, axis: usize, start: usize, end: Option<usize>) -> Result<Vec<Size>> {
+    with_size(x, axis, Dynamic)?;
+    let (length, range) = (x.sizes[axis].known(), end.map_or(String::new(), |it| it.to_string()));
+    let (end, most) = (end.or(length), length.unwrap_or(i32::MAX as usize));
+    ensure!(
+        start < end.unwrap_or(most) && end.is_none_or(|end| end <= most),
+        "cannot take {start}..{range} of axis {axis} of {x}"
+    );
+    with_size(x, axis, end.map_or(Dynamic, |end| Static(end - start)))
+}
+
+fn concat(parts: &[Spec], axis: usize) -> Result<Vec<Size>> {
+    let mut sizes = with_size(&parts[0], axis, Static(0))?;
+    for part in parts {
+        let join = |(index, (&all, &size)): (usize, (&Size, &Size))| match (all, size) {
+            _ if index != axis => all.merge(size),
+            (Static(all), Static(size)) => Some(Static(all.saturating_add(size))),
+            _ => Some(Dynamic),
+        };
+        let joined: Option<_> = sizes.iter().zip(&part.sizes).enumerate().map(join).collect();
+        match joined.filter(|_| sizes.len() == part.sizes.len()) {
+            Some(joined) => sizes = joined,
+            None => bail!("cannot join {} along axis {axis}", list(parts)),
+        }
     }
     Ok(sizes)
+}
+
+fn gather(x: &Spec, indices: &Spec) -> Result<Vec<Size>> {
+    ensure!([I32, I64].contains(&indices.element), "needs integers as indices, but has {indices}");
+    let result = Spec { sizes: [&indices.sizes, &x.sizes[1..]].concat(), ..*x };
+    [x, indices, &result].into_iter().try_for_each(check_can_reshape)?;
+    Ok(result.sizes)
 }
 
 fn conv(x: &Spec, filters: &Spec, bias: &Spec, window: &Window) -> Result<Vec<Size>> {
@@ -191,6 +250,15 @@ fn transpose(x: &Spec, order: &[usize]) -> Result<Vec<Size>> {
         order.len() == x.sizes.len() && (0..order.len()).all(|axis| order.contains(&axis));
     ensure!(is_whole, "needs an order of the axes of {x}, but has {order:?}");
     Ok(order.iter().map(|&axis| x.sizes[axis]).collect())
+}
+
+fn with_size(x: &Spec, axis: usize, size: Size) -> Result<Vec<Size>> {
+    ensure!(axis < x.sizes.len(), "has no axis {axis} in {x}");
+    Ok([&x.sizes[..axis], &[size], &x.sizes[axis + 1..]].concat())
+}
+
+fn list(specs: &[Spec]) -> String {
+    specs.iter().map(Spec::to_string).collect::<Vec<_>>().join(" and ")
 }
 
 fn check_can_reshape(x: &Spec) -> Result {

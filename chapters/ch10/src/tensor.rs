@@ -1,7 +1,9 @@
 //! The one type that a tensor function works with, whether it runs or is being traced.
 
 pub mod free;
+mod masks;
 mod methods;
+mod moves;
 mod operators;
 
 use std::fmt::{self, Debug, Display};
@@ -17,7 +19,7 @@ use crate::trace::Recorded;
 use crate::{Spec, eager, shapes};
 
 // ANCHOR: tensor
-/// A tensor of `f32`, `f64`, `i32` or `i64`. A clone shares the elements.
+/// A tensor of `f32`, `f64`, `i32`, `i64` or `bool`. A clone shares the elements.
 ///
 /// An op that fails gives a tensor that holds the error, and later ops pass that on. So a formula
 /// needs no `?` until [`to_vec`](Self::to_vec) or [`data`](Self::data) asks for the elements.
@@ -97,7 +99,10 @@ impl Tensor {
         Self::attempt("Tensor", &[], || {
             let data = data.or_else(|cause| bail!("cannot be made: {cause}"))?;
             let (spec, exact) = (Spec::new(data.element_type(), data.shape()), data.dtype());
-            ensure!(exact == spec.element.into(), "needs f32, f64, i32 or i64, but has {exact}");
+            ensure!(
+                exact == spec.element.into(),
+                "needs f32, f64, i32, i64 or bool, but has {exact}"
+            );
             spec.check()?;
             Ok(State::Known(data.into()))
         })
@@ -149,17 +154,30 @@ pub trait Operand {
     /// The tensor that it stands for.
     #[track_caller]
     fn beside(self, other: &Tensor) -> Tensor;
+
+    /// Itself, if it is a tensor.
+    fn as_tensor(&self) -> Option<&Tensor> {
+        None
+    }
 }
 
 impl Operand for Tensor {
     fn beside(self, _: &Tensor) -> Tensor {
         self
     }
+
+    fn as_tensor(&self) -> Option<&Tensor> {
+        Some(self)
+    }
 }
 
 impl Operand for &Tensor {
     fn beside(self, _: &Tensor) -> Tensor {
         self.clone()
+    }
+
+    fn as_tensor(&self) -> Option<&Tensor> {
+        Some(self)
     }
 }
 

@@ -46,6 +46,10 @@ macro_rules! floats {
                     Unary::Log => self.ln(),
                     Unary::Sigmoid => (1.0 + (-self).exp()).recip(),
                     Unary::Tanh => self.tanh(),
+                    Unary::Sqrt => self.sqrt(),
+                    Unary::Erf => libm::erf(self.into()) as Self,
+                    Unary::Sin => self.sin(),
+                    Unary::Cos => self.cos(),
                 }
             }
 

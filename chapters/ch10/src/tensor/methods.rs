@@ -1,4 +1,4 @@
-//! The ops, as methods. `#[track_caller]` gives each the line of the code that calls it.
+//! The ops that compute, as methods. `#[track_caller]` gives each the line of the code that calls it.
 
 use mountain_goat_bridge::{Size, bail, ensure};
 use mountain_goat_runtime::ElementType;
@@ -50,6 +50,14 @@ impl Tensor {
         sigmoid = Sigmoid;
         /// The hyperbolic tangent of each float.
         tanh = Tanh;
+        /// The square root of each float.
+        sqrt = Sqrt;
+        /// The error function of each float.
+        erf = Erf;
+        /// The sine of each float.
+        sin = Sin;
+        /// The cosine of each float.
+        cos = Cos;
     }
 
     /// `self / other`. TOSA divides floats by multiplying with a reciprocal. Integers truncate, and
@@ -92,7 +100,7 @@ impl Tensor {
         }
     }
 
-    /// The product of two matrices, or of two batches of them.
+    /// The product of two matrices, or of batches of them. The axes before the last two broadcast.
     #[track_caller]
     pub fn matmul(&self, other: impl Operand) -> Self {
         Self::apply("matmul", Op::Matmul, &[self, &other.beside(self)])
@@ -117,28 +125,6 @@ impl Tensor {
         Self::apply("avg_pool2d", Op::AveragePool(size, window), &[self])
     }
 
-    /// The same elements in another shape. One size may be -1, to take what is left.
-    #[track_caller]
-    pub fn reshape(&self, shape: impl AsRef<[isize]>) -> Self {
-        Self::apply("reshape", Op::Reshape(shape.as_ref().to_vec()), &[self])
-    }
-
-    /// A matrix with a row for each index of the first axis.
-    #[track_caller]
-    pub fn flatten(&self) -> Self {
-        let sizes = self.spec().sizes;
-        let count = |sizes: &[Size]| sizes.iter().map(|it| it.known()).product::<Option<usize>>();
-        let (first, rest) = sizes.split_at(sizes.len().min(1));
-        let shape = [first, rest].map(|it| count(it).map_or(-1, |it| it as isize));
-        Self::apply("flatten", Op::Reshape(shape.into()), &[self])
-    }
-
-    /// The tensor whose axis `i` is axis `order[i]` of this one.
-    #[track_caller]
-    pub fn transpose(&self, order: impl AsRef<[usize]>) -> Self {
-        Self::apply("transpose", Op::Transpose(order.as_ref().to_vec()), &[self])
-    }
-
     /// The sum along an axis, which stays with size 1.
     #[track_caller]
     pub fn sum(&self, axis: usize) -> Self {
@@ -149,6 +135,32 @@ impl Tensor {
     #[track_caller]
     pub fn max(&self, axis: usize) -> Self {
         Self::apply("max", Op::Max(axis), &[self])
+    }
+
+    /// Where along an axis the first maximum is, or the first NaN, as `i64`. The axis stays with size 1.
+    #[track_caller]
+    pub fn argmax(&self, axis: usize) -> Self {
+        Self::apply("argmax", Op::Argmax(axis), &[self])
+    }
+
+    /// The mean of floats along an axis, which stays with size 1.
+    #[track_caller]
+    pub fn mean(&self, axis: usize) -> Self {
+        let x = self.fit_for("mean", &[Op::Unary(Unary::Reciprocal), Op::Sum(axis)]);
+        match x.spec().sizes.get(axis) {
+            Some(&Size::Static(count)) => x.sum(axis).div(count as i64),
+            // No op gives a dynamic size, so this counts. Nothing is less than itself, not even NaN.
+            _ => {
+                let ones = x.less(&x).cast(ElementType::I64).add(1);
+                x.sum(axis).div(ones.sum(axis).cast(x.spec().element))
+            }
+        }
+    }
+
+    /// Each element as Rust's `as` converts it. As a `bool`, all but 0 is true.
+    #[track_caller]
+    pub fn cast(&self, to: ElementType) -> Self {
+        Self::apply("cast", Op::Cast(to), &[self])
     }
 
     // ANCHOR: softmax
@@ -163,7 +175,7 @@ impl Tensor {
 
     /// The same tensor if some ops can take it, and otherwise their error under another name.
     #[track_caller]
-    fn fit_for(&self, name: &str, ops: &[Op]) -> Self {
+    pub(super) fn fit_for(&self, name: &str, ops: &[Op]) -> Self {
         Self::attempt(name, &[self], || {
             ops.iter().try_for_each(|op| shapes::result(op, &[self.spec()]).map(drop))?;
             Ok(State::clone(&self.0))

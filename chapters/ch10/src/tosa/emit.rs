@@ -1,15 +1,19 @@
 //! A trace as TOSA.
 
+mod masks;
+mod moves;
+mod windows;
+
 use std::convert::Infallible;
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
     Attribute, Builder, Context, Dense, Editor, Location, Module, NewOp, Shaped, ShapedType, Size,
-    Type, Value,
 };
 use mountain_goat_runtime::{ElementType, Tensor};
 
-use crate::op::{Binary, Op, Unary, Window};
+use super::ops::element;
+use crate::op::{Binary, Op, Unary};
 use crate::trace::{Action, Step};
 use crate::{Spec, Trace};
 
@@ -74,8 +78,18 @@ impl<'c> Tosa<'c> {
                 .op("tosa.transpose")
                 .operand(x)
                 .attribute("perms", order.iter().map(|&it| it as i32).collect::<Vec<_>>()),
-            Op::Sum(axis) => self.reduce("tosa.reduce_sum", x, *axis),
-            Op::Max(axis) => self.reduce("tosa.reduce_max", x, *axis),
+            Op::Sum(axis) => self.along(b.op("tosa.reduce_sum").operand(x), *axis),
+            Op::Max(axis) => self.along(b.op("tosa.reduce_max").operand(x), *axis),
+            Op::Argmax(axis) => return self.argmax(x, *axis),
+            Op::Compare(comparison) => return self.compare(*comparison, [x, inputs[1]]),
+            Op::Select => return self.select([x, inputs[1], inputs[2]]),
+            Op::Cast(_) => return self.cast(x),
+            &Op::Slice { axis, start, .. } => {
+                let starts = (0..self.result.rank()).map(|it| if it == axis { start } else { 0 });
+                return self.slice(x, &Vec::from_iter(starts), &self.result.sizes());
+            }
+            Op::Concat(axis) => self.along(b.op("tosa.concat").operands(inputs.to_vec()), *axis),
+            Op::Gather => return self.gather(x, inputs[1]),
         };
         Shaped::new(op.value(self.result))
     }
@@ -99,6 +113,15 @@ impl<'c> Tosa<'c> {
             Unary::Log => "tosa.log",
             Unary::Sigmoid => "tosa.sigmoid",
             Unary::Tanh => "tosa.tanh",
+            Unary::Erf => "tosa.erf",
+            Unary::Sin => "tosa.sin",
+            Unary::Cos => "tosa.cos",
+            // TOSA has only the reciprocal of a square root, which would round twice more.
+            Unary::Sqrt => {
+                let ones = vec![Size::Static(1); self.result.rank()];
+                let half = Dense::from_floats(ShapedType::tensor(&ones, element(x)), &[0.5]);
+                return self.b.op("tosa.pow").operands([x, self.dense(half)]);
+            }
         };
         self.b.op(name).operand(x)
     }
@@ -118,101 +141,35 @@ impl<'c> Tosa<'c> {
         }
     }
 
-    /// TOSA multiplies only batches.
-    fn matmul(&self, inputs: [Shaped<'c>; 2]) -> Shaped<'c> {
-        let op = self.b.op("tosa.matmul").operands(inputs.map(|it| self.with_rank(it, 3)));
-        let batch = ShapedType::tensor(&padded(self.result.sizes(), 3), self.result.element());
-        let product = op.operands([self.zero(&[1]); 2]).value(batch);
-        self.reshape(Shaped::new(product), &self.result.sizes())
+    /// TOSA multiplies only batches of one axis and of one size.
+    fn matmul(&self, [x, y]: [Shaped<'c>; 2]) -> Shaped<'c> {
+        let (sizes, rank) = (self.result.sizes(), self.result.rank());
+        // All the matrices that meet the same one are rows of a single product.
+        let (inputs, ends) = match y.shape().rank() {
+            2 => {
+                ([self.merged(x, &[0, x.shape().rank() - 1]), self.with_rank(y, 3)], [0, rank - 1])
+            }
+            _ => {
+                let (x, y) = (self.with_rank(x, rank), self.with_rank(y, rank));
+                let ends = [rank - 2, rank - 1];
+                ([self.spread(x, y), self.spread(y, x)].map(|it| self.merged(it, &ends)), ends)
+            }
+        };
+        let batch = ShapedType::tensor(&moves::merged(&sizes, &ends), self.result.element());
+        let op = self.b.op("tosa.matmul").operands(inputs).operands([self.zero(&[1]); 2]);
+        self.reshape(Shaped::new(op.value(batch)), &sizes)
     }
 
-    fn conv(&self, inputs: &[Shaped<'c>], window: &Window) -> NewOp<'_, 'c> {
-        let filters = inputs[1].shape().static_sizes().expect("filters have fixed sizes");
-        let op = self.sliding("tosa.conv2d", inputs[0], [filters[1], filters[2]], window);
-        self.with_sums(
-            op.operands([inputs[1], inputs[2]]).attribute("dilation", numbers(&window.dilation)),
-        )
+    fn argmax(&self, x: Shaped<'c>, axis: usize) -> Shaped<'c> {
+        let mut sizes = self.result.sizes();
+        sizes.remove(axis);
+        let op = self.along(self.b.op("tosa.argmax").operand(x), axis);
+        let places = op.value(ShapedType::tensor(&sizes, self.result.element()));
+        self.reshape(Shaped::new(places), &self.result.sizes())
     }
 
-    fn pool(
-        &self,
-        name: &'static str,
-        x: Shaped<'c>,
-        size: [usize; 2],
-        window: &Window,
-    ) -> NewOp<'_, 'c> {
-        self.sliding(name, x, size, window).attribute("kernel", numbers(&size))
-    }
-
-    /// TOSA wants the last window to end exactly where the padding does. So what no window reaches
-    /// is taken from the padding, and then from the image.
-    fn sliding(
-        &self,
-        name: &'static str,
-        mut x: Shaped<'c>,
-        size: [usize; 2],
-        window: &Window,
-    ) -> NewOp<'_, 'c> {
-        let (mut sizes, mut padding) = (x.shape().sizes(), window.padding);
-        for axis in 0..2 {
-            let length = sizes[1 + axis].known().expect("only the batch is dynamic");
-            let unused = window.room(axis, length, size[axis]).expect("the window fits")
-                % window.stride[axis];
-            sizes[1 + axis] = Size::Static(length - unused.saturating_sub(padding[axis][1]));
-            padding[axis][1] = padding[axis][1].saturating_sub(unused);
-        }
-        if sizes != x.shape().sizes() {
-            let op = self
-                .b
-                .op("tosa.slice")
-                .operand(x)
-                .operands([self.shape(&[Size::Static(0); 4]), self.shape(&sizes)]);
-            x = Shaped::new(op.value(ShapedType::tensor(&sizes, self.result.element())));
-        }
-        let op = self.b.op(name).operand(x).attribute("pad", numbers(&padding.concat()));
-        op.attribute("stride", numbers(&window.stride))
-    }
-
-    /// Adds two zero points, which only quantized numbers use, and the type to sum in.
-    fn with_sums<'b>(&self, op: NewOp<'b, 'c>) -> NewOp<'b, 'c> {
-        op.operands([self.zero(&[1]); 2]).attribute("acc_type", self.result.element())
-    }
-
-    fn reduce(&self, name: &'static str, x: Shaped<'c>, axis: usize) -> NewOp<'_, 'c> {
-        self.b
-            .op(name)
-            .operand(x)
-            .attribute("axis", self.b.integer_attribute(self.b.integer_type(32), axis as i64))
-    }
-
-    fn with_rank(&self, x: Shaped<'c>, rank: usize) -> Shaped<'c> {
-        self.reshape(x, &padded(x.shape().sizes(), rank))
-    }
-
-    fn reshape(&self, x: Shaped<'c>, sizes: &[Size]) -> Shaped<'c> {
-        if x.shape().sizes() == sizes {
-            return x;
-        }
-        let op = self.b.op("tosa.reshape").operand(x).operand(self.shape(sizes));
-        Shaped::new(op.value(ShapedType::tensor(sizes, self.result.element())))
-    }
-
-    /// `tosa.const_shape`, with -1 for a size that is not known.
-    fn shape(&self, sizes: &[Size]) -> Value<'c> {
-        let bytes: Vec<_> = sizes
-            .iter()
-            .flat_map(|it| it.known().map_or(-1, |it| it as i64).to_ne_bytes())
-            .collect();
-        let values = Dense::from_bytes(
-            ShapedType::tensor(&[Size::Static(sizes.len())], self.b.index_type()),
-            &bytes,
-        );
-        // The C API has no other way to make this type.
-        let r#type = Type::parse(self.b.context(), &format!("!tosa.shape<{}>", sizes.len()));
-        self.b
-            .op("tosa.const_shape")
-            .attribute("values", values)
-            .value(r#type.expect("the dialect is loaded"))
+    fn along<'b>(&self, op: NewOp<'b, 'c>, axis: usize) -> NewOp<'b, 'c> {
+        op.attribute("axis", self.b.integer_attribute(self.b.integer_type(32), axis as i64))
     }
 
     fn zero(&self, shape: &[usize]) -> Shaped<'c> {
@@ -234,13 +191,4 @@ impl<'c> Tosa<'c> {
 
 fn tensor_type<'c>(context: &'c Context, spec: &Spec) -> ShapedType<'c> {
     ShapedType::tensor(&spec.sizes, spec.element.to_type(context))
-}
-
-/// With sizes of 1 in front.
-fn padded(sizes: Vec<Size>, rank: usize) -> Vec<Size> {
-    [vec![Size::Static(1); rank - sizes.len()], sizes].concat()
-}
-
-fn numbers(all: &[usize]) -> Vec<i64> {
-    all.iter().map(|&it| it as i64).collect()
 }

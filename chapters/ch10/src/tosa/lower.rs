@@ -87,6 +87,8 @@ fn exception(op: Op) -> Option<Lower> {
         "reshape" if is_static && has_open_size() => Lowering::reshape,
         // It leaves the integer for a NaN undefined.
         "cast" if is_float && !element(op.result(0)).is_float() => Lowering::cast_float,
+        // It calls the C library for each element.
+        "pow" if is_half(op.operand(1)) => Lowering::square_root,
         // It rounds a negative position up.
         "resize" => Lowering::resize,
         // It pads the filters with zeros, which make NaN of an infinite pixel.
@@ -105,7 +107,17 @@ fn exception(op: Op) -> Option<Lower> {
     })
 }
 
+/// Whether a tensor is the one number 0.5.
+fn is_half(tensor: Value) -> bool {
+    ops::constant(tensor)
+        .is_some_and(|it| it.shape().element_count() == Some(1) && it.splat() == Some(0.5))
+}
+
 impl<'c> Lowering<'c> {
+    fn square_root(&self) -> Result<Shaped<'c>> {
+        Ok(self.map(self.input(0), self.element(), |b, x| b.unary("math.sqrt", x)))
+    }
+
     /// The index of the first maximum. A NaN is above all numbers, or if ignored below them.
     fn argmax(&self) -> Result<Shaped<'c>> {
         let (b, x, axis) = (&self.b, self.input(0), ops::axis(self.op));

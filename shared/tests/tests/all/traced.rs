@@ -8,3 +8,4 @@ mod files;
 #[path = "../../../../chapters/ch10/examples/layer.rs"]
 mod layer;
 mod specification;
+mod transformer;

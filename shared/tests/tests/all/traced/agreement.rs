@@ -2,7 +2,7 @@
 //!
 //! `TRACED_ROUNDS` sets the number of cases for each op.
 
-use ch10::ElementType::{self, F32, F64, I32, I64};
+use ch10::ElementType::{self, Bool, F32, F64, I32, I64};
 use ch10::{OptLevel, Spec, Target, Tensor, Window, trace};
 use fastrand::Rng;
 
@@ -29,6 +29,21 @@ const OPS: &[(&str, &[ElementType], Maker)] = &[
     ("log", FLOATS, |it| unary(it, Tensor::log)),
     ("sigmoid", FLOATS, |it| unary(it, Tensor::sigmoid)),
     ("tanh", FLOATS, |it| unary(it, Tensor::tanh)),
+    ("sqrt", FLOATS, |it| unary(it, Tensor::sqrt)),
+    ("erf", FLOATS, |it| unary(it, Tensor::erf)),
+    ("sin", FLOATS, |it| unary(it, Tensor::sin)),
+    ("cos", FLOATS, |it| unary(it, Tensor::cos)),
+    ("equal", ALL, |it| binary(it, |x, y| x.equal(y).not_equal(x.not_equal(4)))),
+    ("greater", ALL, |it| binary(it, |x, y| x.greater(y).equal(x.greater_equal(4)))),
+    ("less", ALL, |it| binary(it, |x, y| x.less(y).equal(y.less_equal(x)))),
+    ("select", ALL, |it| binary(it, |x, y| y.less(0).select(x, x.less(y).select(7, y)))),
+    ("cast", ALL, cast),
+    ("mean", FLOATS, |it| along_an_axis(it, Tensor::mean)),
+    ("argmax", ALL, |it| along_an_axis(it, Tensor::argmax)),
+    ("slice", ALL, slice),
+    ("concat", ALL, |it| along_an_axis(it, |x, axis| Tensor::concat(&[x, &-x, &x.max(axis)], axis))),
+    ("gather", ALL, gather),
+    ("matmul of batches", ALL, batches),
     ("clamp", ALL, |it| unary(it, |x| x.clamp(-1, 2))),
     ("relu", ALL, |it| unary(it, Tensor::relu)),
     ("flatten", ALL, |it| unary(it, Tensor::flatten)),
@@ -175,6 +190,44 @@ fn matmul(random: &mut Rng) -> Case {
         Box::new(|x, y| (x.matmul(y) + 1).relu()),
         [[&batch[..], &[rows, depth]].concat(), [&batch[..], &[depth, columns]].concat()],
     )
+}
+
+fn batches(random: &mut Rng) -> Case {
+    let (full, [rows, depth, columns]) =
+        (shape(random, 1..=2), [(); 3].map(|()| random.usize(1..20)));
+    let mut batch = || -> Vec<_> {
+        let kept = &full[random.usize(..=full.len())..];
+        kept.iter().map(|&size| if random.u8(..3) == 0 { 1 } else { size }).collect()
+    };
+    // Neither batch has a dynamic size then, which would not broadcast.
+    let fixed = |x: &Tensor, shape: &[usize]| x.slice(0, ..shape[0]);
+    let shapes = [[batch(), vec![rows, depth]].concat(), [batch(), vec![depth, columns]].concat()];
+    let [left, right] = shapes.clone();
+    (Box::new(move |x, y| fixed(x, &left).matmul(fixed(y, &right))), shapes)
+}
+
+fn cast(random: &mut Rng) -> Case {
+    let [first, second] = [(); 2].map(|()| random.choice([F32, F64, I32, I64, Bool]).unwrap());
+    (Box::new(move |x, _| x.cast(first).cast(second)), [shape(random, 0..=3), vec![]])
+}
+
+fn slice(random: &mut Rng) -> Case {
+    let shape = shape(random, 1..=4);
+    let axis = random.usize(..shape.len());
+    let start = random.usize(..shape[axis]);
+    let end = random.usize(start..shape[axis]);
+    let op = move |x: &Tensor, _: &Tensor| {
+        Tensor::concat(&[x.slice(axis, start..), x.slice(axis, start..=end)], axis)
+    };
+    (Box::new(op), [shape, vec![]])
+}
+
+fn gather(random: &mut Rng) -> Case {
+    let (shape, picks) = (shape(random, 1..=3), shape(random, 0..=2));
+    let axis = random.usize(..shape.len());
+    let indices = Tensor::from_fn(picks, |_| random.i32(0..shape[axis] as i32));
+    let indices = indices.cast(if random.bool() { I32 } else { I64 });
+    (Box::new(move |x, _| x.gather(axis, &indices)), [shape, vec![]])
 }
 
 fn conv(random: &mut Rng) -> Case {
