@@ -31,8 +31,8 @@ class Nn_Op<string mnemonic, dag ins> : Op<Nn_Dialect, mnemonic, [Pure]> {
 def Nn_ConstantOp : Op<Nn_Dialect, "constant",
     [Pure, ConstantLike, AllTypesMatch<["value", "result"]>]> {
   let summary = "a tensor that is part of the model";
-  let description = [{ A single number stands for every element. }];
-  let arguments = (ins Bridge_DenseAttr:$value);
+  let description = [{ A single number stands for every element. A large one is a resource. }];
+  let arguments = (ins Bridge_WeightsAttr:$value);
   let results = (outs Nn_Tensor:$result);
   let assemblyFormat = "$value attr-dict";
   let hasFolder = 1;

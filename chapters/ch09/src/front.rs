@@ -7,14 +7,14 @@ use std::path::Path;
 use clap::builder::Resettable;
 use clap::{Arg, ArgAction, Command};
 use mountain_goat_bridge::{Context, Error, Result, Size, bail};
-use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source, read_bytes};
+use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source, map_bytes};
 use mountain_goat_tensor::Names;
 
 use crate::import::{Dimensions, Import};
 use crate::onnx::{Model, Port, read_tensor};
 
 /// Protobuf can hold no more. A larger model keeps its weights in files of their own.
-const MAX_MODEL_SIZE: usize = 2 << 30;
+pub const MAX_MODEL_SIZE: usize = 2 << 30;
 
 pub const FRONT_END: FrontEnd = FrontEnd { flags, read, tensor_format: Some(("pb", read_tensor)) };
 
@@ -59,8 +59,8 @@ fn read(request: &Request) -> Result<Box<dyn Program>> {
     if path.extension().is_some_and(|it| it == "mlir" || it == "mlirbc") {
         return Ok(Box::new(Mlir(Source::read(path)?)));
     }
-    let (name, bytes) = read_bytes(path, MAX_MODEL_SIZE)?;
-    let model = Model::decode(bytes, folder_of(path))
+    let (name, bytes) = map_bytes(path, MAX_MODEL_SIZE)?;
+    let model = Model::decode_blob(bytes, folder_of(path))
         .map_err(|error| Error::new(format!("{name}: {error}")))?;
     Ok(Box::new(Onnx { text: Source::new(name, model.to_string())?, model }))
 }
@@ -73,6 +73,10 @@ pub fn folder_of(path: &Path) -> Option<&Path> {
 impl Program for Onnx {
     fn source(&self) -> &Source {
         &self.text
+    }
+
+    fn has_weights_apart(&self) -> bool {
+        true
     }
 
     fn names(&self, _: &str) -> Names {

@@ -20,8 +20,8 @@ pub mod onnx;
 
 use std::path::Path;
 
-use mountain_goat_bridge::{Error, Registry, Result};
-use mountain_goat_driver::{Chapter, Stage};
+use mountain_goat_bridge::{Registry, Result};
+use mountain_goat_driver::{Chapter, Stage, map_bytes};
 use mountain_goat_runtime::{Function, Target, Tensor};
 
 pub use import::{Dimensions, Import, reference as operator_reference};
@@ -62,10 +62,8 @@ pub fn chapter() -> Chapter {
 /// values where those decide a shape.
 pub fn compile(path: impl AsRef<Path>, inputs: &[Tensor], target: &Target) -> Result<Function> {
     let (path, chapter) = (path.as_ref(), chapter());
-    let (file, context) = (path.display().to_string(), chapter.context());
-    let bytes =
-        std::fs::read(path).map_err(|error| Error::new(format!("cannot read {file}: {error}")))?;
-    let model = onnx::Model::decode(bytes, front::folder_of(path))?;
+    let ((file, bytes), context) = (map_bytes(path, front::MAX_MODEL_SIZE)?, chapter.context());
+    let model = onnx::Model::decode_blob(bytes, front::folder_of(path))?;
     let import =
         Import { file: &file, model: &model, dimensions: &Dimensions::new(), inputs: Some(inputs) };
     chapter.compile_module(import.module(&context)?, "main", target).map(Function::with_exact_types)

@@ -77,15 +77,20 @@ MlirModule bridgeParse(MlirContext context, MlirStringRef name, MlirStringRef co
   return wrap(parseSourceFile<ModuleOp>(sources, unwrap(context)).release());
 }
 
-// Prints an op, and reports the line on which each op inside it starts.
+// Prints an op without its resources, and reports the line on which each op inside it starts.
 void bridgePrintWithLines(MlirOperation op, MlirStringCallback write, void *text,
                           void (*report)(MlirOperation, size_t, void *), void *lines) {
   AsmState::LocationMap positions;
-  AsmState state(unwrap(op), OpPrintingFlags(), &positions);
+  AsmState state(unwrap(op), OpPrintingFlags().elideLargeResourceString(0), &positions);
   detail::CallbackOstream stream(write, text);
   unwrap(op)->print(stream, state);
   for (auto [inner, position] : positions)
     report(wrap(inner), position.first, lines);
+}
+
+MlirStringRef bridgeResourceBytes(MlirAttribute attribute) {
+  ArrayRef<char> bytes = cast<DenseResourceElementsAttr>(unwrap(attribute)).getData();
+  return {bytes.data(), bytes.size()};
 }
 
 bool bridgeHasPass(MlirStringRef name) {

@@ -42,6 +42,11 @@ def Bridge_DenseAttr : ElementsAttrBase<
   let returnType = "::mlir::DenseElementsAttr";
 }
 
+// The same, or a resource: `dense_resource<weights> : tensor<2xf64>`.
+def Bridge_WeightsAttr : ElementsAttrBase<CPred<[{
+    ::llvm::isa<::mlir::DenseIntOrFPElementsAttr, ::mlir::DenseResourceElementsAttr>($_self)}]>,
+    "dense elements or a resource">;
+
 // ANCHOR: element-type
 // A type with another type as its parameter, written `!dialect.mnemonic<T>`.
 class Bridge_ElementType<Dialect dialect, string name, string word> : TypeDef<dialect, name> {

@@ -11,7 +11,7 @@ use crate::error::Diagnose;
 use crate::pass::PassRun;
 use crate::{
     AttributeValue, Block, Builder, Conversion, Module, Op, Patterns, Region, Result, Symbol, Type,
-    Value, ValueExt, View, pass, rewrite,
+    Value, ValueExt, View, ffi, pass, rewrite,
 };
 
 /// Sole access to a module, as a [`Pass`](crate::Pass) has it.
@@ -88,6 +88,13 @@ impl<'m> Editor<'m> {
     pub fn set_attribute<'e>(&'e self, op: Op<'e>, name: &str, value: impl AttributeValue<'e>) {
         self.assert_holds(Some(op));
         op.set_attribute(name, value);
+    }
+
+    /// Takes an attribute from an op, if it has that.
+    pub fn remove_attribute<'e>(&'e self, op: Op<'e>, name: &str) {
+        self.assert_holds(Some(op));
+        // SAFETY: the op is alive, and MLIR keeps no pointer to the name.
+        unsafe { mlirOperationRemoveAttributeByName(op.to_raw(), ffi::string_ref(name)) };
     }
 
     /// Says where an op came from.

@@ -106,6 +106,7 @@ unsafe extern "C" {
         report: unsafe extern "C" fn(MlirOperation, usize, *mut c_void),
         lines: *mut c_void,
     );
+    pub fn bridgeResourceBytes(attribute: MlirAttribute) -> MlirStringRef;
     pub fn bridgeHasPass(name: MlirStringRef) -> bool;
     pub fn bridgeRegisterPass(pass: &'static PassDescription);
     pub fn bridgeError(

@@ -3,6 +3,7 @@
 
 mod affine;
 mod attribute;
+mod blob;
 mod dtype;
 mod function;
 mod indexing;
@@ -15,6 +16,7 @@ mod value;
 
 pub use affine::{Affine, AffineOperator};
 pub use attribute::{AttributeValue, Dense, Symbol};
+pub use blob::Blob;
 pub use function::Function;
 pub use indexing::{IndexingMap, Subscript};
 pub use op::Op;

@@ -87,7 +87,7 @@ pub use interfaces::{
     Successor,
 };
 pub use ir::{
-    Affine, AffineOperator, AttributeValue, Buffer, Dense, Function, IndexingMap, Op, Region,
+    Affine, AffineOperator, AttributeValue, Blob, Buffer, Dense, Function, IndexingMap, Op, Region,
     Shaped, ShapedType, Size, Subscript, Symbol, Trait, Value, ValueExt, context_of,
     unranked_tensor,
 };

@@ -52,7 +52,8 @@ pub fn print(module: &Module) -> String {
     Op::root(module).to_string()
 }
 
-/// Prints a module line by line, each line with the op that starts on it.
+/// Prints a module line by line, each line with the op that starts on it. The bytes of its resources
+/// are left out.
 pub fn print_lines<'m>(module: &'m Module) -> Vec<(String, Option<Op<'m>>)> {
     Op::root(module).print_lines()
 }

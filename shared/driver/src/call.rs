@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use mountain_goat_bridge::{Module, Result};
+use mountain_goat_runtime::aot::Binary;
 use mountain_goat_runtime::{Prototype, Target, Tensor, aot, jit_function};
 
 use crate::flags::{Flags, Product};
@@ -64,20 +65,20 @@ fn files(
     product: Product,
     out: &Path,
 ) -> Result<Vec<File>> {
+    let linked = |path: &Path, binary| {
+        aot::link(module, entry, target, binary).map(|it| File::linked(path, it))
+    };
     Ok(match product {
         Product::Asm => vec![File::new(out, aot::assembly(module, entry, target)?)],
-        Product::Object => vec![File::new(out, aot::object(module, entry, target)?)],
-        Product::Exe => vec![File::executable(out, aot::executable(module, entry, target)?)],
+        Product::Object => vec![linked(out, Binary::Object)?],
+        Product::Exe => vec![linked(out, Binary::Executable)?],
         Product::Shared => vec![
-            File::executable(out, aot::shared_library(module, entry, target)?),
+            linked(out, Binary::SharedLibrary)?,
             File::header(out.with_extension("h"), aot::header(entry)?),
         ],
         Product::Python => vec![
             File::new(out, aot::python_module(entry)),
-            File::executable(
-                out.with_extension(aot::PYTHON_LIBRARY_EXTENSION),
-                aot::python_library(module, entry, target)?,
-            ),
+            linked(&out.with_extension(aot::PYTHON_LIBRARY_EXTENSION), Binary::PythonLibrary)?,
         ],
     })
 }

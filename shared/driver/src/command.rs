@@ -136,6 +136,11 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
             _ => {}
         }
     }
+    let is_brief = output::is_stdout(out) || flags.emit.as_deref() == Some("all");
+    let text_of = match is_brief && run.read.has_weights_apart() {
+        true => Compilation::text_without_resources,
+        false => Compilation::text,
+    };
     let text = match (flags.emit.as_deref(), &chapter.job) {
         (None, Job::Run(run)) => {
             // `run` makes a target of its own, from the level alone.
@@ -158,15 +163,15 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
             })?;
             return output::write_all(&[output::File::executable(out, file)]);
         }
-        (None, _) => program.finish().and_then(|()| program.text())?,
+        (None, _) => program.finish().and_then(|()| text_of(&program))?,
         (Some("all"), _) => {
-            let later = program.map_stages(|it| Ok(headed(it.stage(), &it.text()?)))?;
+            let later = program.map_stages(|it| Ok(headed(it.stage(), &text_of(it)?)))?;
             let own =
                 own_stage(chapter).map(|it| run.read.own_stage().map(|text| headed(it, &text)));
             own.transpose()?.into_iter().chain(later).collect::<Vec<_>>().join("\n")
         }
         (Some("html"), _) => explore(source, program)?.to_html(),
-        (Some(stage), _) => program.advance_to(stage).and_then(|()| program.text())?,
+        (Some(stage), _) => program.advance_to(stage).and_then(|()| text_of(&program))?,
     };
     output::write(out, text)
 }

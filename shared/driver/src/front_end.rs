@@ -37,6 +37,11 @@ pub trait Program {
     /// Makes MLIR of it.
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>>;
 
+    /// Whether its large constants come from a binary file, and are better not printed.
+    fn has_weights_apart(&self) -> bool {
+        false
+    }
+
     /// What it calls the arguments and results of an entry. This is asked after it has been imported.
     fn names(&self, _entry: &str) -> Names {
         Names::default()

@@ -49,7 +49,7 @@ pub use explore::explore;
 pub use front_end::{FrontEnd, Imported, Program, Request, TensorFormat};
 pub use mountain_goat_bridge::{Pipeline, Stage};
 pub use pipeline::Compilation;
-pub use source::{MAX_FILE_SIZE, Source, read_bytes};
+pub use source::{MAX_FILE_SIZE, Source, map_bytes, read_bytes};
 
 // For the tests.
 #[doc(hidden)]

@@ -82,6 +82,8 @@ pub(crate) fn check_spares_inputs(path: &Path) -> Result {
 pub struct File {
     path: PathBuf,
     contents: Vec<u8>,
+    /// What follows those.
+    linked: Option<aot::Linked>,
     kind: Kind,
 }
 
@@ -95,12 +97,18 @@ enum Kind {
 impl File {
     /// An ordinary file.
     pub fn new(path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) -> Self {
-        Self { path: path.into(), contents: contents.into(), kind: Kind::Plain }
+        Self { path: path.into(), contents: contents.into(), linked: None, kind: Kind::Plain }
     }
 
     /// A file that may be run.
     pub fn executable(path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) -> Self {
         Self { kind: Kind::Executable, ..Self::new(path, contents) }
+    }
+
+    /// What the linker has made, which need not pass through memory.
+    pub fn linked(path: impl Into<PathBuf>, linked: aot::Linked) -> Self {
+        let kind = if linked.is_executable() { Kind::Executable } else { Kind::Plain };
+        Self { linked: Some(linked), kind, ..Self::new(path, []) }
     }
 
     /// A library's header. Nobody has asked for its path by name, so it replaces only another
@@ -114,22 +122,29 @@ impl File {
 pub(crate) struct Output<'a> {
     path: &'a Path,
     parts: Vec<&'a [u8]>,
+    linked: Option<&'a aot::Linked>,
     kind: Kind,
 }
 
 impl<'a> From<&'a File> for Output<'a> {
     fn from(file: &'a File) -> Self {
-        Self { path: &file.path, parts: vec![&file.contents], kind: file.kind }
+        Self {
+            path: &file.path,
+            parts: vec![&file.contents],
+            linked: file.linked.as_ref(),
+            kind: file.kind,
+        }
     }
 }
 
 impl<'a> Output<'a> {
     pub fn new(path: &'a Path, parts: Vec<&'a [u8]>) -> Self {
-        Self { path, parts, kind: Kind::Plain }
+        Self { path, parts, linked: None, kind: Kind::Plain }
     }
 
     fn write_to(&self, mut stream: impl Write) -> io::Result<()> {
-        self.parts.iter().try_for_each(|part| stream.write_all(part))
+        self.parts.iter().try_for_each(|part| stream.write_all(part))?;
+        self.linked.map_or(Ok(()), |linked| io::copy(&mut linked.open()?, &mut stream).map(drop))
     }
 
     /// Writes the new contents beside the file that they are to replace.

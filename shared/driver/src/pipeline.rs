@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::mem::take;
 
 use mountain_goat_bridge::{
-    Editor, Module, Note, Place, Result, Stage, StageKind, apply_schedule, ensure, print,
-    run_passes_with_remarks,
+    Dense, Editor, Module, Note, Op, Place, Result, Stage, StageKind, apply_schedule, ensure,
+    print, print_lines, run_passes_with_remarks,
 };
 use mountain_goat_explorer::Language;
-use mountain_goat_runtime::{Hardware, Target, debug};
+use mountain_goat_runtime::{Hardware, Target, debug, without_weights};
 
 use crate::diagnostic;
 
@@ -81,6 +81,23 @@ impl<'c> Compilation<'c> {
             Language::LlvmIr => debug::to_llvm_ir(&self.module, &self.target),
             _ => Ok(print(&self.module)),
         }
+    }
+
+    /// [`text`](Self::text), without the bytes of resources. A last line says so, if there are any.
+    pub fn text_without_resources(&self) -> Result<String> {
+        const LEFT_OUT: &str =
+            "The weights are left out here. `--emit STAGE -o FILE` writes them too.";
+        let holds_one = |op: Op| {
+            op.attributes().into_iter().any(|(_, it)| Dense::of(it).is_some_and(Dense::is_resource))
+        };
+        if !Op::root(&self.module).descendants().into_iter().any(holds_one) {
+            return self.text();
+        } else if self.language() == Language::LlvmIr {
+            let module = without_weights(&self.module);
+            return Ok(format!("{}; {LEFT_OUT}\n", debug::to_llvm_ir(&module, &self.target)?));
+        }
+        let lines = print_lines(&self.module).into_iter().map(|(line, _)| line + "\n");
+        Ok(format!("{}// {LEFT_OUT}\n", String::from_iter(lines)))
     }
 
     /// Goes on to the next stage, and returns whether there was one.

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use mountain_goat_bridge::{Context, Error, Module, Result, ensure, parse, print};
+use mountain_goat_bridge::{Blob, Context, Error, Module, Result, ensure, parse, print};
 
 pub use nesting::MAX_NESTING;
 
@@ -101,6 +101,21 @@ pub fn read_bytes(path: &Path, limit: usize) -> Result<(String, Vec<u8>)> {
     let is_stdin = path == Path::new("-");
     let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
     let bytes = if is_stdin { read_to_limit(io::stdin(), limit) } else { read_file(path, limit) };
+    let bytes = bytes.map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
+    Ok((name, bytes))
+}
+
+/// [`read_bytes`], without a copy of an ordinary file. No one may change that while the bytes are in use.
+pub fn map_bytes(path: &Path, limit: usize) -> Result<(String, Blob)> {
+    if path == Path::new("-") || !path.is_file() {
+        return read_bytes(path, limit).map(|(name, bytes)| (name, Blob::new(bytes)));
+    }
+    let map = |file: File| {
+        let length = file.metadata()?.len();
+        check_size(length, limit).and_then(|()| Blob::map(&file, 0, length as usize))
+    };
+    let name = path.display().to_string();
+    let bytes = File::open(path).and_then(map);
     let bytes = bytes.map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
     Ok((name, bytes))
 }

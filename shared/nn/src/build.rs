@@ -2,7 +2,9 @@
 //! that asked for it.
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Builder, Dense, Result, Shaped, ShapedType, Value, Verify, View, bail};
+use mountain_goat_bridge::{
+    Blob, Builder, Dense, Result, Shaped, ShapedType, Value, Verify, View, bail,
+};
 use mountain_goat_tensor::{DType, Tensor};
 
 use crate::constants::from_dense;
@@ -50,7 +52,12 @@ impl<'c> Net<'c> {
 
     /// `nn.constant`, from the bytes of all its elements or of one.
     pub fn constant(self, element: DType, sizes: &[usize], bytes: &[u8]) -> Result<Term<'c>> {
-        Ok(self.dense(Dense::from_bytes(self.tensor_type(element, sizes)?, bytes)))
+        self.weights(element, sizes, bytes.to_vec().into())
+    }
+
+    /// [`constant`](Self::constant), without a copy of a large one.
+    pub fn weights(self, element: DType, sizes: &[usize], bytes: Blob) -> Result<Term<'c>> {
+        Ok(self.dense(Dense::from_blob(self.tensor_type(element, sizes)?, "weights", bytes)))
     }
 
     /// `nn.constant`
@@ -175,7 +182,7 @@ impl<'c> Term<'c> {
             return Ok(self);
         }
         let constant = self.value.defining_op().and_then(|op| op.view::<ConstantOp>());
-        let weight = constant.map(|op| op.value()).filter(|it| it.bytes().is_some());
+        let weight = constant.and_then(|op| op.elements().ok()).filter(|it| it.bytes().is_some());
         match weight.and_then(from_dense) {
             Some(weight) => {
                 let number = |offset| weight.view().number(offset);

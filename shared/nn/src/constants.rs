@@ -1,8 +1,9 @@
 //! Values that are known at compile time, on their way into the IR and out of it.
 
-use mountain_goat_bridge::{Builder, Context, Dense, Value};
+use mountain_goat_bridge::{Builder, Context, Dense, Result, Value, bail};
 use mountain_goat_tensor::{DType, Number, Tensor};
 
+use crate::ConstantOp;
 use crate::types::{element_of, tensor_type};
 
 /// An `arith.constant` of what a cast makes of a number.
@@ -11,6 +12,18 @@ pub fn scalar<'c>(b: &Builder<'c>, number: Number, element: DType) -> Value<'c> 
     match number.to(element) {
         Number::Float(x) => b.float(r#type, x),
         Number::Integer(x) => b.integer(r#type, x as i64),
+    }
+}
+
+impl<'c> ConstantOp<'c> {
+    /// Its [`value`](Self::value), unless that is a resource whose bytes are not there.
+    pub fn elements(self) -> Result<Dense<'c>> {
+        match self.attribute("value") {
+            Some(elements) => Ok(elements),
+            None => bail!(
+                "has a resource without the bytes for its type; a stage has those only with -o"
+            ),
+        }
     }
 }
 

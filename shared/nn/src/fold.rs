@@ -27,7 +27,7 @@ pub fn evaluate(op: Op, inputs: &[Tensor]) -> Option<Tensor> {
         return tabulate(op, |at| Some(inputs[0].at(&source(at))));
     }
     match view {
-        AnyOp::Constant(constant) => from_dense(constant.value()),
+        AnyOp::Constant(constant) => from_dense(constant.elements().ok()?),
         AnyOp::Reshape(_) => result_from(op, &Vec::from_iter(inputs[0].numbers())),
         AnyOp::Map(map) => {
             let function = Function::named(&map.function()).ok()?;
@@ -157,12 +157,12 @@ fold_by_evaluating! {
 
 impl<'c> Fold<'c> for ConstantOp<'c> {
     fn fold(self, _: &[Option<Attribute<'c>>]) -> Option<Folded<'c>> {
-        Some(Folded::Constant(self.value().into()))
+        self.attribute("value").map(Folded::Constant)
     }
 }
 
 impl MaterializeConstant for NnDialect {
     fn materialize<'c>(b: &Builder<'c>, value: Attribute<'c>, r#type: Type<'c>) -> Option<Op<'c>> {
-        Some(*ConstantOp::build(b, Dense::of(value)?, r#type))
+        Some(b.op("nn.constant").attribute("value", value).result(r#type).insert())
     }
 }

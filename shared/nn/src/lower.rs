@@ -72,7 +72,7 @@ impl<'c> Lowering<'c> {
             return Ok(self.elementwise(&[(self.inputs[0], map)], |_, it| it[0]));
         }
         Ok(match op {
-            AnyOp::Constant(op) => self.constant(op.value()),
+            AnyOp::Constant(op) => self.constant(op.elements()?),
             AnyOp::Iota(op) => self.elementwise(&[], |b, _| {
                 index_cast(b, b.loop_index(0), op.result().shape().element())
             }),
@@ -120,7 +120,10 @@ impl<'c> Lowering<'c> {
                 let one = Dense::from_splat(ShapedType::tensor(&[], old.element()), only);
                 Dense::from_bytes(new, &one.to_bytes())
             }
-            None => Dense::from_bytes(new, elements.bytes().unwrap_or_default()),
+            None => match elements.blob() {
+                Some(blob) => Dense::from_blob(new, "weights", blob),
+                None => Dense::from_bytes(new, elements.bytes().unwrap_or_default()),
+            },
         }
     }
 

@@ -7,12 +7,14 @@ use mountain_goat_bridge::{Builder, Editor, Location, Op, Result, Shaped, Trait,
 use crate::analysis::sizes::Sizes;
 use crate::machine::{Machine, is_left_to_schedule};
 use crate::plan::{Kernel, KernelOp, Nest, NestOp, PerInput};
+use crate::weights::Resources;
 
 /// A module that a pass is changing. It dereferences to the module's editor.
 pub struct Program<'c> {
     module: &'c Editor<'c>,
     pub machine: Machine,
     pub sizes: Sizes<'c>,
+    pub resources: Resources<'c>,
     /// The ops as they were when the pass began, each after those inside it. The bodies of kernels
     /// are left out.
     pub ops: Vec<Op<'c>>,
@@ -36,7 +38,7 @@ impl<'c> Program<'c> {
         let mut ops = Vec::new();
         list_ops(module.root(), &mut ops);
         let (machine, sizes) = (Machine::of(module.root()), Sizes::new(module, &ops));
-        work(&Program { module, machine, sizes, ops })?;
+        work(&Program { module, machine, sizes, resources: Resources::default(), ops })?;
         module.erase_unused(|op| op.has(Trait::DeadIfUnused));
         Ok(())
     }

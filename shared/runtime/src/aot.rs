@@ -39,14 +39,16 @@ use mountain_goat_bridge::{Editor, Module, Result, Symbol, ensure};
 use crate::jit::openmp_library;
 use crate::llvm::{self, FileType};
 use crate::openmp::uses_threads;
+use crate::weights::Weights;
 use crate::{Callable, Prototype, Target, debug, exports};
 use link::Product;
 
 pub use header::header;
 #[doc(hidden)]
 pub use header::is_header;
+pub use link::Linked;
 pub use main_function::executable_of_main;
-pub use python::{PYTHON_LIBRARY_EXTENSION, python_library, python_module};
+pub use python::{PYTHON_LIBRARY_EXTENSION, python_module};
 
 /// The program's assembly, without that of the support functions.
 pub fn assembly(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {
@@ -56,17 +58,55 @@ pub fn assembly(module: &Module, entry: &impl Callable, target: &Target) -> Resu
 /// An object file that holds the support functions too. It needs only `libc` and `libm`, and
 /// for more than one thread `libomp`.
 pub fn object(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {
-    linked(&exported(module, entry)?, target, Product::Object)
+    link(module, entry, target, Binary::Object)?.bytes()
 }
 
 /// A shared library, with the functions that [`header`] declares.
 pub fn shared_library(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {
-    linked(&exported(module, entry)?, target, Product::SharedLibrary)
+    link(module, entry, target, Binary::SharedLibrary)?.bytes()
 }
 
 /// An executable that calls an entry without arguments, and prints its results.
 pub fn executable(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {
+    link(module, entry, target, Binary::Executable)?.bytes()
+}
+
+/// What [`link`] can make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Binary {
+    /// An [`object`].
+    Object,
+    /// A [`shared_library`].
+    SharedLibrary,
+    /// One for a [`python_module`]. Its exports are named after `entry`, whatever the entry's name.
+    PythonLibrary,
+    /// An [`executable`].
+    Executable,
+}
+
+/// Makes one of those in a file, which suits a model whose weights should not be in memory twice.
+pub fn link(
+    module: &Module,
+    entry: &impl Callable,
+    target: &Target,
+    binary: Binary,
+) -> Result<Linked> {
     let entry = &entry.prototype();
+    let (module, product) = match binary {
+        Binary::Object => (exported(module, entry)?, Product::Object),
+        Binary::SharedLibrary => (exported(module, entry)?, Product::SharedLibrary),
+        Binary::PythonLibrary => (exports::attach(module, entry, "entry")?, Product::SharedLibrary),
+        Binary::Executable => with_main(module, entry, target)?,
+    };
+    linked(module, c_name(entry).unwrap_or("entry"), target, product)
+}
+
+fn with_main<'c>(
+    module: &Module<'c>,
+    entry: &Prototype,
+    target: &Target,
+) -> Result<(Module<'c>, Product)> {
     let types: Vec<_> = entry.results.iter().map(ToString::to_string).collect();
     ensure!(
         entry.arguments.is_empty(),
@@ -83,7 +123,7 @@ pub fn executable(module: &Module, entry: &impl Callable, target: &Target) -> Re
         });
     }
     let product = debug::prepare_executable(&mut module, target);
-    linked(&module, target, product)
+    Ok((module, product))
 }
 
 fn exported<'c>(module: &Module<'c>, entry: &impl Callable) -> Result<Module<'c>> {
@@ -91,15 +131,15 @@ fn exported<'c>(module: &Module<'c>, entry: &impl Callable) -> Result<Module<'c>
     exports::attach(module, entry, c_name(entry)?)
 }
 
-fn linked(module: &Module, target: &Target, product: Product) -> Result<Vec<u8>> {
+fn linked(mut module: Module, name: &str, target: &Target, product: Product) -> Result<Linked> {
     let architecture = target.cpu.architecture();
     ensure!(architecture == ARCH, "code for {architecture} cannot be linked here; use --emit asm");
-    let openmp = uses_threads(module).then(openmp_library).transpose()?;
-    link::link(
-        [&llvm::compile(module, target, FileType::Object)?, link::SUPPORT],
-        product,
-        openmp.as_deref(),
-    )
+    let openmp = uses_threads(&module).then(openmp_library).transpose()?;
+    // Their object file is ELF. Elsewhere they go through LLVM.
+    let weights =
+        cfg!(target_os = "linux").then(|| Weights::take(&mut module, &format!("{name}.")));
+    let program = llvm::compile(&module, target, FileType::Object)?;
+    link::link([&program, link::SUPPORT], &weights.unwrap_or_default(), product, openmp.as_deref())
 }
 
 fn c_name(entry: &Prototype) -> Result<&str> {

@@ -10,11 +10,14 @@ use std::path::Path;
 
 use mlir_sys::*;
 use mountain_goat_bridge::melior::StringRef;
-use mountain_goat_bridge::{Attribute, Editor, Module, Op, Result, Type, bail, capture, ensure};
+use mountain_goat_bridge::{
+    Attribute, Blob, Editor, Module, Op, Result, Type, bail, capture, ensure,
+};
 
 use crate::harness::{self, LlvmFunction};
 use crate::openmp::uses_threads;
 use crate::support::{self, Packed};
+use crate::weights::Weights;
 use crate::{Cpu, Target, debug, llvm, print};
 
 /// A program compiled to memory, ready to run its `@main`.
@@ -104,7 +107,10 @@ unsafe extern "C" {
 }
 
 /// An `ExecutionEngine` that knows the support functions. It needs no MLIR context once made.
-pub(crate) struct Engine(MlirExecutionEngine);
+pub(crate) struct Engine {
+    raw: MlirExecutionEngine,
+    weights: Vec<Blob>,
+}
 
 // SAFETY: LLVM's JIT may be used and destroyed from any thread.
 unsafe impl Send for Engine {}
@@ -124,6 +130,7 @@ impl Engine {
     ) -> Result<Self> {
         target.cpu.check_runs_here()?;
         restrict_to(&Editor::new(&mut module), &target.cpu);
+        let weights = Weights::take(&mut module, "");
         let module = debug::described(&module, target).unwrap_or(module);
         let (root, level) = (Op::root(&module), target.level);
         let is_printer = |op: &Op| {
@@ -139,13 +146,18 @@ impl Engine {
             libraries.iter().map(|path| StringRef::new(path).to_raw()).collect();
 
         llvm::register_back_ends();
-        let engine = capture(root.context(), || {
+        let mut engine = capture(root.context(), || {
             let (count, paths) = (libraries.len(), libraries.as_ptr());
             // SAFETY: the module and the paths outlive the call, and each path ends in a zero byte.
             let raw = unsafe { bridgeCreateEngine(module.to_raw(), level as c_int, count, paths) };
-            (!raw.ptr.is_null()).then(|| Self(raw))
+            (!raw.ptr.is_null()).then(|| Self { raw, weights: Vec::new() })
         })?;
 
+        for (name, bytes) in weights.0 {
+            let bytes = bytes.resident();
+            engine.define(&name, bytes.as_ptr().cast_mut().cast());
+            engine.weights.push(bytes);
+        }
         engine.define("mg_call", support::mg_call as _);
         engine.define("mg_check_descriptor", support::mg_check_descriptor as _);
         engine.define("mg_error_text", support::mg_error_text as _);
@@ -172,15 +184,15 @@ impl Engine {
     /// The address of a function. The first lookup of the module's own compiles it.
     pub fn lookup(&self, name: &str) -> Result<*mut c_void> {
         // SAFETY: the engine is alive.
-        let address = unsafe { mlirExecutionEngineLookup(self.0, StringRef::new(name).to_raw()) };
+        let address = unsafe { mlirExecutionEngineLookup(self.raw, StringRef::new(name).to_raw()) };
         ensure!(!address.is_null(), "the JIT could not link `{name}`");
         Ok(address)
     }
 
-    fn define(&self, name: &str, function: *mut c_void) {
-        // SAFETY: the engine is alive, and a function of this binary outlives it.
+    fn define(&self, name: &str, address: *mut c_void) {
+        // SAFETY: the engine is alive. Its weights and this binary's functions last as long.
         unsafe {
-            mlirExecutionEngineRegisterSymbol(self.0, StringRef::new(name).to_raw(), function)
+            mlirExecutionEngineRegisterSymbol(self.raw, StringRef::new(name).to_raw(), address)
         }
     }
 }
@@ -188,7 +200,7 @@ impl Engine {
 impl Drop for Engine {
     fn drop(&mut self) {
         // SAFETY: this owns the engine, and whoever holds one of its functions holds this too.
-        unsafe { mlirExecutionEngineDestroy(self.0) }
+        unsafe { mlirExecutionEngineDestroy(self.raw) }
     }
 }
 

@@ -39,6 +39,7 @@ mod scratch;
 pub mod signals;
 mod support;
 mod target;
+mod weights;
 
 pub use mountain_goat_passes::hardware::Hardware;
 pub use mountain_goat_tensor::{
@@ -54,6 +55,7 @@ pub use print::{Printed, capture_prints};
 pub use target::{OptLevel, Target};
 
 // For the driver, and for programs of version 0.1.
+pub use weights::without_weights;
 #[doc(hidden)]
 pub use {
     legacy::{Element, ElementType, Parameter, Signature},

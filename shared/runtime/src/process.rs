@@ -12,6 +12,7 @@ use crate::aot::link::link;
 use crate::harness::hide_all_but;
 use crate::jit::Engine;
 use crate::llvm::{self, FileType};
+use crate::weights::Weights;
 use crate::{Scratch, Target, debug};
 
 /// C code, as `mountain_goat_build::support` has compiled it.
@@ -60,7 +61,8 @@ pub fn run(
 pub fn executable(module: &Module, target: &Target, support: Support) -> Result<Vec<u8>> {
     let mut module = only_main(module);
     let product = debug::prepare_executable(&mut module, target);
-    link([&llvm::compile(&module, target, FileType::Object)?, support.object], product, None)
+    let program = llvm::compile(&module, target, FileType::Object)?;
+    link([&program, support.object], &Weights::default(), product, None)?.bytes()
 }
 
 fn only_main<'c>(module: &Module<'c>) -> Module<'c> {

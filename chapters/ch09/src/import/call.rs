@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use mountain_goat_bridge::{Result, bail, ensure};
+use mountain_goat_bridge::{Blob, Result, bail, ensure};
 use mountain_goat_tensor::DType;
 use nn::{Net, Number, Term};
 
@@ -266,5 +266,5 @@ pub fn sizes(given: &[i64], name: &str) -> Result<Vec<usize>> {
 }
 
 pub fn constant<'c>(net: Net<'c>, data: &Data) -> Result<Term<'c>> {
-    net.constant(data.element.dtype()?, &data.sizes, &data.bytes)
+    net.weights(data.element.dtype()?, &data.sizes, Blob::new(data.bytes.clone()))
 }

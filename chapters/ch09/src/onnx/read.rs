@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use mountain_goat_bridge::{Error, Result, ensure};
+use mountain_goat_bridge::{Blob, Error, Result, ensure};
 use prost::Message;
 use prost::bytes::Bytes;
 
@@ -13,6 +13,11 @@ use super::{DataType, Dimension, Model, Port, schema};
 impl Model {
     /// Reads the contents of a model's file. Its external data, if any, must be in `folder`.
     pub fn decode(bytes: Vec<u8>, folder: Option<&Path>) -> Result<Self> {
+        Self::decode_blob(Blob::new(bytes), folder)
+    }
+
+    /// [`decode`](Self::decode), for a file that may be mapped. Raw weights stay where they are in it.
+    pub fn decode_blob(bytes: Blob, folder: Option<&Path>) -> Result<Self> {
         ensure!(!bytes.is_empty(), "the file is empty");
         ensure!(
             !bytes.starts_with(b"version https://git-lfs"),
@@ -21,7 +26,8 @@ impl Model {
         let broken = |why: &dyn std::fmt::Display| {
             Error::new(format!("the file is not an ONNX model, or is cut short or corrupt: {why}"))
         };
-        let model = schema::Model::decode(Bytes::from(bytes)).map_err(|error| broken(&error))?;
+        let model =
+            schema::Model::decode(Bytes::from_owner(bytes)).map_err(|error| broken(&error))?;
         let graph = model.graph.ok_or_else(|| broken(&"it has no graph"))?;
         if model.opsets.is_empty() {
             return Err(broken(&"it names no opset"));

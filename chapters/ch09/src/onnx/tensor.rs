@@ -1,10 +1,10 @@
 //! The ways in which a file can hold a tensor. An error completes a sentence about the tensor.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::path::Path;
 
-use mountain_goat_bridge::{Error, Result, bail, ensure};
+use mountain_goat_bridge::{Blob, Error, Result, bail, ensure};
 use mountain_goat_tensor::{DType, Tensor};
 use prost::Message;
 use prost::bytes::Bytes;
@@ -97,7 +97,7 @@ fn typed(tensor: &schema::Tensor, element: DType) -> Vec<u8> {
     }
 }
 
-/// Reads data from another file. A model must not be able to read just any file, so that one has to
+/// Maps data in another file. A model must not be able to read just any file, so that one has to
 /// be in the model's folder, even after links are followed.
 fn external(entries: &[schema::Entry], folder: Option<&Path>, needed: usize) -> Result<Bytes> {
     let entry = |key| entries.iter().find(|it| it.key == key).map(|it| &it.value);
@@ -133,10 +133,7 @@ fn external(entries: &[schema::Entry], folder: Option<&Path>, needed: usize) -> 
             )));
         }
         mountain_goat_driver::output::protect(&path);
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        file.seek(SeekFrom::Start(offset))?;
-        file.take(length).read_to_end(&mut bytes)?;
-        Ok(bytes.into())
+        Blob::map(&File::open(path)?, offset, needed).map(Bytes::from_owner)
     };
     read().map_err(|error| {
         Error::new(format!("has its data in {name}, which cannot be read: {error}"))

@@ -10,6 +10,7 @@ use melior::ir::r#type::IntegerType;
 use melior::ir::{AffineMap, AttributeLike, TypeLike};
 use mlir_sys::*;
 
+use super::blob::resource_bytes;
 use crate::{Attribute, Context, ShapedType, Type, ffi};
 
 /// A Rust value that stands for an attribute: `i64` for `1 : i64`, `String` for `"sum"`.
@@ -115,7 +116,8 @@ impl Display for Symbol {
     }
 }
 
-/// The elements of a constant tensor: `dense<[1.0, 2.0]> : tensor<2xf64>`.
+/// The elements of a constant tensor: `dense<[1.0, 2.0]> : tensor<2xf64>`, or those of a
+/// [resource](Self::from_blob).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Dense<'c>(Attribute<'c>);
 
@@ -123,7 +125,7 @@ impl<'c> Dense<'c> {
     /// Views an attribute as the elements of a tensor, if it is that.
     pub fn of(attribute: Attribute<'c>) -> Option<Self> {
         let is_tensor = attribute.is_dense_elements() && attribute.r#type().is_ranked_tensor();
-        is_tensor.then_some(Self(attribute))
+        (is_tensor || resource_bytes(attribute).is_some()).then_some(Self(attribute))
     }
 
     /// A tensor of f32 or f64, from its elements in row-major order, or from one value for all.
@@ -197,25 +199,26 @@ impl<'c> Dense<'c> {
     /// The one value that all its elements have, if they do and are f32 or f64. MLIR stores such a
     /// *splat* as that value alone, so it can be far larger than memory.
     pub fn splat(self) -> Option<f64> {
-        let is_splat = self.elements().is_splat() && self.shape().element_count() != Some(0);
-        is_splat.then(|| self.float(0))?
+        self.is_splat().then(|| self.float(0))?
     }
 
     /// The one element that it holds over and over, if it is a splat of any type.
     pub fn splat_element(self) -> Option<Attribute<'c>> {
-        let is_splat = self.elements().is_splat() && self.shape().element_count() != Some(0);
         // SAFETY: it is a splat.
-        is_splat.then(|| unsafe {
+        self.is_splat().then(|| unsafe {
             Attribute::from_raw(mlirDenseElementsAttrGetSplatValue(self.0.to_raw()))
         })
     }
 
     /// Its elements as they lie in memory, unless it is a splat or they are not whole bytes.
     pub fn bytes(self) -> Option<&'c [u8]> {
+        if self.is_resource() {
+            return resource_bytes(self.0);
+        }
         let shape = self.shape();
         let length = shape.element_count()?.checked_mul(shape.element_size()?)?;
         // SAFETY: the context keeps that many bytes for as long as it lives.
-        (length > 0 && !self.elements().is_splat()).then(|| unsafe {
+        (length > 0 && !self.is_splat()).then(|| unsafe {
             slice::from_raw_parts(mlirDenseElementsAttrGetRawData(self.0.to_raw()).cast(), length)
         })
     }
@@ -223,7 +226,7 @@ impl<'c> Dense<'c> {
     /// A copy of all its elements, as [`from_bytes`](Self::from_bytes) takes them. Panics unless
     /// they are whole bytes or `i1`.
     pub fn to_bytes(self) -> Vec<u8> {
-        let (raw, count) = (self.0.to_raw(), self.elements().len());
+        let (raw, count) = (self.0.to_raw(), self.count());
         if is_boolean(self.shape().element()) {
             // SAFETY: the elements are `i1`, and the indices are in range.
             return (0..count)
@@ -245,11 +248,17 @@ impl<'c> Dense<'c> {
     /// Its elements in row-major order. Panics unless they are f32 or f64.
     pub fn floats(self) -> impl ExactSizeIterator<Item = f64> {
         let float = move |index| self.float(index).expect("the elements are f32 or f64");
-        (0..self.elements().len()).map(float)
+        (0..self.count()).map(float)
     }
 
     fn float(self, index: usize) -> Option<f64> {
         let (raw, element) = (self.0.to_raw(), self.shape().element());
+        if let Some(bytes) = resource_bytes(self.0) {
+            return match element.is_f32() {
+                true => Some(f32::from_ne_bytes(bytes.as_chunks().0[index]).into()),
+                false => element.is_f64().then(|| f64::from_ne_bytes(bytes.as_chunks().0[index])),
+            };
+        }
         // SAFETY: the getter fits the element type, and both callers keep the index in range.
         unsafe {
             if element.is_f32() {
@@ -260,8 +269,12 @@ impl<'c> Dense<'c> {
         }
     }
 
-    fn elements(self) -> DenseElementsAttribute<'c> {
-        self.0.try_into().expect("`of` has checked the kind")
+    fn is_splat(self) -> bool {
+        DenseElementsAttribute::try_from(self.0).is_ok_and(|it| it.is_splat()) && self.count() > 0
+    }
+
+    fn count(self) -> usize {
+        self.shape().element_count().unwrap_or(usize::MAX)
     }
 }
 

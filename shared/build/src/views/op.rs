@@ -253,6 +253,7 @@ fn attribute_type(attribute: &Attribute) -> String {
         "StringAttr" => "String".to_owned(),
         "DenseI64ArrayAttr" => "Vec<i64>".to_owned(),
         "DenseElementsAttr" | "DenseFPElementsAttr" => format!("{BRIDGE}::Dense<'c>"),
+        "ElementsAttr" if summary.starts_with("dense elements") => format!("{BRIDGE}::Dense<'c>"),
         "FlatSymbolRefAttr" => format!("{BRIDGE}::Symbol"),
         _ => format!("{BRIDGE}::Attribute<'c>"),
     };

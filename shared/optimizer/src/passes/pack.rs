@@ -1,5 +1,7 @@
 //! Cuts a product's constant factor into panels as wide as its tile, so that no run has to.
 
+mod table;
+
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Dialect, Editor, Pass, Result};
 
@@ -9,6 +11,7 @@ use crate::analysis::extent::Extent;
 use crate::plan::{Body, NestOp, Packing, Product, Role, Source, View};
 use crate::program::Program;
 use crate::weights;
+use table::Table;
 
 /// `--pack-constants`
 pub struct PackConstants;
@@ -35,12 +38,14 @@ impl Pass for PackConstants {
                 else {
                     continue;
                 };
+                let table = Table::of(&product, &view);
                 nest.inputs[factor] = view;
                 // The terms now follow each other, so more loops may merge.
                 nest.merge_loops();
                 program.update_nest(op, &nest);
                 program.set_attribute(*op, "packing", Packing::CompileTime);
                 op.remark("has its constant factor packed into panels at compile time");
+                table.inspect(|table| table.redirect_lookups(program));
             }
             Ok(())
         })
@@ -67,7 +72,7 @@ fn pack<'c>(program: &'c Program<'c>, product: &Product<'_, 'c>) -> Option<View<
             }
         }
     }
-    let source = Source::Tensor(weights::add_constant(program, array.storage, &packed));
+    let source = Source::Tensor(weights::add_constant(program, array.storage, packed));
     Some(View { source, offset: Extent::ZERO, strides })
 }
 // ANCHOR_END: pack

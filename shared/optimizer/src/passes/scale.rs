@@ -96,7 +96,7 @@ fn scaled<'c>(
     } else {
         multiply(&mut bytes, &factors, f64::from_ne_bytes, f64::to_ne_bytes)?;
     }
-    Some(array.view_of_copy(weights::add_constant(program, array.storage, &bytes), nest, &order))
+    Some(array.view_of_copy(weights::add_constant(program, array.storage, bytes), nest, &order))
 }
 
 /// Multiplies each row of some floats by a row of factors, if those are all moderate.

@@ -203,7 +203,7 @@ impl<'c> Placer<'c> {
     /// 1. Anything else gets the type.
     fn copy(&self, b: &Builder<'c>, array: &Array<'c>, r#type: ShapedType<'c>) -> Shaped<'c> {
         if let Some(bytes) = weights::gather(array) {
-            return weights::add_constant(self.program, array.storage, &bytes);
+            return weights::add_constant(self.program, array.storage, bytes);
         }
         let (rank, destination) =
             (array.sizes.len(), self.program.sizes.empty(b, r#type, &array.sizes));

@@ -1,12 +1,14 @@
 //! Joining a program's object code with the support functions, through the system's linker.
 
-use std::path::Path;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-use mountain_goat_bridge::{Error, Result};
+use mountain_goat_bridge::{Error, Result, bail};
 
 use crate::Scratch;
+use crate::weights::Weights;
 
 /// `support/`, compiled when this crate was.
 pub const SUPPORT: &[u8] = include_bytes!(env!("SUPPORT_OBJECT"));
@@ -20,25 +22,62 @@ pub enum Product {
     WrappedExecutable,
 }
 
+/// What the linker has made, in a temporary file.
+pub struct Linked {
+    folder: Scratch,
+    product: Product,
+}
+
+impl Linked {
+    /// Whether it is more than an object file.
+    pub fn is_executable(&self) -> bool {
+        !matches!(self.product, Product::Object)
+    }
+
+    /// The file, to read from its start.
+    pub fn open(&self) -> io::Result<File> {
+        File::open(self.path())
+    }
+
+    /// The contents of the file.
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        fs::read(self.path())
+            .or_else(|cause| bail!("cannot read what the linker has made: {cause}"))
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.path().join("linked")
+    }
+}
+
 /// Links a program and its support code. `openmp` is the path of that library, if the program needs it.
-pub fn link(objects: [&[u8]; 2], product: Product, openmp: Option<&str>) -> Result<Vec<u8>> {
+pub fn link(
+    objects: [&[u8]; 2],
+    weights: &Weights,
+    product: Product,
+    openmp: Option<&str>,
+) -> Result<Linked> {
     let linker = env::var("CC").unwrap_or_else(|_| "cc".to_owned());
-    run(&linker, objects, product, openmp).map_err(|cause| {
+    run(&linker, (objects, weights), product, openmp).map_err(|cause| {
         Error::new(format!("cannot link with `{linker}` (the variable CC names another): {cause}"))
     })
 }
 
 fn run(
     linker: &str,
-    [program, support]: [&[u8]; 2],
+    ([program, support], weights): ([&[u8]; 2], &Weights),
     product: Product,
     openmp: Option<&str>,
-) -> io::Result<Vec<u8>> {
-    let folder = Scratch::new_in(&env::temp_dir())?;
-    let [program_file, support_file, output] =
-        ["program.o", "support.o", "linked"].map(|name| folder.path().join(name));
-    fs::write(&program_file, program)?;
-    fs::write(&support_file, support)?;
+) -> io::Result<Linked> {
+    let linked = Linked { folder: Scratch::new_in(&env::temp_dir())?, product };
+    let folder = &linked.folder;
+    let mut objects = Vec::from(["program.o", "support.o"].map(|name| folder.path().join(name)));
+    fs::write(&objects[0], program)?;
+    fs::write(&objects[1], support)?;
+    if !weights.0.is_empty() {
+        objects.push(folder.path().join("weights.o"));
+        weights.write_object(File::create(&objects[2])?)?;
+    }
 
     let flags: &[&str] = match product {
         Product::Object => &["-r", "-nostdlib"],
@@ -50,8 +89,8 @@ fn run(
     let mut command = Command::new(words.next().unwrap_or("cc"));
     // So the linker's own temporary files go when ours do.
     command.env("TMPDIR", folder.path());
-    command.args(words).args([program_file, support_file]).args(flags).arg("-o").arg(&output);
-    if let Some(library) = openmp.filter(|_| !matches!(product, Product::Object)) {
+    command.args(words).args(objects).args(flags).arg("-o").arg(linked.path());
+    if let Some(library) = openmp.filter(|_| linked.is_executable()) {
         let folder = Path::new(library).parent().unwrap_or(Path::new("/"));
         command.arg(library).args(["-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
         // OpenMP's threads outlive a call, so its code must stay when the library is closed.
@@ -63,5 +102,5 @@ fn run(
     if !finished.status.success() {
         return Err(io::Error::other(String::from_utf8_lossy(&finished.stderr).trim()));
     }
-    fs::read(output)
+    Ok(linked)
 }

@@ -14,7 +14,7 @@ pub fn executable_of_main(module: &Module, target: &Target) -> Result<Vec<u8>> {
     let mut module = harness::attach(module, Some("main"))?;
     add_c_main(&Editor::new(&mut module), returns_i32);
     let product = debug::prepare_executable(&mut module, target);
-    linked(&module, target, product)
+    linked(module, "main", target, product)?.bytes()
 }
 
 /// The support code's `mg_main` prints the results, and its `mg_call` catches a failure.

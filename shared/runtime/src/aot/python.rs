@@ -1,13 +1,10 @@
-//! A Python module, and the library that it calls.
+//! The Python module of a library.
 
 use indoc::formatdoc;
-use mountain_goat_bridge::{Module, Result};
 use mountain_goat_tensor::{DType, Kind, Size};
 
-use super::link::Product;
-use super::linked;
 use super::names::quoted;
-use crate::{Callable, Target, TensorType, exports};
+use crate::{Callable, TensorType};
 
 /// What stands in place of the module's `py` in its library's name. Python would import a plain
 /// `m.so` instead of `m.py`.
@@ -16,12 +13,8 @@ pub const PYTHON_LIBRARY_EXTENSION: &str = "library.so";
 /// What all such modules share.
 const SUPPORT: &str = include_str!("../../support/module.py");
 
-/// The library for [`python_module`]. Its exports are named after `entry`, whatever the entry's name.
-pub fn python_library(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {
-    linked(&exports::attach(module, &entry.prototype(), "entry")?, target, Product::SharedLibrary)
-}
-
-/// A module whose function `run` calls an entry with numpy's arrays.
+/// A module whose function `run` calls an entry with numpy's arrays, in a
+/// [`PythonLibrary`](super::Binary::PythonLibrary).
 pub fn python_module(entry: &impl Callable) -> String {
     let entry = &entry.prototype();
     let inputs = ports("argument", &entry.arguments, &entry.names.arguments);

@@ -15,6 +15,7 @@ mod names;
 mod nested;
 mod random;
 mod types;
+mod weights;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -106,7 +106,7 @@ fn only_the_linker_is_started_as_a_program() {
 fn types_and_attributes_are_parsed_only_where_they_must_be() {
     let parses = ["Attribute::parse", "Type::parse", "ParseGet"];
     let excused = [
-        "chapters/ch10/src/tosa/emit.rs",
+        "chapters/ch10/src/tosa/emit/moves.rs",
         "shared/bridge/src/builder/linalg.rs",
         "shared/bridge/src/builder/scf.rs",
         "shared/runtime/src/jit.rs",
