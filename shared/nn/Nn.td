@@ -7,7 +7,8 @@ def Nn_Dialect : Bridge_Dialect<"nn"> {
   let hasConstantMaterializer = 1;
   let openEnum = "AnyOp";
   let description = [{
-    `nn` is the few ops that neural networks are made of. Every size is static.
+    `nn` is the few ops that neural networks are made of. Every size is a number,
+    or a formula that the type states: `tensor<?x?x4xf32, "batch, past + 1">`.
     No op broadcasts, pads or converts unless that is its job. An `i8` has no
     sign, and a wider integer has one unless it says `ui`. An `i1` is a Boolean.
     `f16` and `bf16` are only for storage: ops move them and cast them.
@@ -15,9 +16,7 @@ def Nn_Dialect : Bridge_Dialect<"nn"> {
 }
 
 def Nn_Tensor : RankedTensorOf<[F16, BF16, F32, F64, I1, I8, SI8, I16, UI16, I32, UI32, I64, UI64],
-                               [HasStaticShapePred]> {
-  let summary = "tensor of static shape";
-}
+                               [], "tensor">;
 
 class Nn_Op<string mnemonic, dag ins> : Op<Nn_Dialect, mnemonic, [Pure]> {
   let arguments = ins;
@@ -35,7 +34,23 @@ def Nn_ConstantOp : Op<Nn_Dialect, "constant",
   let arguments = (ins Bridge_WeightsAttr:$value);
   let results = (outs Nn_Tensor:$result);
   let assemblyFormat = "$value attr-dict";
+  let hasVerifier = 1;
   let hasFolder = 1;
+}
+
+def Nn_SizesOp : Nn_Op<"sizes", (ins StrAttr:$formulas)> {
+  let summary = "sizes as the elements of a tensor";
+  let description = [{ A tensor of `i64` and of static shape, with a formula for each element. }];
+  let assemblyFormat = "$formulas attr-dict `:` type($result)";
+  let hasFolder = 0;
+}
+
+def Nn_IndexOp : Op<Nn_Dialect, "index", [Pure]> {
+  let summary = "a size as an `index`";
+  let description = [{ The lowering writes these, and replaces them when it ends. No program has one. }];
+  let arguments = (ins StrAttr:$formula);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$formula attr-dict";
 }
 
 def Nn_IotaOp : Nn_Op<"iota", (ins)> {
@@ -69,7 +84,7 @@ def Nn_BroadcastOp : Nn_Op<"broadcast", (ins Nn_Tensor:$input)> {
   let summary = "repeat a tensor along axes that it lacks or has size 1 in";
   let description = [{
     Repeats the input along axes that it lacks or has size 1 in. As in numpy,
-    the last axes of the two shapes line up.
+    the last axes of the two shapes line up. A formula may turn out to be 1.
   }];
 }
 
@@ -90,6 +105,13 @@ def Nn_SliceOp : Nn_Op<"slice", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$starts
     Evenly spaced elements. Steps are positive, and the result's type says how
     many to take.
   }];
+}
+
+def Nn_DynamicSliceOp : Nn_Op<"dynamic_slice", (ins Nn_Tensor:$input, StrAttr:$starts,
+                                                    DenseI64ArrayAttr:$steps)> {
+  let summary = "a slice whose starts are formulas";
+  let description = [{ An `nn.slice` with a formula for each start. }];
+  let hasFolder = 0;
 }
 
 def Nn_PadOp : Nn_Op<"pad", (ins Nn_Tensor:$input, Nn_Tensor:$value, DenseI64ArrayAttr:$before)> {

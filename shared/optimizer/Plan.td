@@ -125,7 +125,7 @@ def Plan_NestOp : Plan_LoopNestOp<"nest",
     (ins OptionalAttr<I64Attr>:$lanes, OptionalAttr<Plan_Packing>:$packing,
          OptionalAttr<Plan_BlocksAttr>:$blocks, OptionalAttr<Plan_ThreadsAttr>:$threads,
          UnitAttr:$prefetch_panels, UnitAttr:$prefetch_result,
-         OptionalAttr<I64Attr>:$max_unrolled_sums),
+         OptionalAttr<I64Attr>:$max_unrolled_sums, OptionalAttr<DenseI64ArrayAttr>:$short_tiles),
     [{(NEW_LINE `lanes` $lanes^)? (`tile` $tile^)? (`packing` $packing^)?
       (NEW_LINE `blocks` $blocks^)? (NEW_LINE `threads` $threads^)?}]> {
   let summary = "a kernel whose tensors have their places in memory";
@@ -135,7 +135,8 @@ def Plan_NestOp : Plan_LoopNestOp<"nest",
 
     `lanes` is the most elements in a vector. `prefetch_panels` and `prefetch_result` ask for a
     product's next block, and for the place of a tile, ahead of their use. LLVM may not unroll a
-    micro-kernel that has more than `max_unrolled_sums` vectors of sums.
+    micro-kernel that has more than `max_unrolled_sums` vectors of sums. A last tile that is short
+    of rows takes the first height in `short_tiles` that is enough.
   }];
 }
 

@@ -33,8 +33,12 @@ fn flags(command: Command) -> Command {
         .action(ArgAction::Append)
         .value_parser(dimension)
         .help("The size of a symbolic dimension, where no input gives it");
+    let dynamic = Arg::new("dynamic")
+        .long("dynamic")
+        .action(ArgAction::SetTrue)
+        .help("Compile for any size of the symbolic dimensions that --dim does not fix");
     command
-        .arg(dim)
+        .args([dim, dynamic])
         .mut_arg("file", |it| {
             it.help("An ONNX model, or a .mlir file of nn ops; `-` is standard input")
         })
@@ -100,7 +104,11 @@ impl Program for Onnx {
         let given = request
             .with_names(self.names(request.entry_name()))
             .given_arguments(parameters, unranked)?;
-        let module = Import { inputs: given.as_deref(), ..import }.module(context)?;
+        let import = Import { inputs: given.as_deref(), ..import };
+        let module = match request.matches().get_flag("dynamic") {
+            true => import.dynamic_module(context)?,
+            false => import.module(context)?,
+        };
         Ok(Imported { inputs: given.or(random::inputs(&module, request)?), module })
     }
 }

@@ -4,8 +4,10 @@ mod attention;
 mod bits;
 mod branch;
 mod call;
+mod cuts;
 mod einsum;
 mod elementwise;
+mod formulas;
 mod functions;
 mod halves;
 mod indexing;
@@ -29,14 +31,16 @@ use std::iter::zip;
 use mountain_goat_bridge::{
     Builder, Context, Editor, Error, Location, Module, Place, Result, Shaped, Value, bail, ensure,
 };
-use mountain_goat_tensor::{Tensor, TensorType};
+use mountain_goat_tensor::Tensor;
 use nn::{Net, Term};
 
 use crate::onnx::{Model, Node};
 use call::Call;
+use formulas::Formulas;
 use halves::Unrounded;
 use known::Known;
 use order::Step;
+use signature::Argument;
 
 pub use signature::Dimensions;
 pub use table::reference;
@@ -56,8 +60,21 @@ pub struct Import<'a> {
 impl Import<'_> {
     /// A module whose `@main` takes the model's inputs and returns its outputs.
     pub fn module<'c>(&self, context: &'c Context) -> Result<Module<'c>> {
+        self.module_for(context, Self::static_arguments)
+    }
+
+    /// [`module`](Self::module), for any size of each symbolic dimension that is not in `dimensions`.
+    pub fn dynamic_module<'c>(&self, context: &'c Context) -> Result<Module<'c>> {
+        self.module_for(context, Self::dynamic_arguments)
+    }
+
+    fn module_for<'c>(
+        &self,
+        context: &'c Context,
+        arguments: fn(&Self) -> Result<Vec<Argument>>,
+    ) -> Result<Module<'c>> {
         self.check_operators()?;
-        let (mut order, parameters) = (order::of(self)?, self.static_parameters()?);
+        let (mut order, parameters) = (order::of(self)?, arguments(self)?);
         let used = self.used_values();
         order.retain(|&index| !is_spare_constant(&self.model.nodes[index], &used));
         let steps = order::steps(self.model, order);
@@ -66,17 +83,17 @@ impl Import<'_> {
         let mut module = Module::new(Location::new(context, self.file, 1, 1));
         let editor = Editor::new(&mut module);
         let mut types = Vec::new();
-        for (index, TensorType { dtype, sizes, .. }) in parameters.iter().enumerate() {
-            let sizes: Vec<_> = sizes.iter().filter_map(|size| size.known()).collect();
-            let r#type = Net(editor.append()).tensor_type(*dtype, &sizes);
+        for (index, Argument { element, sizes }) in parameters.iter().enumerate() {
+            let r#type = Net(editor.append()).tensor_type(*element, sizes);
             types.push(*r#type.map_err(|error| self.about_input(index, error))?);
         }
         editor.append().public_function("main", &types, |b, arguments| {
             let names = self.model.inputs.iter().map(|port| &*port.name);
             let values = zip(names, arguments.iter().copied().map(Shaped::new)).collect();
             let known = Known::new(self, arguments);
-            let unrounded = Unrounded::default();
-            let mut body = Body { import: self, editor: &editor, known, unrounded, values };
+            let (unrounded, formulas) = Default::default();
+            let mut body =
+                Body { import: self, editor: &editor, known, unrounded, formulas, values };
             self.add_initializers(b, &used, &mut body.values)?;
             body.add(b, &steps)?;
             (0..self.model.outputs.len()).map(|index| self.output(index, &body.values)).collect()
@@ -164,6 +181,7 @@ struct Body<'a, 'c> {
     editor: &'c Editor<'c>,
     known: Known<'a, 'c>,
     unrounded: Unrounded<'c>,
+    formulas: Formulas,
     values: HashMap<&'a str, Shaped<'c>>,
 }
 
@@ -186,10 +204,14 @@ impl<'c> Body<'_, 'c> {
     }
     // ANCHOR_END: body
 
-    fn call(&self, net: Net<'c>, node: &Node) -> Result<Vec<Term<'c>>> {
+    fn call(&mut self, net: Net<'c>, node: &Node) -> Result<Vec<Term<'c>>> {
         let input = |name: &String| (!name.is_empty()).then(|| self.term(net, name)).transpose();
-        let inputs = node.inputs.iter().map(input).collect::<Result<_>>()?;
-        Call::new(net, node, self.import.model.opset, inputs, &self.known).import(&self.unrounded)
+        let inputs: Vec<_> = node.inputs.iter().map(input).collect::<Result<_>>()?;
+        let values = Vec::from_iter(inputs.iter().flatten().map(|input| input.value));
+        let outputs = Call::new(net, node, self.import.model.opset, inputs, &self.known)
+            .import(&self.unrounded)?;
+        let settle = |output| self.formulas.settle(&values, output, |it| self.known.constant(it));
+        outputs.into_iter().map(settle).collect()
     }
 
     fn term(&self, net: Net<'c>, name: &str) -> Result<Term<'c>> {

@@ -20,7 +20,7 @@ pub mod onnx;
 
 use std::path::Path;
 
-use mountain_goat_bridge::{Registry, Result};
+use mountain_goat_bridge::{Context, Module, Registry, Result};
 use mountain_goat_driver::{Chapter, Stage, map_bytes};
 use mountain_goat_runtime::{Function, Target, Tensor};
 
@@ -61,10 +61,30 @@ pub fn chapter() -> Chapter {
 /// Compiles a model's file, for inputs like the given ones: of the same shapes, and of the same
 /// values where those decide a shape.
 pub fn compile(path: impl AsRef<Path>, inputs: &[Tensor], target: &Target) -> Result<Function> {
-    let (path, chapter) = (path.as_ref(), chapter());
+    compile_with(path.as_ref(), Some(inputs), target, |import, context| import.module(context))
+}
+
+/// Compiles a model's file for any size of its symbolic dimensions, as `--dynamic` does. It needs
+/// inputs only if their values decide a shape.
+pub fn compile_dynamic(
+    path: impl AsRef<Path>,
+    inputs: Option<&[Tensor]>,
+    target: &Target,
+) -> Result<Function> {
+    compile_with(path.as_ref(), inputs, target, |import, context| import.dynamic_module(context))
+}
+
+fn compile_with(
+    path: &Path,
+    inputs: Option<&[Tensor]>,
+    target: &Target,
+    module: for<'c> fn(&Import, &'c Context) -> Result<Module<'c>>,
+) -> Result<Function> {
+    let chapter = chapter();
     let ((file, bytes), context) = (map_bytes(path, front::MAX_MODEL_SIZE)?, chapter.context());
     let model = onnx::Model::decode_blob(bytes, front::folder_of(path))?;
-    let import =
-        Import { file: &file, model: &model, dimensions: &Dimensions::new(), inputs: Some(inputs) };
-    chapter.compile_module(import.module(&context)?, "main", target).map(Function::with_exact_types)
+    let import = Import { file: &file, model: &model, dimensions: &Dimensions::new(), inputs };
+    chapter
+        .compile_module(module(&import, &context)?, "main", target)
+        .map(Function::with_exact_types)
 }

@@ -54,6 +54,13 @@ impl Diagnose for Error {
     }
 }
 
+/// The name that a location has, as `"sum"("add.onnx":4:1)` has.
+pub fn name_of(location: Location) -> Option<String> {
+    // SAFETY: it has a name, and an identifier lives as long as its context.
+    let name = || unsafe { ffi::bytes(mlirIdentifierStr(location.name_value().to_raw())) };
+    location.is_name().then(|| String::from_utf8_lossy(name()).into_owned())
+}
+
 impl mlir::Location<Bridge> for Location<'_> {
     fn places(self) -> Vec<Place> {
         if self.is_file_line_col_range() {

@@ -77,7 +77,7 @@ pub use conversion::{Conversion, Legality};
 pub use diagnostics::{capture, capture_remarks};
 pub use dialect::{Dialect, upstream};
 pub use editor::Editor;
-pub use error::{Error, Note, Place, Result};
+pub use error::{Error, Note, Place, Result, name_of};
 pub use hooks::{
     Canonicalize, Fold, Folded, MaterializeConstant, Verify, VerifyRegions, VerifySymbolUses,
 };

@@ -3,11 +3,12 @@
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Blob, Builder, Dense, Result, Shaped, ShapedType, Value, Verify, View, bail,
+    Blob, Builder, Dense, Result, Shaped, ShapedType, Value, Verify, View, bail, ensure, name_of,
 };
 use mountain_goat_tensor::{DType, Tensor};
 
 use crate::constants::from_dense;
+use crate::dim::list;
 use crate::functions::Function;
 use crate::types::tensor_type;
 use crate::*;
@@ -39,13 +40,27 @@ impl<'c> Operand<'c> for Term<'c> {
 
 impl<'c> Operand<'c> for f64 {
     fn beside(self, other: Term<'c>) -> Result<Term<'c>> {
-        other.net.filled(other.element(), &[], Number::Float(self))
+        other.net.number(other.element(), Number::Float(self))
+    }
+}
+
+impl<'c> Operand<'c> for Dim {
+    fn beside(self, other: Term<'c>) -> Result<Term<'c>> {
+        match self.number() {
+            Some(number) => other.net.number(other.element(), Number::Integer(number)),
+            None => other.net.sizes(&[self], &[])?.cast(other.element()),
+        }
     }
 }
 
 impl<'c> Net<'c> {
     /// A type, unless it is too large.
-    pub fn tensor_type(self, element: DType, sizes: &[usize]) -> Result<ShapedType<'c>> {
+    pub fn tensor_type(
+        self,
+        element: DType,
+        sizes: &[impl Copy + Into<Dim>],
+    ) -> Result<ShapedType<'c>> {
+        let sizes = &shapes::all(sizes);
         shapes::check_sizes(sizes)?;
         Ok(tensor_type(self.0.context(), element, sizes))
     }
@@ -65,9 +80,41 @@ impl<'c> Net<'c> {
         self.constant(tensor.dtype(), tensor.shape(), tensor.view().as_bytes())
     }
 
+    /// A constant of rank 0.
+    pub fn number(self, element: DType, number: Number) -> Result<Term<'c>> {
+        self.tensor(&Tensor::from_numbers(element, &[], |_| number)?)
+    }
+
     /// A tensor with one number everywhere.
-    pub fn filled(self, element: DType, sizes: &[usize], number: Number) -> Result<Term<'c>> {
-        self.tensor(&Tensor::from_numbers(element, &[], |_| number)?)?.broadcast(sizes)
+    pub fn filled(self, element: DType, sizes: &[Dim], number: Number) -> Result<Term<'c>> {
+        self.number(element, number)?.broadcast(sizes)
+    }
+
+    /// `nn.sizes`, or a constant if they are all numbers.
+    pub fn sizes(self, elements: &[Dim], shape: &[usize]) -> Result<Term<'c>> {
+        match elements.iter().map(|size| size.number()).collect::<Option<Vec<_>>>() {
+            Some(numbers) => self.tensor(&Tensor::from_numbers(DType::I64, shape, |at| {
+                Number::Integer(numbers[at])
+            })?),
+            None => self.made(SizesOp::build(
+                &self.0,
+                list(elements),
+                self.tensor_type(DType::I64, shape)?,
+            )),
+        }
+    }
+
+    /// Fails unless a comparison holds: now if that is sure, and else at run time.
+    pub fn require(self, holds: Dim, complaint: impl FnOnce() -> String) -> Result {
+        match holds.number() {
+            Some(0) => bail!("{}", complaint()),
+            Some(_) => Ok(()),
+            None if holds.is_too_involved() => Err(shapes::too_involved(&[])),
+            None => self
+                .sizes(&[holds], &[])?
+                .cast(DType::Bool)?
+                .expect_all(about(&self.0, &complaint())),
+        }
     }
 
     /// A constant of rank 1.
@@ -81,8 +128,8 @@ impl<'c> Net<'c> {
     }
 
     /// `nn.iota`
-    pub fn iota(self, count: usize) -> Result<Term<'c>> {
-        self.made(IotaOp::build(&self.0, self.tensor_type(DType::I64, &[count])?))
+    pub fn iota(self, count: impl Into<Dim>) -> Result<Term<'c>> {
+        self.made(IotaOp::build(&self.0, self.tensor_type(DType::I64, &[count.into()])?))
     }
 
     // ANCHOR: map
@@ -151,8 +198,8 @@ impl<'c> Term<'c> {
     }
 
     /// The size of each axis.
-    pub fn sizes(self) -> Vec<usize> {
-        sizes(self.value)
+    pub fn sizes(self) -> Vec<Dim> {
+        dims(self.value)
     }
 
     /// The number of its axes.
@@ -161,7 +208,7 @@ impl<'c> Term<'c> {
     }
 
     /// The number of its elements.
-    pub fn count(self) -> usize {
+    pub fn count(self) -> Dim {
         self.sizes().iter().product()
     }
 
@@ -193,16 +240,27 @@ impl<'c> Term<'c> {
     }
 
     /// `nn.broadcast`, unless it has those sizes.
-    pub fn broadcast(self, sizes: &[usize]) -> Result<Self> {
+    pub fn broadcast(self, sizes: &[impl Copy + Into<Dim>]) -> Result<Self> {
         let r#type = self.with_sizes(sizes)?;
-        if shapes::broadcast(&self.sizes(), sizes)? != sizes {
-            bail!("cannot broadcast the shape {:?} to {sizes:?}", self.sizes());
-        }
         self.unless_same(r#type, |b| BroadcastOp::build(b, self.value, r#type))
     }
 
+    /// Its only element, as a tensor of rank 0.
+    pub fn scalar(self) -> Result<Self> {
+        self.reshape(&[0_usize; 0])
+    }
+
+    /// The same tensor, with other formulas for its sizes. They must come to the same.
+    pub fn fit(self, sizes: &[Dim], complaint: impl Fn() -> String) -> Result<Self> {
+        ensure!(self.rank() == sizes.len(), "{}", complaint());
+        sizes.iter().enumerate().try_fold(self, |x, (axis, &size)| {
+            self.net.require(x.sizes()[axis].equal(size), &complaint)?;
+            x.slice(axis, 0, 1, size)
+        })
+    }
+
     /// `nn.reshape`, unless it has those sizes.
-    pub fn reshape(self, sizes: &[usize]) -> Result<Self> {
+    pub fn reshape(self, sizes: &[impl Copy + Into<Dim>]) -> Result<Self> {
         let r#type = self.with_sizes(sizes)?;
         self.unless_same(r#type, |b| ReshapeOp::build(b, self.value, r#type))
     }
@@ -214,28 +272,48 @@ impl<'c> Term<'c> {
     }
 
     /// So many elements along one axis.
-    pub fn slice(self, axis: usize, start: usize, step: usize, count: usize) -> Result<Self> {
+    pub fn slice(
+        self,
+        axis: usize,
+        start: impl Into<Dim>,
+        step: usize,
+        count: impl Into<Dim>,
+    ) -> Result<Self> {
         let (mut sizes, mut starts, mut steps) =
-            (self.sizes(), vec![0; self.rank()], vec![1; self.rank()]);
-        sizes[axis] = count;
-        if count > 0 {
-            (starts[axis], steps[axis]) = (start as i64, if count > 1 { step as i64 } else { 1 });
+            (self.sizes(), vec![Dim::from(0); self.rank()], vec![1; self.rank()]);
+        sizes[axis] = count.into();
+        if sizes[axis] != 0 {
+            (starts[axis], steps[axis]) =
+                (start.into(), if sizes[axis] == 1 { 1 } else { step as i64 });
         }
-        let r#type = self.with_sizes(&sizes)?;
-        self.unless_same(r#type, |b| SliceOp::build(b, self.value, starts, steps, r#type))
+        let (b, r#type) = (&self.net.0, self.with_sizes(&sizes)?);
+        match starts.iter().map(|start| start.number()?.try_into().ok()).collect() {
+            _ if r#type == self.value.shape() && starts[axis] == 0 && steps[axis] == 1 => Ok(self),
+            Some(starts) => self.net.made(SliceOp::build(b, self.value, starts, steps, r#type)),
+            None => {
+                self.net.made(DynamicSliceOp::build(b, self.value, list(&starts), steps, r#type))
+            }
+        }
     }
 
     /// Adds so many elements before and after, in each of the last axes.
-    pub fn pad(self, widths: &[[usize; 2]], value: impl Operand<'c>) -> Result<Self> {
-        let widths = [&vec![[0; 2]; self.rank() - widths.len()], widths].concat();
-        let grown = |(size, [before, after]): (usize, &[usize; 2])| {
-            size.saturating_add(*before).saturating_add(*after)
-        };
-        let r#type =
-            self.with_sizes(&self.sizes().into_iter().zip(&widths).map(grown).collect::<Vec<_>>())?;
-        let (value, before) =
-            (value.beside(self)?.value, widths.iter().map(|it| it[0] as i64).collect());
-        self.unless_same(r#type, |b| PadOp::build(b, self.value, value, before, r#type))
+    pub fn pad(self, widths: &[[Dim; 2]], value: impl Operand<'c>) -> Result<Self> {
+        let (mut x, value) = (self, value.beside(self)?);
+        let (mut sizes, mut offsets) = (self.sizes(), vec![0; self.rank()]);
+        for (axis, &[before, after]) in (self.rank() - widths.len()..).zip(widths) {
+            sizes[axis] = sizes[axis] + before + after;
+            match before.number() {
+                Some(before) => offsets[axis] = before as i64,
+                // `nn.pad` takes only numbers.
+                None => {
+                    let mut border = x.sizes();
+                    border[axis] = before;
+                    x = self.net.concat(&[value.broadcast(&border)?, x], axis)?;
+                }
+            }
+        }
+        let r#type = self.with_sizes(&sizes)?;
+        x.unless_same(r#type, |b| PadOp::build(b, x.value, value.value, offsets, r#type))
     }
 
     /// `nn.gather`
@@ -253,13 +331,14 @@ impl<'c> Term<'c> {
     }
 
     /// `nn.top`
-    pub fn top(self, function: &str, count: usize) -> Result<Self> {
+    pub fn top(self, function: &str, count: Dim) -> Result<Self> {
         let r#type = self.net.tensor_type(DType::I64, &shapes::top(&self.sizes(), count)?)?;
         self.net.made(TopOp::build(&self.net.0, self.value, function.into(), r#type))
     }
 
     /// `nn.windows`
     pub fn windows(self, window: &[usize], strides: &[i64], dilations: &[i64]) -> Result<Self> {
+        let window = &shapes::all(window)[..];
         let positions = shapes::positions(&self.sizes(), window, strides, dilations)?;
         let r#type = self.with_sizes(&[&positions, window].concat())?;
         self.net.made(WindowsOp::build(
@@ -305,7 +384,7 @@ impl<'c> Term<'c> {
         ExpectOp::build(&self.net.0, all.value, message).verify()
     }
 
-    fn with_sizes(self, sizes: &[usize]) -> Result<ShapedType<'c>> {
+    fn with_sizes(self, sizes: &[impl Copy + Into<Dim>]) -> Result<ShapedType<'c>> {
         self.net.tensor_type(self.element(), sizes)
     }
 
@@ -321,4 +400,12 @@ impl<'c> Term<'c> {
 
 pub(crate) fn values<'c>(terms: &[Term<'c>]) -> Vec<Value<'c>> {
     terms.iter().map(|it| *it.value).collect()
+}
+
+/// A complaint for run time, about the node that new ops belong to.
+pub(crate) fn about(b: &Builder, complaint: &str) -> String {
+    match name_of(b.location()) {
+        Some(name) => format!("the node `{name}` {complaint}"),
+        None => format!("this op {complaint}"),
+    }
 }

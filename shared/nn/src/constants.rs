@@ -3,8 +3,8 @@
 use mountain_goat_bridge::{Builder, Context, Dense, Result, Value, bail};
 use mountain_goat_tensor::{DType, Number, Tensor};
 
-use crate::ConstantOp;
 use crate::types::{element_of, tensor_type};
+use crate::{ConstantOp, shapes};
 
 /// An `arith.constant` of what a cast makes of a number.
 pub fn scalar<'c>(b: &Builder<'c>, number: Number, element: DType) -> Value<'c> {
@@ -33,6 +33,6 @@ pub fn from_dense(dense: Dense) -> Option<Tensor> {
 }
 
 pub fn to_dense<'c>(context: &'c Context, tensor: &Tensor) -> Dense<'c> {
-    let r#type = tensor_type(context, tensor.dtype(), tensor.shape());
+    let r#type = tensor_type(context, tensor.dtype(), &shapes::all(tensor.shape()));
     Dense::from_bytes(r#type, tensor.view().as_bytes())
 }

@@ -2,13 +2,13 @@
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Context, Op, Region, Result, Shaped, Type, Value, VerifyRegions, bail, ensure,
+    Context, Region, Result, Shaped, Type, Value, VerifyRegions, bail, ensure,
 };
 
 use crate::build::values;
 use crate::types::tensor_type;
-use crate::verify::expect_flag;
-use crate::{IfOp, Net, ScanOp, Term, YieldOp, element, shapes, sizes};
+use crate::verify::{check_types, expect_flag};
+use crate::{IfOp, Net, ScanOp, Term, YieldOp, dims, element, shapes};
 
 impl<'c> Term<'c> {
     /// `nn.scan`. `step` gets a slice of this tensor and the states, and gives the next states.
@@ -44,12 +44,12 @@ struct Signature<'c> {
 
 impl<'c> Signature<'c> {
     fn of_scan(sequence: Value<'c>, initial: &[Value<'c>], context: &'c Context) -> Result<Self> {
-        let whole = sizes(sequence);
+        let whole = dims(sequence);
         let Some((&length, slice)) = whole.split_first() else {
             bail!("needs a sequence with an axis");
         };
         let history = |&state: &Value<'c>| {
-            let sizes = [vec![length], sizes(state)].concat();
+            let sizes = [vec![length], dims(state)].concat();
             shapes::check_sizes(&sizes)?;
             Ok(*tensor_type(context, element(state), &sizes))
         };
@@ -63,24 +63,25 @@ impl<'c> Signature<'c> {
 
 impl VerifyRegions for ScanOp<'_> {
     fn verify_regions(self) -> Result {
+        check_types(*self)?;
         let initial: Vec<_> = self.operands().skip(1).collect();
         let wanted = Signature::of_scan(self.operand(0), &initial, self.context())?;
         expect_types("a body that takes", types(self.body().arguments()), &wanted.arguments)?;
         expect_types("results of", types(self.results()), &wanted.results)?;
-        expect_yield(*self, self.body(), &types(initial))
+        expect_yield(self.body(), &types(initial))
     }
 }
 
 impl VerifyRegions for IfOp<'_> {
     fn verify_regions(self) -> Result {
+        check_types(*self)?;
         expect_flag(self.condition())?;
         let results = types(self.results());
-        self.regions().into_iter().try_for_each(|branch| expect_yield(*self, branch, &results))
+        self.regions().into_iter().try_for_each(|branch| expect_yield(branch, &results))
     }
 }
 
-fn expect_yield<'c>(op: Op<'c>, region: Region<'c>, wanted: &[Type<'c>]) -> Result {
-    op.operands().try_for_each(|operand| shapes::check_type(operand.r#type()))?;
+fn expect_yield<'c>(region: Region<'c>, wanted: &[Type<'c>]) -> Result {
     match region.entry().terminator().and_then(YieldOp::of) {
         Some(end) => expect_types("each region to yield", types(end.operands()), wanted),
         None => bail!("has a region that must end in `nn.yield`"),

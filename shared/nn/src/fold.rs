@@ -3,7 +3,7 @@
 use mountain_goat_bridge::{
     Attribute, Builder, Dense, Fold, Folded, MaterializeConstant, Op, Shaped, Subscript, Type,
 };
-use mountain_goat_tensor::{Tensor, shape};
+use mountain_goat_tensor::{DType, Tensor, shape};
 
 use crate::constants::{from_dense, to_dense};
 use crate::functions::Function;
@@ -17,35 +17,40 @@ const MAX_GROWN_ELEMENTS: usize = 64;
 // ANCHOR: evaluate
 /// An op's result, given each of its operands.
 pub fn evaluate(op: Op, inputs: &[Tensor]) -> Option<Tensor> {
-    let (view, holds) = (op.view()?, element(op.result(0)));
+    evaluate_as(op, inputs, element(op.result(0)))
+}
+
+pub fn evaluate_as(op: Op, inputs: &[Tensor], holds: DType) -> Option<Tensor> {
+    let view = op.view()?;
+    let result = &Output { sizes: Shaped::new(op.result(0)).shape().static_sizes()?, holds };
     if let Some(map) = shapes::source_map(view) {
         let apply = |it: &Subscript, at: &[usize]| {
             it.steps.iter().zip(at).map(|(&step, i)| step as usize * i).sum()
         };
         let source =
             |at: &[usize]| map.subscripts.iter().map(|it| apply(it, at)).collect::<Vec<_>>();
-        return tabulate(op, |at| Some(inputs[0].at(&source(at))));
+        return result.tabulate(|at| Some(inputs[0].at(&source(at))));
     }
     match view {
         AnyOp::Constant(constant) => from_dense(constant.elements().ok()?),
-        AnyOp::Reshape(_) => result_from(op, &Vec::from_iter(inputs[0].numbers())),
+        AnyOp::Reshape(_) => result.filled_with(&Vec::from_iter(inputs[0].numbers())),
         AnyOp::Map(map) => {
             let function = Function::named(&map.function()).ok()?;
-            tabulate(op, |at| {
+            result.tabulate(|at| {
                 function.evaluate(&inputs.iter().map(|it| it.at(at)).collect::<Vec<_>>(), holds)
             })
         }
         // ANCHOR_END: evaluate
-        AnyOp::Iota(_) => tabulate(op, |at| Some(Number::Integer(at[0] as i128))),
+        AnyOp::Iota(_) => result.tabulate(|at| Some(Number::Integer(at[0] as i128))),
         AnyOp::Slice(slice) => {
             let (starts, steps) = (slice.starts(), slice.steps());
             let moved =
                 |(axis, i): (usize, &usize)| starts[axis] as usize + i * steps[axis] as usize;
-            tabulate(op, |at| {
+            result.tabulate(|at| {
                 Some(inputs[0].at(&at.iter().enumerate().map(moved).collect::<Vec<_>>()))
             })
         }
-        AnyOp::Pad(pad) => tabulate(op, |at| {
+        AnyOp::Pad(pad) => result.tabulate(|at| {
             let axes = at.iter().zip(pad.before()).zip(inputs[0].shape());
             let inside = axes
                 .map(|((i, before), size)| i.checked_sub(before as usize).filter(|it| it < size));
@@ -56,27 +61,33 @@ pub fn evaluate(op: Op, inputs: &[Tensor]) -> Option<Tensor> {
             )
         }),
         AnyOp::Concat(concat) => {
-            tabulate(op, |at| concatenated(inputs, concat.axis() as usize, at.to_vec()))
+            result.tabulate(|at| concatenated(inputs, concat.axis() as usize, at.to_vec()))
         }
         AnyOp::Gather(gather) => {
-            tabulate(op, |at| gathered(&inputs[0], &inputs[1], gather.axis() as usize, at))
+            result.tabulate(|at| gathered(&inputs[0], &inputs[1], gather.axis() as usize, at))
         }
-        AnyOp::Reduce(reduce) => reduced(reduce, &inputs[0]),
+        AnyOp::Reduce(reduce) => result.filled_with(&reduced(reduce, &inputs[0])?),
         _ => None,
     }
 }
 
-/// An op's result, from the element at each position. Gives `None` if any element does.
-fn tabulate(op: Op, number: impl Fn(&[usize]) -> Option<Number>) -> Option<Tensor> {
-    let sizes = sizes(op.result(0));
-    let numbers: Option<Vec<_>> = shape::positions(&sizes).map(|at| number(&at)).collect();
-    result_from(op, &numbers?)
+/// The type of an op's result.
+struct Output {
+    sizes: Vec<usize>,
+    holds: DType,
 }
 
-/// An op's result, from its elements in row-major order.
-fn result_from(op: Op, numbers: &[Number]) -> Option<Tensor> {
-    let result = op.result(0);
-    Tensor::from_numbers(element(result), &sizes(result), |offset| numbers[offset]).ok()
+impl Output {
+    /// From the element at each position. Gives `None` if any element does.
+    fn tabulate(&self, number: impl Fn(&[usize]) -> Option<Number>) -> Option<Tensor> {
+        let numbers: Option<Vec<_>> = shape::positions(&self.sizes).map(|at| number(&at)).collect();
+        self.filled_with(&numbers?)
+    }
+
+    /// From its elements in row-major order.
+    fn filled_with(&self, numbers: &[Number]) -> Option<Tensor> {
+        Tensor::from_numbers(self.holds, &self.sizes, |offset| numbers[offset]).ok()
+    }
 }
 
 fn concatenated(parts: &[Tensor], axis: usize, mut at: Vec<usize>) -> Option<Number> {
@@ -97,16 +108,16 @@ fn gathered(input: &Tensor, indices: &Tensor, axis: usize, at: &[usize]) -> Opti
     Some(input.at(&[&at[..axis], &[index], &at[after..]].concat()))
 }
 
-fn reduced(op: ReduceOp, input: &Tensor) -> Option<Tensor> {
+fn reduced(op: ReduceOp, input: &Tensor) -> Option<Vec<Number>> {
     let (function, holds) = (Function::named(&op.function()).ok()?, element(op.result()));
-    let [kept, _] = shapes::reduce(input.shape(), &op.axes()).ok()?;
+    let kept = shapes::known(&shapes::reduce(&dims(op.input()), &op.axes()).ok()?[0])?;
     let mut totals = vec![op.start(); kept.iter().product()];
     for (at, term) in shape::positions(input.shape()).zip(input.numbers()) {
         let at: Vec<_> = at.iter().zip(&kept).map(|(i, size)| i % size).collect();
         let total = &mut totals[shape::offset(&kept, &at)];
         *total = function.evaluate(&[*total, term], holds)?;
     }
-    result_from(*op, &totals)
+    Some(totals)
 }
 
 impl ReduceOp<'_> {
@@ -124,14 +135,14 @@ impl ReduceOp<'_> {
 fn fold<'c>(op: Op<'c>, constants: &[Option<Attribute<'c>>]) -> Option<Folded<'c>> {
     let constants: Vec<_> = constants.iter().map(|&it| Dense::of(it?)).collect::<Option<_>>()?;
     let result = Shaped::new(op.result(0)).shape();
+    let made = result.element_count()?;
     let only_moves =
         matches!(op.view()?, AnyOp::Broadcast(_) | AnyOp::Reshape(_) | AnyOp::Transpose(_));
     if let Some(splat) = constants.first().filter(|_| only_moves).and_then(|it| it.splat_element())
     {
         return Some(Folded::Constant(Dense::from_splat(result, splat).into()));
     }
-    let (made, read) =
-        (result.element_count()?, constants.iter().flat_map(|it| it.shape().element_count()).sum());
+    let read = constants.iter().flat_map(|it| it.shape().element_count()).sum();
     if read > 4 * MAX_FOLDED_ELEMENTS
         || made > usize::clamp(read, MAX_GROWN_ELEMENTS, MAX_FOLDED_ELEMENTS)
     {

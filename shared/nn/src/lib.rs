@@ -3,8 +3,8 @@
 //! | to | use |
 //! |---|---|
 //! | write ops as formulas | [`Net`], [`Term`] |
-//! | know the sizes of a result | [`shapes`] |
-//! | run an op at compile time | [`evaluate`] |
+//! | know the sizes of a result | [`shapes`], [`Dim`] |
+//! | run an op at compile time | [`evaluate`], [`evaluate_sizes`] |
 //! | compile a program | [`register`], and then [`CheckProgram`], [`StabilizeLogSumExp`] and [`ConvertNnToLinalg`] |
 //!
 //! ```
@@ -25,8 +25,10 @@
 
 mod build;
 mod casts;
+mod conditions;
 mod constants;
 mod control;
+mod dim;
 mod fold;
 mod functions;
 mod legacy;
@@ -34,12 +36,14 @@ mod lower;
 mod program;
 pub mod shapes;
 mod stabilize;
+mod symbolic;
 mod types;
 mod verify;
 
 use mountain_goat_bridge::Registry;
 
 pub use build::{Net, Operand, Term};
+pub use dim::Dim;
 pub use fold::evaluate;
 #[doc(hidden)]
 pub use legacy::NnOp;
@@ -47,7 +51,8 @@ pub use lower::ConvertNnToLinalg;
 pub use mountain_goat_tensor::Number;
 pub use program::{CheckProgram, only_function};
 pub use stabilize::StabilizeLogSumExp;
-pub use types::{element, element_of, is_half, sizes};
+pub use symbolic::evaluate_sizes;
+pub use types::{dims, element, element_of, is_half, sizes};
 
 mountain_goat_bridge::include_dialect!("nn");
 

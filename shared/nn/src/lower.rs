@@ -1,6 +1,8 @@
 //! From `nn` to `linalg`, `arith` and `tensor`, and to `scf` for what needs a loop or a branch.
 
+mod checks;
 mod control;
+mod sizes;
 mod top;
 
 use mountain_goat_bridge::prelude::*;
@@ -13,8 +15,9 @@ use mountain_goat_tensor::DType;
 
 use crate::constants::scalar;
 use crate::functions::Function;
-use crate::types::{element_of, stored_type};
-use crate::{AnyOp, DIALECT, Number, ReduceOp, element, shapes, sizes};
+use crate::types::{dims_of, element_of, stored_type};
+use crate::{AnyOp, DIALECT, Dim, Number, ReduceOp, dims, element, shapes};
+use sizes::{index, indices, reshape, size};
 
 /// `--convert-nn-to-linalg`
 pub struct ConvertNnToLinalg;
@@ -27,7 +30,10 @@ impl Pass for ConvertNnToLinalg {
 
     fn run(module: &mut Editor) -> Result {
         let conversion = Conversion::new(convert_type).illegal(DIALECT).pattern::<AnyOp>(lower);
-        module.convert(&conversion.function_signatures().returns())
+        let conversion = conversion.legality(sizes::legality).function_signatures().returns();
+        let functions = checks::add(module)?;
+        module.convert(&conversion)?;
+        sizes::compute(module, &functions)
     }
 }
 
@@ -47,7 +53,7 @@ fn lower<'c>(b: &Builder<'c>, op: AnyOp<'c>, operands: &[Value<'c>]) -> Result<V
 // ANCHOR_END: pass
 
 fn convert_type(old: Type) -> Type {
-    let tensor = ShapedType::of(old).filter(|it| it.is_tensor() && !it.has_encoding());
+    let tensor = ShapedType::of(old).filter(|it| it.is_tensor() && dims_of(*it).is_some());
     match tensor.zip(tensor.and_then(element_of)) {
         Some((tensor, holds)) => {
             *ShapedType::tensor(&tensor.sizes(), stored_type(context_of(old), holds))
@@ -65,11 +71,13 @@ struct Lowering<'c> {
 
 impl<'c> Lowering<'c> {
     fn lower(&self, op: AnyOp<'c>) -> Result<Shaped<'c>> {
-        let (b, result) = (&self.b, sizes(self.op.result(0)));
-        if result.contains(&0) {
+        let (b, result) = (&self.b, dims(self.op.result(0)));
+        if result.contains(&0.into()) {
             return Ok(self.empty(&result));
         } else if let Some(map) = shapes::source_map(op) {
-            return Ok(self.elementwise(&[(self.inputs[0], map)], |_, it| it[0]));
+            let input =
+                if let AnyOp::Broadcast(_) = op { self.stretched(&result) } else { self.inputs[0] };
+            return Ok(self.elementwise(&[(input, map)], |_, it| it[0]));
         }
         Ok(match op {
             AnyOp::Constant(op) => self.constant(op.elements()?),
@@ -77,11 +85,19 @@ impl<'c> Lowering<'c> {
                 index_cast(b, b.loop_index(0), op.result().shape().element())
             }),
             AnyOp::Map(op) => self.map(Function::named(&op.function())?),
-            AnyOp::Reshape(_) => b.reshape(self.inputs[0], &result),
+            AnyOp::Sizes(op) => {
+                let elements = op.elements().into_iter().flatten().map(|it| sizes::integer(b, it));
+                let elements = Vec::from_iter(elements);
+                Shaped::new(
+                    b.op("tensor.from_elements").operands(elements).value(op.result().shape()),
+                )
+            }
+            AnyOp::Reshape(_) => reshape(b, self.inputs[0], &self.dims(0), &result),
             AnyOp::Slice(op) => {
-                let steps: Vec<_> =
-                    op.steps().into_iter().map(|it| Index::Static(it as usize)).collect();
-                b.slice(self.inputs[0], &op.starts(), &statics(&result), &steps)
+                self.slice(&shapes::all(&op.starts()), &result, &shapes::all(&op.steps()))
+            }
+            AnyOp::DynamicSlice(op) => {
+                self.slice(&op.offsets().unwrap_or_default(), &result, &shapes::all(&op.steps()))
             }
             AnyOp::Pad(op) => self.pad(op.before(), &result),
             AnyOp::Concat(op) => self.concat(op.axis()),
@@ -104,7 +120,7 @@ impl<'c> Lowering<'c> {
                     .op("arith.constant")
                     .attribute("value", number)
                     .value(elements.shape().element());
-                self.b.fill(scalar, self.empty(&elements.sizes()))
+                self.b.fill(scalar, self.empty(&shapes::all(&elements.sizes())))
             }
             None => self.b.dense(elements),
         }
@@ -134,23 +150,42 @@ impl<'c> Lowering<'c> {
         self.elementwise(&inputs, |b, elements| function.write(b, elements, from, self.element()))
     }
 
-    fn pad(&self, before: Vec<i64>, result: &[usize]) -> Shaped<'c> {
+    fn slice(&self, starts: &[Dim], sizes: &[Dim], steps: &[Dim]) -> Shaped<'c> {
+        let [starts, sizes, steps] = [starts, sizes, steps].map(|all| indices(&self.b, all));
+        self.b.part(self.inputs[0], [&starts, &sizes, &steps])
+    }
+
+    /// A broadcast's input. Along an axis that may turn out to have size 1, it is read in steps of 0 or 1.
+    fn stretched(&self, result: &[Dim]) -> Shaped<'c> {
+        let input = self.dims(0);
+        let axis = |(&from, &to): (&Dim, &Dim)| match from == 1 {
+            true => (from, from),
+            false => (to, if from.keeps_beside(to) { 1.into() } else { Dim::from(1).less(from) }),
+        };
+        let axes = input.iter().zip(&result[result.len() - input.len()..]);
+        let (sizes, steps): (Vec<_>, Vec<_>) = axes.map(axis).unzip();
+        if sizes == input {
+            self.inputs[0]
+        } else {
+            self.slice(&vec![0.into(); sizes.len()], &sizes, &steps)
+        }
+    }
+
+    fn pad(&self, before: Vec<i64>, result: &[Dim]) -> Shaped<'c> {
         let (b, input, value) = (&self.b, self.inputs[0], self.inputs[1]);
         // The optimizer knows a constant border when it sees one.
         let filled =
             value.defining_op().filter(|op| op.name() == "linalg.fill").map(|op| op.operand(0));
         let value = filled.unwrap_or_else(|| extract(b, value, &[]));
-        if sizes(input).contains(&0) {
+        if self.dims(0).contains(&0.into()) {
             return b.fill(value, self.empty(result));
         }
-        let after = |(axis, size): (usize, usize)| (result[axis] - size) as i64 - before[axis];
+        let after = |(axis, size): (usize, Dim)| index(b, result[axis] - size - before[axis]);
+        let after = Vec::from_iter(self.dims(0).into_iter().enumerate().map(after));
         let op = b
             .op("tensor.pad")
-            .operand_groups(&[&[*input], &[], &[]])
-            .attribute(
-                "static_high",
-                sizes(input).into_iter().enumerate().map(after).collect::<Vec<_>>(),
-            )
+            .operand_groups(&[&[*input], &[], &Index::dynamic(&after)])
+            .attribute("static_high", Index::statics(&after))
             .attribute("static_low", before)
             .region(&vec![b.index_type(); result.len()])
             .result(convert_type(self.op.result(0).r#type()))
@@ -160,7 +195,8 @@ impl<'c> Lowering<'c> {
     }
 
     fn concat(&self, axis: i64) -> Shaped<'c> {
-        let parts = self.inputs.iter().copied().filter(|&it| !sizes(it).contains(&0));
+        let parts =
+            self.inputs.iter().copied().filter(|it| !it.shape().sizes().contains(&0.into()));
         Shaped::new(
             self.b
                 .op("tensor.concat")
@@ -172,8 +208,8 @@ impl<'c> Lowering<'c> {
 
     fn gather(&self, axis: usize) -> Shaped<'c> {
         let (input, indices) = (self.inputs[0], self.inputs[1]);
-        let (size, after) = (sizes(input)[axis], axis + indices.shape().rank());
-        let rank = sizes(self.op.result(0)).len();
+        let (size, after) = (self.dims(0)[axis], axis + indices.shape().rank());
+        let rank = dims(self.op.result(0)).len();
         self.elementwise(&[(indices, IndexingMap::select(rank, axis..after))], |b, elements| {
             let index = checked_index(b, elements[0], axis, size);
             let before = (0..axis).map(|it| b.loop_index(it));
@@ -185,9 +221,9 @@ impl<'c> Lowering<'c> {
     /// Two updates may meet in one row, so these are loops, and no `linalg.generic`.
     fn scatter(&self, combine: Option<Function>) -> Shaped<'c> {
         let (input, indices, updates) = (self.inputs[0], self.inputs[1], self.inputs[2]);
-        let (shape, holds) = (sizes(updates), self.element());
+        let (shape, holds) = (self.dims(2), self.element());
         repeat(&self.b, shape[0], input, |b, update, result| {
-            let row = checked_index(b, extract(b, indices, &[update]), 0, sizes(input)[0]);
+            let row = checked_index(b, extract(b, indices, &[update]), 0, self.dims(0)[0]);
             repeat(b, shape[1], result, |b, column, result| {
                 let mut new = extract(b, updates, &[update, column]);
                 if let Some(function) = &combine {
@@ -201,7 +237,7 @@ impl<'c> Lowering<'c> {
 
     fn reduce(&self, op: ReduceOp, function: Function) -> Shaped<'c> {
         let (rank, result, holds) =
-            (self.inputs[0].shape().rank(), sizes(op.result()), self.element());
+            (self.inputs[0].shape().rank(), dims(op.result()), self.element());
         let axes = (0..rank).map(|axis| (!op.axes().contains(&(axis as i64))).then_some(axis));
         let written =
             IndexingMap::select(rank, axes.filter(|it| it.is_some() || result.len() == rank));
@@ -214,7 +250,7 @@ impl<'c> Lowering<'c> {
         })[0]
     }
 
-    fn matmul(&self, result: &[usize]) -> Shaped<'c> {
+    fn matmul(&self, result: &[Dim]) -> Shaped<'c> {
         let batch = result.len() - 2;
         let (row, column, term) = (batch, batch + 1, batch + 2);
         let maps = [[row, term], [term, column], [row, column]]
@@ -225,9 +261,9 @@ impl<'c> Lowering<'c> {
     // ANCHOR: conv
     /// `result[n, g, o, y, x] += input[n, g * C + c, y * stride + i * dilation, ...]
     ///                           * filters[g, o, c, i, j]`
-    fn conv(&self, strides: &[i64], dilations: &[i64], result: &[usize]) -> Shaped<'c> {
-        let (input, filters, space) = (self.inputs[0], sizes(self.inputs[1]), strides.len());
-        let groups = sizes(input)[1] / filters[1];
+    fn conv(&self, strides: &[i64], dilations: &[i64], result: &[Dim]) -> Shaped<'c> {
+        let (input, filters, space) = (self.inputs[0], crate::sizes(self.inputs[1]), strides.len());
+        let groups = self.dims(0)[1].known().expect("the op has verified") / filters[1];
         // Most convolutions have one group, or one output in each, and need only one of `g` and `o`.
         let channels: Vec<_> = match [groups, filters[0] / groups] {
             [1, size] | [size, 1] => vec![size],
@@ -251,12 +287,8 @@ impl<'c> Lowering<'c> {
         let maps = [read, weights, IndexingMap::select(loops, 0..outer)];
 
         let filters = self.b.reshape(self.inputs[1], &[&channels, &filters[1..]].concat());
-        let sums = self.sum_of_products(
-            [input, filters],
-            maps,
-            &[&result[..1], &channels, &result[2..]].concat(),
-        );
-        self.b.reshape(sums, result)
+        let split = [&result[..1], &shapes::all(&channels), &result[2..]].concat();
+        reshape(&self.b, self.sum_of_products([input, filters], maps, &split), &split, result)
     }
     // ANCHOR_END: conv
 
@@ -264,7 +296,7 @@ impl<'c> Lowering<'c> {
         &self,
         [x, y]: [Shaped<'c>; 2],
         [x_map, y_map, written]: [IndexingMap; 3],
-        result: &[usize],
+        result: &[Dim],
     ) -> Shaped<'c> {
         let [add, mul] = if self.element().is_float() {
             ["arith.addf", "arith.mulf"]
@@ -282,18 +314,23 @@ impl<'c> Lowering<'c> {
         inputs: &[Indexed<'c>],
         compute: impl FnOnce(&Builder<'c>, &[Value<'c>]) -> Value<'c>,
     ) -> Shaped<'c> {
-        let result = sizes(self.op.result(0));
+        let result = dims(self.op.result(0));
         let output = (self.empty(&result), IndexingMap::identity(result.len()));
         self.b.generic(inputs, &[output], |b, elements| vec![compute(b, elements)])[0]
     }
 
-    fn filled(&self, sizes: &[usize], number: Number) -> Shaped<'c> {
+    fn filled(&self, sizes: &[Dim], number: Number) -> Shaped<'c> {
         let destination = self.empty(sizes);
         self.b.fill(scalar(&self.b, number, self.element()), destination)
     }
 
-    fn empty(&self, sizes: &[usize]) -> Shaped<'c> {
-        self.b.empty(&statics(sizes), self.stored())
+    fn empty(&self, sizes: &[Dim]) -> Shaped<'c> {
+        self.b.empty(&indices(&self.b, sizes), self.stored())
+    }
+
+    /// The sizes of an operand.
+    fn dims(&self, position: usize) -> Vec<Dim> {
+        dims(self.op.operand(position))
     }
 
     fn stored(&self) -> Type<'c> {
@@ -303,10 +340,6 @@ impl<'c> Lowering<'c> {
     fn element(&self) -> DType {
         element(self.op.result(0))
     }
-}
-
-fn statics<'c>(sizes: &[usize]) -> Vec<Index<'c>> {
-    sizes.iter().map(|&size| size.into()).collect()
 }
 
 fn extract<'c>(b: &Builder<'c>, tensor: Shaped<'c>, position: &[Value<'c>]) -> Value<'c> {
@@ -329,20 +362,20 @@ fn insert<'c>(
 /// A loop that carries one tensor.
 fn repeat<'c>(
     b: &Builder<'c>,
-    count: usize,
+    count: Dim,
     initial: Shaped<'c>,
     body: impl FnOnce(&Builder<'c>, Value<'c>, Shaped<'c>) -> Shaped<'c>,
 ) -> Shaped<'c> {
-    let last = b.for_loop(b.index(count), &[*initial], |b, round, carried| {
+    let last = b.for_loop(size(b, count), &[*initial], |b, round, carried| {
         vec![*body(b, round, Shaped::new(carried[0]))]
     });
     Shaped::new(last[0])
 }
 
 /// An `i64` that may count from the end of an axis, as an `index` that is in range.
-fn checked_index<'c>(b: &Builder<'c>, given: Value<'c>, axis: usize, size: usize) -> Value<'c> {
-    let number = |it| b.integer(given.r#type(), it as i64);
-    let is_negative = b.cmpi("slt", given, number(0));
+fn checked_index<'c>(b: &Builder<'c>, given: Value<'c>, axis: usize, size: Dim) -> Value<'c> {
+    let number = |it| sizes::integer(b, it);
+    let is_negative = b.cmpi("slt", given, number(0.into()));
     let index = b.select(is_negative, b.binary("arith.addi", given, number(size)), given);
     let complaint = format!("an index is out of range: axis {axis} has {size} elements");
     b.assert(b.cmpi("ult", index, number(size)), complaint);

@@ -2,38 +2,95 @@
 //!
 //! An error completes a sentence that begins with the op's name.
 
-use mountain_goat_bridge::{IndexingMap, Result, ShapedType, Subscript, Type, bail, ensure};
+use std::collections::BTreeSet;
+use std::iter::zip;
+
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{Error, IndexingMap, Result, ShapedType, Subscript, Type, bail, ensure};
 use mountain_goat_tensor::shape::{self, MAX_RANK};
 
-use crate::types::element_of;
-use crate::{AnyOp, sizes};
+use crate::types::{dims_of, element_of};
+use crate::{AnyOp, Dim, dims};
 
-/// Fails for a shape beyond the limits on rank and elements.
-pub fn check_sizes(sizes: &[usize]) -> Result {
+/// Numbers or sizes, as sizes.
+pub fn all(sizes: &[impl Copy + Into<Dim>]) -> Vec<Dim> {
+    sizes.iter().map(|&size| size.into()).collect()
+}
+
+/// Sizes as numbers, if all are.
+pub fn known(sizes: &[Dim]) -> Option<Vec<usize>> {
+    sizes.iter().map(|size| size.known()).collect()
+}
+
+/// Fails for a shape beyond the limits on rank, elements and formulas.
+pub fn check_sizes(sizes: &[Dim]) -> Result {
     ensure!(sizes.len() <= MAX_RANK, "has rank {}, but the limit is {MAX_RANK}", sizes.len());
-    ensure!(!shape::is_too_large(sizes), "has the shape {sizes:?}, which is too large to allocate");
-    Ok(())
+    let numbers = Vec::from_iter(sizes.iter().filter_map(|size| size.number()));
+    ensure!(numbers.iter().all(|&size| size >= 0), "has a negative size in the shape {sizes:?}");
+    let numbers =
+        Vec::from_iter(numbers.into_iter().map(|size| size.try_into().unwrap_or(usize::MAX)));
+    ensure!(
+        !shape::is_too_large(&numbers),
+        "has the shape {sizes:?}, which is too large to allocate"
+    );
+    if sizes.iter().product::<Dim>().is_too_involved() { Err(too_involved(sizes)) } else { Ok(()) }
+}
+
+/// The error for sizes whose names must have numbers. `why` completes a sentence about an op.
+pub fn cannot_stay(sizes: &[Dim], why: &str) -> Error {
+    let names = BTreeSet::from_iter(sizes.iter().flat_map(|size| size.names()));
+    if names.is_empty() {
+        return Error::new(format!(
+            "{why}, so some dimension cannot stay dynamic; give --dim NAME=N"
+        ));
+    }
+    let list =
+        |each: fn(&&str) -> String, between| Vec::from_iter(names.iter().map(each)).join(between);
+    let (names, flags) =
+        (list(|name| format!("`{name}`"), " and "), list(|name| format!("--dim {name}=N"), " "));
+    Error::new(format!("{why}, so {names} cannot stay dynamic; give {flags}"))
+}
+
+pub(crate) fn too_involved(sizes: &[Dim]) -> Error {
+    cannot_stay(sizes, "has sizes whose formulas are too long")
 }
 
 pub(crate) fn check_type(r#type: Type) -> Result {
-    let tensor =
-        ShapedType::of(r#type).filter(|it| !it.has_encoding() && element_of(*it).is_some());
-    match tensor.filter(|it| *it != it.to_memref()).and_then(ShapedType::static_sizes) {
+    let tensor = ShapedType::of(r#type).filter(|it| it.is_tensor() && element_of(*it).is_some());
+    match tensor.and_then(dims_of) {
         Some(sizes) => check_sizes(&sizes),
-        None => bail!("uses {type}, but a model has only plain tensors of static shape"),
+        None => {
+            bail!("uses {type}, but a model has only plain tensors, with a formula for each `?`")
+        }
     }
 }
 
 /// numpy's rule.
-pub fn broadcast(x: &[usize], y: &[usize]) -> Result<Vec<usize>> {
-    match shape::broadcast_static(x, y) {
-        Some(sizes) => Ok(sizes),
-        None => bail!("cannot broadcast the shapes {x:?} and {y:?} to one"),
+pub fn broadcast(x: &[Dim], y: &[Dim]) -> Result<Vec<Dim>> {
+    let widened =
+        |sizes: &[Dim]| [&vec![1.into(); x.len().max(y.len()) - sizes.len()], sizes].concat();
+    let merge = |(a, b): (Dim, Dim)| {
+        let size = a.broadcast(b);
+        ensure!(
+            stretches(a, size) * stretches(b, size) != 0,
+            "cannot broadcast the shapes {x:?} and {y:?} to one"
+        );
+        Ok(size)
+    };
+    zip(widened(x), widened(y)).map(merge).collect()
+}
+
+/// Whether an axis can be broadcast to a size.
+pub fn stretches(from: Dim, to: Dim) -> Dim {
+    if from != 1 && from.keeps_beside(to) {
+        from.equal(to)
+    } else {
+        from.equal(to).max(from.equal(1))
     }
 }
 
 /// The sizes in their new order.
-pub fn transpose(input: &[usize], permutation: &[i64]) -> Result<Vec<usize>> {
+pub fn transpose(input: &[Dim], permutation: &[i64]) -> Result<Vec<Dim>> {
     let is_whole = (0..input.len() as i64).all(|axis| permutation.contains(&axis));
     ensure!(
         is_whole && permutation.len() == input.len(),
@@ -42,48 +99,49 @@ pub fn transpose(input: &[usize], permutation: &[i64]) -> Result<Vec<usize>> {
     Ok(permutation.iter().map(|&axis| input[axis as usize]).collect())
 }
 
-/// The sizes of the inputs, which add up along the axis.
-pub fn concat(inputs: &[Vec<usize>], axis: i64) -> Result<Vec<usize>> {
+/// The sizes of the inputs, which add up along the axis. Along another, a number goes before a formula.
+pub fn concat(inputs: &[Vec<Dim>], axis: i64) -> Result<Vec<Dim>> {
     let Some(first) = inputs.first() else { bail!("needs an input") };
     let axis = check_axis(first, axis)?;
-    let others = |it: &[usize]| {
-        it.split_at_checked(axis + 1).map(|(before, after)| [&before[..axis], after].concat())
-    };
     ensure!(
-        inputs.iter().all(|it| others(it) == others(first)),
+        inputs.iter().all(|input| input.len() == first.len()),
         "needs shapes that differ only in axis {axis}, but has {inputs:?}"
     );
-    let length = inputs.iter().fold(0_usize, |sum, it| sum.saturating_add(it[axis]));
-    Ok([&first[..axis], &[length], &first[axis + 1..]].concat())
+    let size = |other: usize| {
+        let mut all = inputs.iter().map(|input| input[other]);
+        if other == axis {
+            all.sum()
+        } else {
+            all.find(|it| it.known().is_some()).unwrap_or(first[other])
+        }
+    };
+    Ok((0..first.len()).map(size).collect())
 }
 
 /// The input's sizes, with those of the indices in place of the axis.
-pub fn gather(input: &[usize], indices: &[usize], axis: i64) -> Result<Vec<usize>> {
+pub fn gather(input: &[Dim], indices: &[Dim], axis: i64) -> Result<Vec<Dim>> {
     let axis = check_axis(input, axis)?;
     Ok([&input[..axis], indices, &input[axis + 1..]].concat())
 }
 
 /// The rows of a matrix, and so many columns.
-pub fn top(input: &[usize], count: usize) -> Result<Vec<usize>> {
-    let &[rows, columns] = input else { bail!("needs a matrix, but has the shape {input:?}") };
-    ensure!(count <= columns, "cannot take {count} of {columns} elements");
+pub fn top(input: &[Dim], count: Dim) -> Result<Vec<Dim>> {
+    let &[rows, _] = input else { bail!("needs a matrix, but has the shape {input:?}") };
     Ok(vec![rows, count])
 }
 
 /// With the axes kept as size 1, and without them.
-pub fn reduce(input: &[usize], axes: &[i64]) -> Result<[Vec<usize>; 2]> {
+pub fn reduce(input: &[Dim], axes: &[i64]) -> Result<[Vec<Dim>; 2]> {
     axes.iter().try_for_each(|&axis| check_axis(input, axis).map(drop))?;
     let size = |axis: usize| (!axes.contains(&(axis as i64))).then_some(input[axis]);
     let all = || (0..input.len()).map(size);
-    Ok([all().map(|size| size.unwrap_or(1)).collect(), all().flatten().collect()])
+    Ok([all().map(|size| size.unwrap_or(1.into())).collect(), all().flatten().collect()])
 }
 
 /// The batch, the rows of the left and the columns of the right.
-pub fn matmul(lhs: &[usize], rhs: &[usize]) -> Result<Vec<usize>> {
+pub fn matmul(lhs: &[Dim], rhs: &[Dim]) -> Result<Vec<Dim>> {
     match (lhs, rhs) {
-        ([batch @ .., rows, depth], [same @ .., terms, columns])
-            if batch == same && depth == terms =>
-        {
+        ([batch @ .., rows, _], [same @ .., _, columns]) if batch == same => {
             Ok([batch, &[*rows, *columns]].concat())
         }
         _ => bail!("cannot multiply matrices of the shapes {lhs:?} and {rhs:?}"),
@@ -92,11 +150,11 @@ pub fn matmul(lhs: &[usize], rhs: &[usize]) -> Result<Vec<usize>> {
 
 /// The input's leading axes, and then the number of places that the window has along each other.
 pub fn positions(
-    input: &[usize],
-    window: &[usize],
+    input: &[Dim],
+    window: &[Dim],
     strides: &[i64],
     dilations: &[i64],
-) -> Result<Vec<usize>> {
+) -> Result<Vec<Dim>> {
     let count = window.len();
     ensure!(
         count <= input.len() && strides.len() == count && dilations.len() == count,
@@ -109,8 +167,8 @@ pub fn positions(
     );
     let (leading, image) = input.split_at(input.len() - count);
     let places = |axis: usize| {
-        let span = window[axis].checked_sub(1)?.checked_mul(dilations[axis] as usize)?;
-        Some(image[axis].checked_sub(span)?.checked_sub(1)? / strides[axis] as usize + 1)
+        let span = Dim::from(window[axis].known()?.checked_sub(1)?) * dilations[axis];
+        (span.less(image[axis]) != 0).then(|| (image[axis] - span - 1) / strides[axis] + 1)
     };
     match (0..count).map(places).collect::<Option<Vec<_>>>() {
         Some(places) => Ok([leading, &places].concat()),
@@ -122,20 +180,20 @@ pub fn positions(
 
 /// The batch, the outputs, and the [`positions`] of the filters.
 pub fn conv(
-    input: &[usize],
-    filters: &[usize],
+    input: &[Dim],
+    filters: &[Dim],
     strides: &[i64],
     dilations: &[i64],
-) -> Result<Vec<usize>> {
+) -> Result<Vec<Dim>> {
     let divides = |part: usize, all: usize| part > 0 && all > 0 && all.is_multiple_of(part);
-    match (input, filters) {
-        (&[_, channels, ..], &[outputs, in_group, ref window @ ..])
+    match (input.get(1).and_then(|channels| channels.known()), known(filters).as_deref()) {
+        (Some(channels), Some(&[outputs, in_group, ..]))
             if input.len() == filters.len()
                 && divides(in_group, channels)
                 && divides(channels / in_group, outputs) =>
         {
-            let mut result = positions(input, window, strides, dilations)?;
-            result[1] = outputs;
+            let mut result = positions(input, &filters[2..], strides, dilations)?;
+            result[1] = outputs.into();
             Ok(result)
         }
         _ => bail!(
@@ -144,7 +202,7 @@ pub fn conv(
     }
 }
 
-fn check_axis(shape: &[usize], axis: i64) -> Result<usize> {
+fn check_axis(shape: &[Dim], axis: i64) -> Result<usize> {
     ensure!((0..shape.len() as i64).contains(&axis), "has no axis {axis} in the shape {shape:?}");
     Ok(axis as usize)
 }
@@ -153,11 +211,11 @@ fn check_axis(shape: &[usize], axis: i64) -> Result<usize> {
 pub(crate) fn source_map(op: AnyOp) -> Option<IndexingMap> {
     Some(match op {
         AnyOp::Broadcast(op) => {
-            let (input, result) = (sizes(op.input()), sizes(op.result()));
+            let (input, result) = (dims(op.input()), dims(op.result()));
             let axes = (result.len() - input.len()..).zip(input);
             IndexingMap::select(
                 result.len(),
-                axes.map(|(axis, size)| (size == result[axis]).then_some(axis)),
+                axes.map(|(axis, size)| (size != 1 || result[axis] == 1).then_some(axis)),
             )
         }
         AnyOp::Transpose(op) => {
@@ -168,7 +226,7 @@ pub(crate) fn source_map(op: AnyOp) -> Option<IndexingMap> {
             )
         }
         AnyOp::Windows(op) => {
-            let (rank, count) = (sizes(op.input()).len(), op.strides().len());
+            let (rank, count) = (dims(op.input()).len(), op.strides().len());
             let mut map = IndexingMap::select(rank + count, 0..rank - count);
             map.subscripts.extend(sliding(
                 map.loops,

@@ -8,7 +8,7 @@
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Builder, Dialect, Editor, Pass, Result, Shaped, Value};
 
-use crate::{DIALECT, MapOp, Net, ReduceOp, Term, sizes};
+use crate::{DIALECT, MapOp, Net, ReduceOp, Term};
 
 // ANCHOR: pattern
 /// `--stabilize-log-sum-exp`
@@ -40,7 +40,7 @@ pub fn replacement<'c>(b: &Builder<'c>, op: MapOp<'c>) -> Option<Vec<Value<'c>>>
 fn log_of_sum<'c>(exponents: Term<'c>, powers: Term<'c>, sum: ReduceOp) -> Result<Term<'c>> {
     let axes: Vec<_> = sum.axes().into_iter().map(|axis| axis as usize).collect();
     let total =
-        |terms: Term<'c>| terms.reduce("add", &axes, sizes(sum.result()).len() == powers.rank());
+        |terms: Term<'c>| terms.reduce("add", &axes, sum.result().shape().rank() == powers.rank());
     let is_one = exponents.equal(0.0)?;
     let (ones, rest) =
         (total(is_one.cast(powers.element())?)?, total(is_one.equal(0.0)?.select(powers, 0.0)?)?);

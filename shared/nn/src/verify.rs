@@ -1,115 +1,141 @@
 //! The rules about shapes and element types, which ODS cannot state.
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Op, Result, Shaped, Value, Verify, bail, ensure};
+use mountain_goat_bridge::{Op, Result, Shaped, Verify, bail, ensure};
 use mountain_goat_tensor::DType;
 
 use crate::functions::Function;
 use crate::*;
 
-impl Verify for MapOp<'_> {
-    fn verify(self) -> Result {
-        let (function, inputs) = (Function::named(&self.function())?, self.inputs());
-        let types: Vec<_> = inputs.iter().map(|&it| element(it)).collect();
-        let gives = function.result(&types)?.unwrap_or(element(self.result()));
-        inputs.iter().try_for_each(|&input| expect(*self, &sizes(input), gives))
-    }
+/// What an op must obey, once its types are known to be sound. Its sizes may have [`conditions`] too.
+trait Rules {
+    fn check(self) -> Result;
 }
 
-impl Verify for ConvOp<'_> {
-    fn verify(self) -> Result {
-        let (input, filters) = (sizes(self.input()), sizes(self.filters()));
-        expect_number(*self, &shapes::conv(&input, &filters, &self.strides(), &self.dilations())?)
-    }
+macro_rules! verify_by_rules {
+    ($($op:ident)*) => {$(
+        impl Verify for $op<'_> {
+            fn verify(self) -> Result {
+                check_types(*self)?;
+                self.check()?;
+                self.results().try_for_each(|_| conditions::of(*self).map(drop))
+            }
+        }
+    )*};
 }
 
-impl Verify for IotaOp<'_> {
-    fn verify(self) -> Result {
-        expect(*self, &[sizes(self.result()).first().copied().unwrap_or(1)], DType::I64)
-    }
+verify_by_rules! {
+    BroadcastOp ConcatOp ConstantOp ConvOp DynamicSliceOp ExpectOp GatherOp IotaOp MapOp MatmulOp PadOp
+    ReduceOp ReshapeOp ScatterOp SizesOp SliceOp TopOp TransposeOp WindowsOp
 }
 
-impl Verify for BroadcastOp<'_> {
-    fn verify(self) -> Result {
-        expect_same(*self, &shapes::broadcast(&sizes(self.input()), &sizes(self.result()))?)
-    }
-}
-
-impl Verify for ReshapeOp<'_> {
-    fn verify(self) -> Result {
-        let (input, result) = (sizes(self.input()), sizes(self.result()));
-        expect_same(*self, &result)?;
-        let count = |sizes: &[usize]| sizes.iter().product::<usize>();
-        ensure!(
-            count(&input) == count(&result),
-            "cannot give the shape {result:?} to a tensor of {input:?}"
-        );
+impl Rules for ConstantOp<'_> {
+    fn check(self) -> Result {
+        ensure!(shapes::known(&dims(self.result())).is_some(), "needs a static shape");
         Ok(())
     }
 }
 
-impl Verify for TransposeOp<'_> {
-    fn verify(self) -> Result {
-        expect_same(*self, &shapes::transpose(&sizes(self.input()), &self.permutation())?)
+impl Rules for SizesOp<'_> {
+    fn check(self) -> Result {
+        let count = self.result().shape().element_count();
+        ensure!(
+            self.elements().is_some_and(|all| Some(all.len()) == count),
+            "needs a static shape, and a formula for each element"
+        );
+        expect(*self, &dims(self.result()), DType::I64)
     }
 }
 
-impl Verify for SliceOp<'_> {
-    fn verify(self) -> Result {
-        let (input, result, starts, steps) =
-            (sizes(self.input()), sizes(self.result()), self.starts(), self.steps());
-        let is_inside = |axis: usize| {
-            let last =
-                i128::from(starts[axis]) + (result[axis] as i128 - 1) * i128::from(steps[axis]);
-            starts[axis] >= 0
-                && (1..=input[axis].max(1) as i64).contains(&steps[axis])
-                && last < input[axis] as i128
-        };
-        ensure!(
-            [result.len(), starts.len(), steps.len()] == [input.len(); 3]
-                && (0..input.len()).all(is_inside),
-            "cannot take {result:?} from {input:?}, starting at {starts:?} in steps of {steps:?}"
-        );
+impl Rules for MapOp<'_> {
+    fn check(self) -> Result {
+        let (function, inputs) = (Function::named(&self.function())?, self.inputs());
+        let types: Vec<_> = inputs.iter().map(|&it| element(it)).collect();
+        let gives = function.result(&types)?.unwrap_or(element(self.result()));
+        inputs.iter().try_for_each(|&input| expect(*self, &dims(input), gives))
+    }
+}
+
+impl Rules for ConvOp<'_> {
+    fn check(self) -> Result {
+        let (input, filters) = (dims(self.input()), dims(self.filters()));
+        expect_number(*self, &shapes::conv(&input, &filters, &self.strides(), &self.dilations())?)
+    }
+}
+
+impl Rules for IotaOp<'_> {
+    fn check(self) -> Result {
+        expect(*self, &[dims(self.result()).first().copied().unwrap_or(1.into())], DType::I64)
+    }
+}
+
+impl Rules for BroadcastOp<'_> {
+    fn check(self) -> Result {
+        let (input, result) = (dims(self.input()), dims(self.result()));
+        ensure!(input.len() <= result.len(), "cannot broadcast the shape {input:?} to {result:?}");
         expect_same(*self, &result)
     }
 }
 
-impl Verify for PadOp<'_> {
-    fn verify(self) -> Result {
-        let (input, result, before) = (sizes(self.input()), sizes(self.result()), self.before());
-        let fits =
-            |axis: usize| (0..=result[axis] as i64 - input[axis] as i64).contains(&before[axis]);
+impl Rules for ReshapeOp<'_> {
+    fn check(self) -> Result {
+        expect_same(*self, &dims(self.result()))
+    }
+}
+
+impl Rules for TransposeOp<'_> {
+    fn check(self) -> Result {
+        expect_same(*self, &shapes::transpose(&dims(self.input()), &self.permutation())?)
+    }
+}
+
+impl Rules for SliceOp<'_> {
+    fn check(self) -> Result {
+        expect_slice(*self, self.starts().len(), self.steps().len())
+    }
+}
+
+impl Rules for DynamicSliceOp<'_> {
+    fn check(self) -> Result {
+        let Some(starts) = self.offsets() else { bail!("needs formulas as its starts") };
+        expect_slice(*self, starts.len(), self.steps().len())
+    }
+}
+
+impl Rules for PadOp<'_> {
+    fn check(self) -> Result {
+        let (input, result, before) = (dims(self.input()), dims(self.result()), self.before());
         ensure!(
-            [result.len(), before.len()] == [input.len(); 2] && (0..input.len()).all(fits),
+            [result.len(), before.len()] == [input.len(); 2],
             "cannot place {input:?} at {before:?} in {result:?}"
         );
-        ensure!(sizes(self.value()).is_empty(), "needs a value of rank 0");
+        ensure!(dims(self.value()).is_empty(), "needs a value of rank 0");
         expect_same(*self, &result)
     }
 }
 
-impl Verify for ConcatOp<'_> {
-    fn verify(self) -> Result {
-        let inputs: Vec<_> = self.inputs().into_iter().map(sizes).collect();
+impl Rules for ConcatOp<'_> {
+    fn check(self) -> Result {
+        let inputs: Vec<_> = self.inputs().into_iter().map(dims).collect();
         expect_same(*self, &shapes::concat(&inputs, self.axis())?)
     }
 }
 
-impl Verify for GatherOp<'_> {
-    fn verify(self) -> Result {
+impl Rules for GatherOp<'_> {
+    fn check(self) -> Result {
         ensure!(element(self.indices()) == DType::I64, "needs indices of i64");
-        let result = shapes::gather(&sizes(self.input()), &sizes(self.indices()), self.axis())?;
+        let result = shapes::gather(&dims(self.input()), &dims(self.indices()), self.axis())?;
         expect(*self, &result, element(self.input()))
     }
 }
 
-impl Verify for ScatterOp<'_> {
-    fn verify(self) -> Result {
-        let (input, holds) = (sizes(self.input()), element(self.input()));
-        let (indices, updates) = (sizes(self.indices()), sizes(self.updates()));
+impl Rules for ScatterOp<'_> {
+    fn check(self) -> Result {
+        let (input, holds) = (dims(self.input()), element(self.input()));
+        let (indices, updates) = (dims(self.indices()), dims(self.updates()));
         ensure!(element(self.indices()) == DType::I64, "needs indices of i64");
         ensure!(
-            input.len() == 2 && indices.len() == 1 && updates == [indices[0], input[1]],
+            input.len() == 2 && indices.len() == 1 && updates.len() == 2,
             "cannot update {input:?} with {updates:?}, at indices of the shape {indices:?}"
         );
         let other = element(self.updates());
@@ -121,51 +147,64 @@ impl Verify for ScatterOp<'_> {
     }
 }
 
-impl Verify for TopOp<'_> {
-    fn verify(self) -> Result {
+impl Rules for TopOp<'_> {
+    fn check(self) -> Result {
         Function::named(&self.function())?.result(&[element(self.input()); 2])?;
-        let count = sizes(self.result()).last().copied().unwrap_or(0);
-        expect(*self, &shapes::top(&sizes(self.input()), count)?, DType::I64)
+        let count = dims(self.result()).last().copied().unwrap_or(0.into());
+        expect(*self, &shapes::top(&dims(self.input()), count)?, DType::I64)
     }
 }
 
-impl Verify for WindowsOp<'_> {
-    fn verify(self) -> Result {
-        let (input, result) = (sizes(self.input()), sizes(self.result()));
+impl Rules for WindowsOp<'_> {
+    fn check(self) -> Result {
+        let (input, result) = (dims(self.input()), dims(self.result()));
         let window = result.get(input.len()..).unwrap_or_default();
         let positions = shapes::positions(&input, window, &self.strides(), &self.dilations())?;
         expect_same(*self, &[&positions, window].concat())
     }
 }
 
-impl Verify for ReduceOp<'_> {
-    fn verify(self) -> Result {
+impl Rules for ReduceOp<'_> {
+    fn check(self) -> Result {
         Function::named(&self.function())?.result(&[element(self.input()); 2])?;
-        let [kept, dropped] = shapes::reduce(&sizes(self.input()), &self.axes())?;
-        expect_same(*self, if sizes(self.result()).len() == kept.len() { &kept } else { &dropped })
+        let [kept, dropped] = shapes::reduce(&dims(self.input()), &self.axes())?;
+        expect_same(*self, if dims(self.result()).len() == kept.len() { &kept } else { &dropped })
     }
 }
 
-impl Verify for MatmulOp<'_> {
-    fn verify(self) -> Result {
-        expect_number(*self, &shapes::matmul(&sizes(self.lhs()), &sizes(self.rhs()))?)
+impl Rules for MatmulOp<'_> {
+    fn check(self) -> Result {
+        expect_number(*self, &shapes::matmul(&dims(self.lhs()), &dims(self.rhs()))?)
     }
 }
 
-impl Verify for ExpectOp<'_> {
-    fn verify(self) -> Result {
+impl Rules for ExpectOp<'_> {
+    fn check(self) -> Result {
         expect_flag(self.condition())
     }
 }
 
+pub fn check_types(op: Op) -> Result {
+    op.operands().chain(op.results()).try_for_each(|value| shapes::check_type(value.r#type()))
+}
+
+fn expect_slice(op: Op, starts: usize, steps: usize) -> Result {
+    let (input, result) = (dims(op.operand(0)), dims(op.result(0)));
+    ensure!(
+        [result.len(), starts, steps] == [input.len(); 3],
+        "cannot take {result:?} from {input:?} with {starts} starts and {steps} steps"
+    );
+    expect_same(op, &result)
+}
+
 pub fn expect_flag(condition: Shaped) -> Result {
-    let is_flag = sizes(condition).is_empty() && element(condition) == DType::Bool;
+    let is_flag = dims(condition).is_empty() && element(condition) == DType::Bool;
     ensure!(is_flag, "needs a tensor<i1>, but has {}", condition.shape());
     Ok(())
 }
 
 /// [`expect_same`], for an op that multiplies and adds.
-fn expect_number(op: Op, expected: &[usize]) -> Result {
+fn expect_number(op: Op, expected: &[Dim]) -> Result {
     let holds = element(op.operand(0));
     ensure!(holds != DType::Bool, "needs numbers, but has bool");
     ensure!(!is_half(holds), "cannot compute with {holds}; cast it to f32");
@@ -173,7 +212,7 @@ fn expect_number(op: Op, expected: &[usize]) -> Result {
 }
 
 /// [`expect`], for an op whose operands and result all hold the same type.
-fn expect_same(op: Op, expected: &[usize]) -> Result {
+fn expect_same(op: Op, expected: &[Dim]) -> Result {
     let first = element(op.operand(0));
     if let Some(other) = op.operands().map(element).find(|&it| it != first) {
         bail!("needs one element type, but has {first} and {other}");
@@ -181,11 +220,10 @@ fn expect_same(op: Op, expected: &[usize]) -> Result {
     expect(op, expected, first)
 }
 
-fn expect(op: Op, expected: &[usize], holds: DType) -> Result {
-    op.operands().chain(op.results()).try_for_each(|it: Value| shapes::check_type(it.r#type()))?;
+fn expect(op: Op, expected: &[Dim], holds: DType) -> Result {
     let result = op.result(0);
     ensure!(
-        sizes(result) == expected && element(result) == holds,
+        dims(result) == expected && element(result) == holds,
         "makes {expected:?} of {holds}, but its result is declared as {}",
         result.r#type()
     );

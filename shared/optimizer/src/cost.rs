@@ -68,6 +68,10 @@ pub const MAX_LOOSE_ROWS: usize = 8;
 pub const MAX_TILE_VECTORS: usize = 8;
 /// With a dynamic width, every narrower tile is compiled too.
 pub const MAX_DYNAMIC_TILE_VECTORS: usize = 4;
+/// Further heights for a last tile, where the rows are dynamic. Each costs its time to compile.
+pub const SHORT_TILES: [usize; 3] = [1, 2, 4];
+/// With at least so many tiles, a last one that repeats rows wastes too little to matter.
+pub const MANY_TILES: usize = 8;
 
 // ANCHOR: cycles
 /// The time for one step of a tile's sums, on a core that starts two multiply-adds and two loads

@@ -2,6 +2,8 @@
 
 use std::array;
 use std::fmt::{self, Display};
+use std::iter::Product;
+use std::ops::Range;
 
 /// The highest rank of a tensor in a program. Each axis becomes a loop inside the last.
 pub const MAX_RANK: usize = 32;
@@ -102,6 +104,27 @@ pub fn broadcast(x: &[Size], y: &[Size]) -> Option<Vec<Size>> {
 /// [`broadcast`], for shapes that are known.
 pub fn broadcast_static(x: &[usize], y: &[usize]) -> Option<Vec<usize>> {
     broadcast(&Size::all_static(x), &Size::all_static(y))?.into_iter().map(Size::known).collect()
+}
+
+/// Cuts two lists of sizes into as many runs as possible that hold equally many elements.
+pub fn matching_groups<T: Copy + PartialEq + Product>(
+    old: &[T],
+    new: &[T],
+) -> Vec<(Range<usize>, Range<usize>)> {
+    // A tensor of rank 0 has no axis to split or to merge into.
+    if old.is_empty() || new.is_empty() {
+        return Vec::new();
+    }
+    let count = |sizes: &[T]| sizes.iter().copied().product::<T>();
+    let (mut groups, mut start) = (Vec::new(), (0, 0));
+    for i in 1..old.len() {
+        if let Some(j) = (start.1 + 1..new.len()).find(|&j| count(&new[..j]) == count(&old[..i])) {
+            groups.push((start.0..i, start.1..j));
+            start = (i, j);
+        }
+    }
+    groups.push((start.0..old.len(), start.1..new.len()));
+    groups
 }
 
 /// The row-major strides of a shape that is broadcast to some rank. An axis that it lacks or has

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Module, Op, Result};
+use mountain_goat_bridge::{Module, Op, Result, ShapedType, ensure};
 use mountain_goat_driver::{Request, tensors};
 use mountain_goat_runtime::Tensor;
-use nn::{AnyOp, only_function, sizes};
+use nn::{AnyOp, Dim, dims, only_function};
 
 use crate::entry::prototype;
 
@@ -22,6 +22,15 @@ pub fn inputs(module: &Module, request: &Request) -> Result<Option<Vec<Tensor>>>
     let Some((main, Ok(entry))) = main.map(|it| (it, prototype(module, &it.symbol().0))) else {
         return Ok(None);
     };
+    let mut sizes = main
+        .block_arguments()
+        .into_iter()
+        .flat_map(|it| ShapedType::of(it.r#type()))
+        .flat_map(ShapedType::sizes);
+    ensure!(
+        sizes.all(|size| size.known().is_some()),
+        "--random-inputs needs every size; give --dim for each dynamic one, or give --input"
+    );
     let (ranges, arguments) = (ranges(*main), main.block_arguments());
     let integers = |index: usize| ranges.get(&arguments[index].id()).cloned().unwrap_or(MASK);
     let seed = flags.get_one("seed").copied().unwrap_or(0);
@@ -36,9 +45,9 @@ fn ranges(function: Op) -> HashMap<usize, Range<i64>> {
         for (index, operand) in op.operands().enumerate() {
             let suits = match op.view() {
                 Some(AnyOp::Gather(op)) if index == 1 => {
-                    0..sizes(op.input())[op.axis() as usize] as i64
+                    within(dims(op.input())[op.axis() as usize])
                 }
-                Some(AnyOp::Scatter(op)) if index == 1 => 0..sizes(op.input())[0] as i64,
+                Some(AnyOp::Scatter(op)) if index == 1 => within(dims(op.input())[0]),
                 Some(AnyOp::Map(op)) if index == 1 && op.function() == "div" => DIVISOR,
                 Some(op) if keeps_numbers(op) => result.clone(),
                 _ => MASK,
@@ -49,6 +58,10 @@ fn ranges(function: Op) -> HashMap<usize, Range<i64>> {
         }
     }
     ranges
+}
+
+fn within(size: Dim) -> Range<i64> {
+    size.known().map_or(MASK, |size| 0..size as i64)
 }
 
 /// Whether each element of the result is one of an input.

@@ -2,9 +2,10 @@
 
 use mountain_goat_bridge::{Result, bail, ensure};
 use mountain_goat_tensor::DType::{Bool, F32, F64};
-use nn::{Operand, Term};
+use nn::{Operand, Term, dims};
 
 use super::call::Call;
+use super::formulas::fixed;
 use super::indexing::places;
 use super::layers::matmul;
 
@@ -21,20 +22,22 @@ pub fn attention<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     let [batch, heads, count, width] = queries.sizes()[..] else {
         unreachable!("it has four axes")
     };
-    let (groups, length) = (keys.sizes()[1], keys.sizes()[2]);
-    ensure!(
-        heads.checked_rem(groups) == Some(0)
-            && keys.sizes()[0] == batch
-            && keys.sizes()[..3] == values.sizes()[..3],
-        "cannot match queries, keys and values of the shapes {:?}",
-        [queries, keys, values].map(Term::sizes)
-    );
+    let [heads, groups, width] =
+        [heads, keys.sizes()[1], width].map(|it| fixed(it, "the shape of its heads"));
+    let (heads, groups, width, length) = (heads?, groups?, width?, keys.sizes()[2]);
+    let shapes = [queries, keys, values].map(Term::sizes);
+    let mismatch = || format!("cannot match queries, keys and values of the shapes {shapes:?}");
+    ensure!(heads.checked_rem(groups) == Some(0), "{}", mismatch());
+    let [keys, values] =
+        [keys, values].map(|x| x.fit(&dims![batch, groups, length, x.sizes()[3]], mismatch));
+    let (keys, values) = (keys?, values?);
 
     // The heads that share their keys are rows of one product.
-    let grouped = |x: Term<'c>| x.reshape(&[batch, groups, heads / groups * count, x.sizes()[3]]);
+    let grouped =
+        |x: Term<'c>| x.reshape(&dims![batch, groups, count * (heads / groups), x.sizes()[3]]);
     let scaled = queries.mul(call.float("scale", (width as f32).sqrt().recip())?)?;
     let plain = matmul(grouped(scaled)?, keys.transpose(vec![0, 1, 3, 2])?)?;
-    let plain = plain.reshape(&[batch, heads, count, length])?;
+    let plain = plain.reshape(&dims![batch, heads, count, length])?;
     let capped = match call.float("softcap", 0.0)? {
         cap if cap > 0.0 => plain.div(cap)?.apply("tanh")?.mul(cap)?,
         _ => plain,
@@ -44,9 +47,10 @@ pub fn attention<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
 
     let depth = values.sizes()[3];
     let mut result = matmul(grouped(weights)?, values.cast(weights.element())?)?
-        .reshape(&[batch, heads, count, depth])?;
+        .reshape(&dims![batch, heads, count, depth])?;
     if call.floats()?.rank() == 3 {
-        result = result.transpose(vec![0, 2, 1, 3])?.reshape(&[batch, count, heads * depth])?;
+        result =
+            result.transpose(vec![0, 2, 1, 3])?.reshape(&dims![batch, count, depth * heads])?;
     }
     let step = call.integer("qk_matmul_output_mode")?.unwrap_or(0);
     match [plain, capped, masked, weights].get(step as usize) {
@@ -60,8 +64,10 @@ fn by_head<'c>(call: &Call<'_, 'c>, x: Term<'c>, name: &str) -> Result<Term<'c>>
     let heads = call.integer(name)?.unwrap_or(0) as usize;
     match x.sizes()[..] {
         [_, _, _, _] => Ok(x),
-        [batch, tokens, all] if all.checked_rem(heads) == Some(0) => {
-            x.reshape(&[batch, tokens, heads, all / heads])?.transpose(vec![0, 2, 1, 3])
+        [batch, tokens, all]
+            if fixed(all, "the width of its heads")?.checked_rem(heads) == Some(0) =>
+        {
+            x.reshape(&dims![batch, tokens, heads, all / heads])?.transpose(vec![0, 2, 1, 3])
         }
         _ => bail!("needs four axes, or three and a `{name}` that divides the last"),
     }
@@ -75,7 +81,7 @@ fn mask<'c>(call: &Call<'_, 'c>, scores: Term<'c>) -> Result<Term<'c>> {
         _ => mask.cast(scores.element())?,
     };
     if let Some(&reach) = bias.sizes().last() {
-        bias = bias.pad(&[[0, scores.sizes()[3].saturating_sub(reach)]], HIDDEN)?;
+        bias = bias.pad(&[dims![0, (scores.sizes()[3] - reach).max(0)]], HIDDEN)?;
     }
     scores.add(bias.broadcast(&scores.sizes())?)
 }
@@ -87,11 +93,11 @@ fn mask_by_position<'c>(call: &Call<'_, 'c>, mut scores: Term<'c>) -> Result<Ter
     let mut query = places(call.net, &sizes, 2)?;
     if call.opset >= 24 && call.optional(6).is_some() {
         ensure!(call.optional(4).is_none(), "has both `past_key` and `nonpad_kv_seqlen`");
-        let filled = call.indices(6)?.reshape(&[sizes[0], 1, 1, 1])?;
+        let filled = call.indices(6)?.reshape(&dims![sizes[0], 1, 1, 1])?;
         scores = key.less(filled)?.select(scores, HIDDEN)?;
-        query = query.add(filled.sub(sizes[2] as f64)?)?;
+        query = query.add(filled.sub(sizes[2])?)?;
     } else if let Some(past) = call.optional(4) {
-        query = query.add(past.sizes()[2] as f64)?;
+        query = query.add(past.sizes()[2])?;
     }
     let window = |name| -> Result<_> {
         let size = if call.opset >= 25 { call.integer(name)? } else { None };

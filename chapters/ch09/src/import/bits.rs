@@ -13,5 +13,5 @@ pub fn shift<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 }
 
 pub fn not(x: Term) -> Result<Term> {
-    x.net.map("xor", &[x, x.net.filled(x.element(), &[], Number::Integer(-1))?])
+    x.net.map("xor", &[x, x.net.number(x.element(), Number::Integer(-1))?])
 }

@@ -5,10 +5,11 @@ use std::iter::zip;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Result, Shaped, VerifyRegions, bail, ensure};
 use mountain_goat_tensor::{DType, Tensor};
-use nn::{IfOp, Net, Number, Term, YieldOp};
+use nn::{Dim, IfOp, Net, Number, Term, YieldOp};
 
 use super::Body;
 use super::elementwise::boolean;
+use super::formulas::{cannot_stay, elements_of};
 use super::order::Step;
 use crate::onnx::{BRANCHES, Node};
 
@@ -27,12 +28,15 @@ impl<'c> Body<'_, 'c> {
         }
         let count = node.outputs.len();
         ensure!(node.inputs.len() == 1 + 2 * count, "lacks its branches");
-        let condition = boolean(self.term(net, &node.inputs[0])?)?.reshape(&[])?;
+        let condition = boolean(self.term(net, &node.inputs[0])?)?.scalar()?;
         let sides =
             [0, 1].map(|side| (&branches[side][..], &node.inputs[1 + side * count..][..count]));
         if let Some(known) = self.known.constant(condition) {
             return self.side(net, sides[taken(&known)]);
         }
+
+        let formula = elements_of(condition, |it| self.known.constant(it)).map(|all| all[0]);
+        let undecided = |formula| cannot_stay(formula, "its condition");
 
         // The results' types are known once the branches are written.
         let op =
@@ -40,13 +44,15 @@ impl<'c> Body<'_, 'c> {
         let insides = [op.then(), op.otherwise()].map(|region| Net(net.0.inside_region(region).0));
         let mut outputs = [Vec::new(), Vec::new()];
         for side in 0..2 {
-            outputs[side] = self.side(insides[side], sides[side])?;
+            let imported = self.side(insides[side], sides[side]);
+            outputs[side] = imported.map_err(|error| formula.map_or(error, undecided))?;
             self.known.forget();
         }
         let [first, second] = outputs.each_ref().map(|terms| terms.iter().map(|it| it.sizes()));
-        if first.ne(second)
-            && let Some(given) = self.known.for_given_inputs(condition)
-        {
+        let differ = first.ne(second);
+        if let Some(formula) = formula.filter(|_| differ) {
+            return Err(undecided(formula));
+        } else if differ && let Some(given) = self.known.for_given_inputs(condition) {
             let side = taken(&given);
             outputs[1 - side] = refuse(insides[1 - side], &outputs[side])?;
         }
@@ -85,7 +91,7 @@ fn taken(condition: &Tensor) -> usize {
 /// Branches that give different shapes cannot both be compiled. The one that the given inputs do not
 /// take fails, and gives tensors like the other's for form's sake.
 fn refuse<'c>(inside: Net<'c>, like: &[Term]) -> Result<Vec<Term<'c>>> {
-    let zeros = |element, sizes: &[usize]| inside.filled(element, sizes, Number::Integer(0));
+    let zeros = |element, sizes: &[Dim]| inside.filled(element, sizes, Number::Integer(0));
     let complaint = "the model was compiled for the other branch, which gives other shapes";
     zeros(DType::Bool, &[])?.expect_all(complaint.to_owned())?;
     like.iter().map(|term| zeros(term.element(), &term.sizes())).collect()

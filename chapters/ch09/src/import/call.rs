@@ -4,8 +4,9 @@ use std::cell::RefCell;
 
 use mountain_goat_bridge::{Blob, Result, bail, ensure};
 use mountain_goat_tensor::DType;
-use nn::{Net, Number, Term};
+use nn::{Dim, Net, Number, Term, shapes};
 
+use super::formulas::elements_of;
 use super::halves::Unrounded;
 use super::known::Known;
 use super::table;
@@ -118,7 +119,40 @@ impl<'a, 'c> Call<'a, 'c> {
         self.known(index)?.map(|all| all.into_iter().map(integer).collect()).transpose()
     }
 
-    /// Likewise, for an input that is one integer.
+    /// The integers of an input, which may be made from dynamic sizes.
+    pub fn formulas(&self, index: usize) -> Result<Option<Vec<Dim>>> {
+        let given = self.optional(index).filter(|it| !it.element().is_float());
+        match given.and_then(|it| self.as_formulas(it)) {
+            None => Ok(self.known_integers(index)?.map(|all| shapes::all(&all))),
+            found => Ok(found),
+        }
+    }
+
+    pub fn as_formulas(&self, term: Term<'c>) -> Option<Vec<Dim>> {
+        elements_of(term, |it| self.known.value_of(it).ok())
+    }
+
+    /// [`formulas`](Self::formulas) that were an attribute until some opset.
+    pub fn moved_formulas(&self, name: &str, since: i64, index: usize) -> Result<Option<Vec<Dim>>> {
+        if self.opset < since {
+            Ok(self.integers(name)?.map(|all| shapes::all(&all)))
+        } else {
+            self.formulas(index)
+        }
+    }
+
+    /// Sizes, none of which may be negative.
+    pub fn sizes(&self, given: Option<Vec<Dim>>, name: &str) -> Result<Vec<Dim>> {
+        let given = required(given, name)?;
+        for &size in &given {
+            self.net.require(Dim::from(0).at_most(size), || {
+                format!("has a negative number in its `{name}`, {given:?}")
+            })?;
+        }
+        Ok(given)
+    }
+
+    /// An input that is one integer, known at compile time.
     pub fn known_integer(&self, index: usize) -> Result<Option<i64>> {
         match self.known_integers(index)?.as_deref() {
             None => Ok(None),

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use mountain_goat_bridge::{Result, bail, ensure};
-use nn::Term;
+use nn::{Dim, Term, shapes};
 
 use super::call::{Call, required};
+use super::formulas::fixed;
 
 /// The name of an axis. They sort as the axes of an output that the equation leaves out.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +38,8 @@ pub fn einsum<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let sizes = sizes(&operands)?;
     let output = output(right, &operands, &sizes)?;
 
-    let plain = operands.into_iter().rev().map(Labelled::without_ones_and_repeats);
+    let plain =
+        operands.into_iter().rev().map(|it| it.stretched(&sizes)?.without_ones_and_repeats());
     let mut pending: Vec<_> = plain.collect::<Result<_>>()?;
     let mut result = pending.pop().expect("there is an input");
     while let Some(next) = pending.pop() {
@@ -66,13 +68,13 @@ fn parse(text: &str, rank: usize) -> Result<Vec<Label>> {
 }
 
 /// An axis of size 1 broadcasts.
-fn sizes(operands: &[Labelled]) -> Result<BTreeMap<Label, usize>> {
+fn sizes(operands: &[Labelled]) -> Result<BTreeMap<Label, Dim>> {
     let mut sizes = BTreeMap::new();
     for (&label, size) in operands.iter().flat_map(|it| it.labels.iter().zip(it.term.sizes())) {
-        match sizes.entry(label).or_insert(1) {
-            known @ 1 => *known = size,
-            known if size == 1 || size == *known => {}
-            known => bail!("gives one name to axes of the sizes {known} and {size}"),
+        let known = sizes.entry(label).or_insert(Dim::from(1));
+        match shapes::broadcast(&[*known], &[size]) {
+            Ok(both) => *known = both[0],
+            Err(_) => bail!("gives one name to axes of the sizes {known} and {size}"),
         }
     }
     Ok(sizes)
@@ -81,7 +83,7 @@ fn sizes(operands: &[Labelled]) -> Result<BTreeMap<Label, usize>> {
 fn output(
     text: Option<&str>,
     operands: &[Labelled],
-    sizes: &BTreeMap<Label, usize>,
+    sizes: &BTreeMap<Label, Dim>,
 ) -> Result<Vec<Label>> {
     let is_unnamed = |label: &Label| matches!(label, Label::Unnamed(_));
     let Some(text) = text else {
@@ -105,6 +107,13 @@ fn output(
 }
 
 impl<'c> Labelled<'c> {
+    /// Only a dynamic axis can have another size than its label, and not be known to have size 1.
+    fn stretched(self, sizes: &BTreeMap<Label, Dim>) -> Result<Self> {
+        let size = |(label, own)| if own == 1 { own } else { sizes[label] };
+        let sizes = Vec::from_iter(self.labels.iter().zip(self.term.sizes()).map(size));
+        Ok(Self { term: self.term.broadcast(&sizes)?, ..self })
+    }
+
     /// Takes the diagonal where a label stands twice. Axes of size 1 come back at the end.
     fn without_ones_and_repeats(self) -> Result<Self> {
         let axes = self.labels.into_iter().zip(self.term.sizes()).filter(|&(_, size)| size != 1);
@@ -121,7 +130,7 @@ impl<'c> Labelled<'c> {
             term = moved.reshape(&[&[size * size], &moved.sizes()[2..]].concat())?.slice(
                 0,
                 0,
-                size + 1,
+                fixed(size, "the length of its diagonal")? + 1,
                 size,
             )?;
             labels = order[1..].iter().map(|&axis| labels[axis]).collect();
@@ -156,11 +165,12 @@ impl<'c> Labelled<'c> {
     /// The tensor with one axis for each group of labels.
     fn arranged(&self, groups: &[&[Label]]) -> Result<Term<'c>> {
         let order = self.axes(&groups.concat()).into_iter().map(|axis| axis as i64).collect();
-        let sizes: Vec<_> = groups.iter().map(|group| self.sizes(group).iter().product()).collect();
+        let sizes: Vec<Dim> =
+            groups.iter().map(|group| self.sizes(group).iter().product()).collect();
         self.term.transpose(order)?.reshape(&sizes)
     }
 
-    fn sizes(&self, labels: &[Label]) -> Vec<usize> {
+    fn sizes(&self, labels: &[Label]) -> Vec<Dim> {
         self.axes(labels).into_iter().map(|axis| self.term.sizes()[axis]).collect()
     }
 

@@ -6,7 +6,7 @@ use mountain_goat_bridge::{Result, bail, ensure};
 use mountain_goat_tensor::DType::{self, Bool, F32, F64, I64};
 use mountain_goat_tensor::Tensor;
 use nn::Number::{Float, Integer};
-use nn::{Operand, Term};
+use nn::{Dim, Operand, Term};
 
 use super::call::{self, Call, required};
 use crate::onnx::Attribute;
@@ -24,11 +24,11 @@ pub fn constant<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 }
 
 pub fn constant_of_shape<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
-    let sizes = call::sizes(&required(call.known_integers(0)?, "shape")?, "shape")?;
+    let sizes = call.sizes(call.formulas(0)?, "shape")?;
     match call.attribute("value") {
         None => call.net.filled(F32, &sizes, Float(0.0)),
         Some(Attribute::Tensor(data)) => {
-            call::constant(call.net, data)?.reshape(&[])?.broadcast(&sizes)
+            call::constant(call.net, data)?.scalar()?.broadcast(&sizes)
         }
         Some(other) => bail!("needs a tensor as its `value`, but has {other}"),
     }
@@ -38,23 +38,26 @@ pub fn range<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     if call.opset >= 27 {
         call.integer("stash_type")?; // 16-bit floats are always computed as `f32`.
     }
+    let (element, count) = (call.input(0)?.element(), length_of_range(call)?);
+    let [start, delta] = [0, 2].map(|index| call.input(index)?.scalar());
+    call.net.iota(count)?.cast(element)?.mul(delta?)?.add(start?)
+}
+
+fn length_of_range(call: &Call) -> Result<Dim> {
+    let whole = |index| call.as_formulas(call.optional(index)?).filter(|all| all.len() == 1)?.pop();
+    if let [Some(start), Some(limit), Some(delta)] = [0, 1, 2].map(whole)
+        && let Some(delta) = delta.number().filter(|&it| it != 0)
+    {
+        return Ok(((limit - start) * delta.signum()).max(0).div_ceil(delta.abs()));
+    }
     let scalar = |index| match required(call.known(index)?, "three inputs")?[..] {
-        [number] => Ok(number),
+        [number] => Ok(number.as_f64()),
         _ => bail!("needs a single number as its input {index}"),
     };
-    let (element, [start, limit, delta]) =
-        (call.input(0)?.element(), [scalar(0)?, scalar(1)?, scalar(2)?]);
-    ensure!(delta.as_f64() != 0.0, "has a step of zero");
-    ensure!([start, limit, delta].iter().all(|it| it.as_f64().is_finite()), "needs finite numbers");
-    let count = match (start, limit, delta) {
-        (Integer(start), Integer(limit), Integer(delta)) => {
-            let distance = (limit - start) * delta.signum();
-            (distance.max(0) as u128).div_ceil(delta.unsigned_abs()) as usize
-        }
-        _ => ((limit.as_f64() - start.as_f64()) / delta.as_f64()).ceil() as usize,
-    };
-    let [start, delta] = [0, 2].map(|index| call.input(index)?.reshape(&[]));
-    call.net.iota(count)?.cast(element)?.mul(delta?)?.add(start?)
+    let [start, limit, delta] = [scalar(0)?, scalar(1)?, scalar(2)?];
+    ensure!(delta != 0.0, "has a step of zero");
+    ensure!([start, limit, delta].iter().all(|it| it.is_finite()), "needs finite numbers");
+    Ok((((limit - start) / delta).ceil() as usize).into())
 }
 
 pub fn cast<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
@@ -78,8 +81,8 @@ pub fn clip<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     if call.opset < 11 {
         return x.max(call.float("min", f32::MIN)?)?.min(call.float("max", f32::MAX)?);
     }
-    let x = call.optional(1).map_or(Ok(x), |lowest| x.max(lowest.reshape(&[])?))?;
-    call.optional(2).map_or(Ok(x), |highest| x.min(highest.reshape(&[])?))
+    let x = call.optional(1).map_or(Ok(x), |lowest| x.max(lowest.scalar()?))?;
+    call.optional(2).map_or(Ok(x), |highest| x.min(highest.scalar()?))
 }
 
 /// At inference nothing is dropped, whatever the ratio and the seed.

@@ -9,10 +9,13 @@ use mountain_goat_tensor::Tensor;
 use nn::{AnyOp, Net, Term, evaluate};
 
 use super::Import;
+use super::formulas::cannot_stay;
 
 /// Shapes are made from a few numbers. This only bounds the work on a model where they are not.
 const MAX_ELEMENTS: usize = 1 << 20;
 const MAX_STEPS: usize = 1_000;
+
+const A_VALUE: &str = "a value";
 
 pub struct Known<'a, 'c> {
     import: &'a Import<'a>,
@@ -54,8 +57,9 @@ impl<'a, 'c> Known<'a, 'c> {
         if let Some(tensor) = self.tensors.borrow().get(&term.value.id()) {
             return Ok(tensor.clone());
         }
+        let count = term.count().known().ok_or_else(|| cannot_stay(term.count(), A_VALUE))?;
         ensure!(
-            term.count() <= MAX_ELEMENTS && steps > 0,
+            count <= MAX_ELEMENTS && steps > 0,
             "needs a value at compile time that takes too much work"
         );
         let tensor = match term.value.defining_op() {
@@ -91,6 +95,10 @@ impl<'a, 'c> Known<'a, 'c> {
 /// Why an op that was run gave nothing.
 fn no_value(op: Op) -> Error {
     let why = match op.view() {
+        Some(AnyOp::Sizes(op)) => {
+            let formula = op.elements().into_iter().flatten().find(|it| it.number().is_none());
+            return cannot_stay(formula.unwrap_or(0.into()), A_VALUE);
+        }
         Some(AnyOp::Gather(_)) => "an index is out of range",
         Some(AnyOp::Map(op)) if op.function() == "div" => "a division is by zero, or overflows",
         _ => &format!("`{}` cannot give it", op.name()),

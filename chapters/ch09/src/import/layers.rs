@@ -2,7 +2,7 @@
 
 use mountain_goat_bridge::{Result, bail, ensure};
 use mountain_goat_tensor::DType::{F32, F64};
-use nn::{Number, Term, shapes};
+use nn::{Dim, Number, Term, shapes};
 
 use super::call::Call;
 use super::elementwise::reciprocal;
@@ -12,8 +12,8 @@ use super::reductions::mean;
 /// numpy's `matmul`: a vector is a matrix for the moment, and the batch axes broadcast.
 pub fn matmul<'c>(x: Term<'c>, y: Term<'c>) -> Result<Term<'c>> {
     let (left, right) = (x.sizes(), y.sizes());
-    let lhs = if let [depth] = left[..] { vec![1, depth] } else { left.clone() };
-    let rhs = if let [depth] = right[..] { vec![depth, 1] } else { right.clone() };
+    let lhs = if let [depth] = left[..] { vec![1.into(), depth] } else { left.clone() };
+    let rhs = if let [depth] = right[..] { vec![depth, 1.into()] } else { right.clone() };
     let (Some((x_batch, x_matrix)), Some((y_batch, y_matrix))) =
         (lhs.split_last_chunk::<2>(), rhs.split_last_chunk::<2>())
     else {
@@ -53,7 +53,7 @@ pub fn gemm<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
         match by {
             1.0 => Ok(x),
             _ if x.element().is_float() => x.mul(by),
-            _ => x.mul(x.net.filled(x.element(), &[], Number::Integer(by as i128))?),
+            _ => x.mul(x.net.number(x.element(), Number::Integer(by as i128))?),
         }
     };
     let mut result = scaled(product, alpha)?;
@@ -78,7 +78,7 @@ pub fn batch_normalization<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
 
 struct Statistics<'c> {
     /// The shape that they are given in, and the one that broadcasts along the input.
-    shapes: [Vec<usize>; 2],
+    shapes: [Vec<Dim>; 2],
     /// The mean and the variance to normalize by.
     in_use: (Term<'c>, Term<'c>),
     /// In training mode, the running mean and variance after this batch.
@@ -89,11 +89,11 @@ impl<'c> Statistics<'c> {
     fn of(call: &Call<'_, 'c>) -> Result<Self> {
         let (x, momentum) = (call.floats()?, call.float("momentum", 0.9)?);
         let sizes = x.sizes();
-        let channels = sizes.get(1).copied().unwrap_or(1);
+        let channels = sizes.get(1).copied().unwrap_or(1.into());
         let shapes = match call.opset >= 9 || call.flag("spatial", true)? {
             true => [
                 vec![channels],
-                [channels].into_iter().chain(sizes.iter().skip(2).map(|_| 1)).collect(),
+                [channels].into_iter().chain(sizes.iter().skip(2).map(|_| 1.into())).collect(),
             ],
             false => [0, 1].map(|_| sizes.iter().skip(1).copied().collect()),
         };
@@ -117,8 +117,8 @@ impl<'c> Statistics<'c> {
 
     fn aligned(&self, parameter: Term<'c>, x: Term<'c>) -> Result<Term<'c>> {
         let (given, needed) = (parameter.sizes(), &self.shapes[0]);
-        ensure!(given == *needed, "needs parameters of the shape {needed:?}, but has {given:?}");
-        parameter.widened()?.reshape(&self.shapes[1])?.cast(x.element())
+        let mismatch = || format!("needs parameters of the shape {needed:?}, but has {given:?}");
+        parameter.widened()?.fit(needed, mismatch)?.reshape(&self.shapes[1])?.cast(x.element())
     }
 }
 

@@ -2,9 +2,10 @@
 
 use mountain_goat_bridge::{Result, ensure};
 use mountain_goat_tensor::DType::{F32, F64};
-use nn::{Operand, Term};
+use nn::{Dim, Operand, Term, dims};
 
 use super::call::Call;
+use super::formulas::fixed;
 use super::reductions::mean;
 
 /// The first input, in the type for its statistics. That never has fewer digits than the input.
@@ -51,8 +52,8 @@ fn in_groups<'c>(
 ) -> Result<Term<'c>> {
     let (channels, sizes) = (channels(x)?, x.sizes());
     ensure!(channels % groups == 0, "cannot divide {channels} channels into {groups} groups");
-    let length: usize = sizes[1..].iter().product();
-    let cut = |x: Term<'c>, parts: usize| x.reshape(&[sizes[0], parts, length / parts.max(1)]);
+    let length: Dim = sizes[1..].iter().product();
+    let cut = |x: Term<'c>, parts: usize| x.reshape(&dims![sizes[0], parts, length / parts.max(1)]);
     let centred = cut(x, groups)?.sub(mean(cut(x, groups)?, &[2], true)?)?;
     let plain = over_root_mean_square(call, centred, &[2])?.cast(call.floats()?.element())?;
     let [scale, bias] = [1, 2].map(|index| call.input(index)?.reshape(&[scales, 1]));
@@ -65,7 +66,8 @@ pub fn local_response<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     channels(x)?;
     let mut swap: Vec<_> = (0..x.rank() as i64).collect();
     swap.swap(1, x.rank() - 1);
-    let squares = x.mul(x)?.transpose(swap.clone())?.pad(&[[(size - 1) / 2, size / 2]], 0.0)?;
+    let squares =
+        x.mul(x)?.transpose(swap.clone())?.pad(&[dims![(size - 1) / 2, size / 2]], 0.0)?;
     let nearby =
         mean(squares.windows(&[size], &[1], &[1])?, &[x.rank()], false)?.transpose(swap)?;
     let base = nearby.mul(call.float("alpha", 1e-4)?)?.add(call.float("bias", 1.0)?)?;
@@ -82,5 +84,5 @@ pub fn by_norm<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 
 fn channels(x: Term) -> Result<usize> {
     ensure!(x.rank() >= 2, "needs a batch and channels, but has the shape {:?}", x.sizes());
-    Ok(x.sizes()[1])
+    fixed(x.sizes()[1], "its number of channels")
 }

@@ -1,8 +1,8 @@
 //! Quantized tensors, whose integers `q` stand for the floats `(q - zero point) * scale`.
 
-use mountain_goat_bridge::{Result, bail, ensure};
+use mountain_goat_bridge::{Result, ensure};
 use mountain_goat_tensor::DType::{self, F32, F64, I32, U8};
-use nn::{Operand, Term};
+use nn::{Dim, Operand, Term, dims};
 
 use super::call::{self, Call};
 use super::{layers, windows};
@@ -60,7 +60,7 @@ pub fn conv_integer<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 pub fn conv<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let sums =
         convolution(call, [call.input(0)?, call.input(3)?], [call.optional(2), call.optional(5)])?;
-    let scale = call.input(1)?.reshape(&[])?.mul(for_each(call.input(4)?, sums.rank() - 2)?)?;
+    let scale = call.input(1)?.scalar()?.mul(for_each(call.input(4)?, sums.rank() - 2)?)?;
     requantize(call, windows::with_bias(sums, call.optional(8))?, scale)
 }
 
@@ -76,7 +76,7 @@ fn convolution<'c>(
     [x, filters]: [Term<'c>; 2],
     [x_zero, filter_zero]: [Option<Term<'c>>; 2],
 ) -> Result<Term<'c>> {
-    let x = centred(x, x_zero.map(|it| it.reshape(&[])).transpose()?)?;
+    let x = centred(x, x_zero.map(|it| it.scalar()).transpose()?)?;
     let zero = filter_zero.map(|it| for_each(it, filters.rank().saturating_sub(1))).transpose()?;
     windows::convolve(call, x, centred(filters, zero)?)
 }
@@ -118,32 +118,36 @@ fn spread<'c>(call: &Call<'_, 'c>, parameter: Term<'c>, x: Term<'c>) -> Result<T
     let (axis, block) =
         (integer("axis", 13)?.unwrap_or(1), integer("block_size", 21)?.unwrap_or(0));
     if parameter.count() == 1 {
-        return parameter.reshape(&[]);
+        return parameter.scalar();
     }
     let (axis, given, mut needed) = (call::axis(axis, x.rank())?, parameter.sizes(), x.sizes());
     let length = needed[axis];
-    if block == 0 && given == [length] {
+    if block == 0 && given.len() == 1 && given[0].equal(length) != 0 {
+        x.net
+            .require(given[0].equal(length), || format!("needs {length} scales or zero points"))?;
         return for_each(parameter, x.rank() - axis - 1);
     }
     needed[axis] = length.div_ceil(block.max(1) as usize);
-    if block <= 0 || given != needed {
-        bail!(
-            "has scales or zero points of the shape {given:?}, which do not fit axis {axis} of {:?}",
-            x.sizes()
-        );
-    }
-    let block = (block as usize).min(length);
-    let apart = [&given[..=axis], &[1], &given[axis + 1..]].concat();
+    let mismatch = || {
+        let sizes = x.sizes();
+        format!(
+            "has scales or zero points of the shape {given:?}, which do not fit axis {axis} of {sizes:?}"
+        )
+    };
+    ensure!(block > 0, "{}", mismatch());
+    let (parameter, given) = (parameter.fit(&needed, mismatch)?, needed.clone());
+    let block = length.known().map_or(block.into(), |length| Dim::from(block).min(length));
+    let apart = [&given[..=axis], &dims![1], &given[axis + 1..]].concat();
     let repeated = [&given[..=axis], &[block], &given[axis + 1..]].concat();
-    needed[axis] *= block;
+    needed[axis] = needed[axis] * block;
     parameter.reshape(&apart)?.broadcast(&repeated)?.reshape(&needed)?.slice(axis, 0, 1, length)
 }
 
 /// One number for all, or a list for the axis that has so many others after it.
 fn for_each(parameter: Term, later_axes: usize) -> Result<Term> {
     match parameter.sizes()[..] {
-        [1] => parameter.reshape(&[]),
-        [count] => parameter.reshape(&[vec![count], vec![1; later_axes]].concat()),
+        [count] if count == 1 => parameter.scalar(),
+        [count] => parameter.reshape(&[vec![count], vec![1.into(); later_axes]].concat()),
         _ => Ok(parameter),
     }
 }

@@ -7,9 +7,10 @@ use std::iter::zip;
 use std::ops::Range;
 
 use mountain_goat_bridge::{Result, bail, ensure};
-use nn::{Net, Number, Operand, Term};
+use nn::{Dim, Net, Number, Operand, Term, dims, shapes};
 
 use super::call::Call;
+use super::formulas::all_fixed;
 use super::indexing::places;
 use super::layers::matmul;
 use activation::Activation;
@@ -89,7 +90,7 @@ struct Cell<'a, 'c> {
 
 impl<'l, 'a, 'c> Layer<'l, 'a, 'c> {
     fn read(call: &'l Call<'a, 'c>, kind: Kind) -> Result<Self> {
-        let (x, recurrence) = (call.floats()?, call.input(2)?.sizes());
+        let (x, recurrence) = (call.floats()?, all_fixed(call.input(2)?, "the shape of its R")?);
         let (&[_, _, _], &[_, _, hidden]) = (&x.sizes()[..], &recurrence[..]) else {
             bail!("needs three axes in X and in R, but has {:?} and {recurrence:?}", x.sizes());
         };
@@ -115,7 +116,7 @@ impl<'l, 'a, 'c> Layer<'l, 'a, 'c> {
         step: impl Fn(Cell<'_, 'c>, Term<'c>, &[Term<'c>]) -> Result<Vec<Term<'c>>>,
     ) -> Result<Vec<Term<'c>>> {
         let (call, rows) = (self.call, self.kind.gates * self.hidden);
-        let weights = self.parameter(1, "W", &[rows, self.x.sizes()[2]])?;
+        let weights = self.parameter(1, "W", &dims![rows, self.x.sizes()[2]])?;
         let weights = weights.map_or_else(|| call.input(1), Ok)?;
         self.parameter(2, "R", &[rows, self.hidden])?;
         let biases = self.parameter(3, "B", &[2 * rows])?;
@@ -174,10 +175,10 @@ impl<'l, 'a, 'c> Layer<'l, 'a, 'c> {
             histories = weighted.scan(initial, backwards, step)?;
             outputs = histories[0];
         }
-        let last = |(history, &first): (Term<'c>, &Term<'c>)| match length {
-            0 => Ok(first),
+        let last = |(history, &first): (Term<'c>, &Term<'c>)| match length.known() {
+            Some(0) => Ok(first),
             _ => history
-                .slice(0, if backwards { 0 } else { length - 1 }, 1, 1)?
+                .slice(0, if backwards { 0.into() } else { length - 1 }, 1, 1)?
                 .reshape(&first.sizes()),
         };
         [Ok(outputs)].into_iter().chain(zip(histories, initial).map(last)).collect()
@@ -187,7 +188,7 @@ impl<'l, 'a, 'c> Layer<'l, 'a, 'c> {
     fn join(&self, directions: &[Term<'c>]) -> Result<Term<'c>> {
         let mut sizes = directions[0].sizes();
         let axis = sizes.len() - 2;
-        sizes.insert(axis, 1);
+        sizes.insert(axis, 1.into());
         let parts = directions.iter().map(|it| it.reshape(&sizes)).collect::<Result<Vec<_>>>()?;
         let joined =
             if let [only] = parts[..] { only } else { self.call.net.concat(&parts, axis)? };
@@ -199,21 +200,16 @@ impl<'l, 'a, 'c> Layer<'l, 'a, 'c> {
     }
 
     fn initial_states(&self) -> Result<Vec<Term<'c>>> {
-        let sizes = [self.directions.len(), self.x.sizes()[1], self.hidden];
+        let sizes = dims![self.directions.len(), self.x.sizes()[1], self.hidden];
         let state = |index: usize| {
             let Some(given) = self.call.optional(5 + index) else {
                 return self.call.net.filled(self.x.element(), &sizes, Number::Integer(0));
             };
             let state = if self.is_batch_first { given.transpose(vec![1, 0, 2])? } else { given };
-            ensure!(
-                state.sizes() == sizes,
-                "has an initial state of the shape {:?}, for {} directions, a batch of {} and {} units",
-                given.sizes(),
-                sizes[0],
-                sizes[1],
-                sizes[2]
-            );
-            Ok(state)
+            state.fit(&sizes, || {
+                let ([directions, batch, units], shape) = (sizes, given.sizes());
+                format!("has an initial state of the shape {shape:?}, for {directions} directions, a batch of {batch} and {units} units")
+            })
         };
         (0..self.kind.states).map(state).collect()
     }
@@ -223,18 +219,28 @@ impl<'l, 'a, 'c> Layer<'l, 'a, 'c> {
         if self.call.optional(4).is_none() {
             return Ok(None);
         }
-        let sizes = [self.x.sizes()[0], self.x.sizes()[1], 1];
+        let sizes = dims![self.x.sizes()[0], self.x.sizes()[1], 1];
         let lengths = self.call.indices(4)?.reshape(&sizes[1..])?;
-        let is_valid = lengths.max(0.0)?.min(sizes[0] as f64)?.equal(lengths)?;
+        let is_valid = lengths.max(0.0)?.min(sizes[0])?.equal(lengths)?;
         is_valid.expect_all(format!("a sequence's length is not between 0 and {}", sizes[0]))?;
         Ok(Some(places(self.call.net, &sizes, 0)?.less(lengths)?))
     }
 
     /// An input, which must have these sizes for each direction.
-    fn parameter(&self, index: usize, name: &str, sizes: &[usize]) -> Result<Option<Term<'c>>> {
-        let (given, needed) =
-            (self.call.optional(index), [&[self.directions.len()], sizes].concat());
-        match given.map(Term::sizes).filter(|sizes| *sizes != needed) {
+    fn parameter(
+        &self,
+        index: usize,
+        name: &str,
+        sizes: &[impl Copy + Into<Dim>],
+    ) -> Result<Option<Term<'c>>> {
+        let (given, needed) = (
+            self.call.optional(index),
+            [&dims![self.directions.len()], &shapes::all(sizes)[..]].concat(),
+        );
+        let differs = |sizes: &Vec<Dim>| {
+            sizes.len() != needed.len() || zip(sizes, &needed).any(|(x, y)| x.equal(y) == 0)
+        };
+        match given.map(Term::sizes).filter(differs) {
             Some(sizes) => bail!("needs the shape {needed:?} for its {name}, but has {sizes:?}"),
             None => Ok(given),
         }

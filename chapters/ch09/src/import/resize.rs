@@ -1,12 +1,15 @@
 //! `Resize` and `Upsample`, one axis at a time. Which elements each result takes, and with what
 //! weights, is worked out here. Coordinates are `f32`, as in ONNX Runtime, so that ties fall alike.
 
+mod dynamic;
+
 use mountain_goat_bridge::{Result, bail, ensure};
 use mountain_goat_tensor::DType::F64;
 use mountain_goat_tensor::Tensor;
-use nn::{Operand, Term};
+use nn::{Dim, Operand, Term};
 
 use super::call::{self, Call};
+use super::formulas::fixed;
 
 /// The most weights for one axis.
 const MAX_TAPS: usize = 1 << 24;
@@ -22,15 +25,20 @@ const TRANSFORMS: &[&str] = &[
     CROP,
 ];
 
-/// What becomes of one axis.
-struct Axis {
+const COORDINATES: &str = "the coordinates of its result";
+
+/// What becomes of one axis. Its sizes are formulas until they are known to be numbers.
+struct Axis<Size = usize, Scale = f32> {
     number: usize,
-    old: usize,
-    new: usize,
-    scale: f32,
+    old: Size,
+    new: Size,
+    scale: Scale,
     /// The part that is cropped, from 0 to 1.
     region: [f32; 2],
 }
+
+/// Its scale is that of its sizes, unless it is given.
+type Wanted = Axis<Dim, Option<f32>>;
 
 struct Method {
     mode: &'static str,
@@ -46,15 +54,21 @@ pub fn resize<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let (input, method) = (call.input(0)?, Method::of(call)?);
     let is_rounded = method.mode != "nearest" && !input.element().is_float();
     let mut x = if is_rounded { input.cast(F64)? } else { input };
-    for axis in axes(call, &input.sizes(), &method)? {
-        if axis.scale != 1.0 || axis.new != axis.old || axis.region != [0.0, 1.0] {
-            x = method.apply(x, &axis)?;
-        }
+    for wanted in axes(call, &input.sizes(), &method)? {
+        let Axis { number, old, new, scale, region } = wanted;
+        x = match (old.known(), new.known()) {
+            _ if new == old && scale.is_none_or(|it| it == 1.0) && region == [0.0, 1.0] => x,
+            (Some(old), Some(new)) => {
+                let scale = scale.unwrap_or(new as f32 / old as f32);
+                method.apply(x, &Axis { number, old, new, scale, region })?
+            }
+            _ => dynamic::resize(x, &method, &wanted)?,
+        };
     }
     if is_rounded { x.apply("round")?.cast(input.element()) } else { Ok(x) }
 }
 
-fn axes(call: &Call, shape: &[usize], method: &Method) -> Result<Vec<Axis>> {
+fn axes(call: &Call, shape: &[Dim], method: &Method) -> Result<Vec<Wanted>> {
     let given = if call.opset >= 18 { call.for_each_axis("axes")? } else { None };
     let numbers =
         given.map_or(Ok((0..shape.len()).collect()), |it| call::axes(&it, shape.len()))?;
@@ -64,7 +78,7 @@ fn axes(call: &Call, shape: &[usize], method: &Method) -> Result<Vec<Axis>> {
     let (scales, sizes) = match call.opset {
         ..9 => (call.float_list("scales")?.unwrap_or_default(), Vec::new()),
         9 | 10 => (floats(1)?, Vec::new()),
-        _ => (floats(2)?, call::sizes(&call.known_integers(3)?.unwrap_or_default(), "sizes")?),
+        _ => (floats(2)?, call.sizes(call.formulas(3)?.or(Some(Vec::new())), "sizes")?),
     };
     let count = numbers.len();
     call.optional(1);
@@ -83,29 +97,33 @@ fn axes(call: &Call, shape: &[usize], method: &Method) -> Result<Vec<Axis>> {
         "needs positive scales, but has {scales:?}"
     );
 
-    let ratios: Vec<_> =
-        sizes.iter().zip(&numbers).map(|(&new, &axis)| new as f32 / shape[axis] as f32).collect();
+    let ratio = |(&new, &axis): (&Dim, &usize)| {
+        Ok(fixed(new, COORDINATES)? as f32 / fixed(shape[axis], COORDINATES)? as f32)
+    };
+    let ratios = || sizes.iter().zip(&numbers).map(ratio).collect::<Result<Vec<_>>>();
     let policies = ["stretch", "not_larger", "not_smaller"];
     let common = match if call.opset >= 18 {
         call.word("keep_aspect_ratio_policy", &policies)?
     } else {
         "stretch"
     } {
-        "not_larger" => ratios.iter().copied().reduce(f32::min),
-        "not_smaller" => ratios.iter().copied().reduce(f32::max),
+        "not_larger" => ratios()?.into_iter().reduce(f32::min),
+        "not_smaller" => ratios()?.into_iter().reduce(f32::max),
         _ => None,
     };
     let axis = |(i, &number): (usize, &usize)| {
         let old = shape[number];
         let (scale, new) = match (scales.get(i), common) {
-            (Some(&1.0), _) => (1.0, old),
-            (Some(&scale), _) => (scale, (scale * old as f32) as usize),
-            (_, Some(scale)) => (scale, (scale * old as f32).round() as usize),
-            _ => (ratios[i], sizes[i]),
+            (Some(&1.0), _) => (Some(1.0), old),
+            (Some(&scale), _) => (Some(scale), dynamic::scaled(old, scale)?),
+            (_, Some(scale)) => {
+                (Some(scale), ((scale * fixed(old, COORDINATES)? as f32).round() as usize).into())
+            }
+            _ => (None, sizes[i]),
         };
-        Axis { number, old, new, scale, region: [regions[i], regions[count + i]] }
+        Ok(Axis { number, old, new, scale, region: [regions[i], regions[count + i]] })
     };
-    Ok(numbers.iter().enumerate().map(axis).collect())
+    numbers.iter().enumerate().map(axis).collect()
 }
 
 impl Method {

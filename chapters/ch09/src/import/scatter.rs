@@ -2,7 +2,7 @@
 
 use mountain_goat_bridge::{Result, ensure};
 use mountain_goat_tensor::DType::{Bool, F64, I64, U64};
-use nn::{Number, Term};
+use nn::{Number, Term, dims};
 
 use super::call::Call;
 use super::indexing::{as_slices, offsets_of_elements};
@@ -22,11 +22,9 @@ pub fn slices<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 fn update<'c>(call: &Call<'_, 'c>, slices: Term<'c>, offsets: Term<'c>) -> Result<Term<'c>> {
     let (updates, shape) = (call.input(2)?, slices.sizes());
     let needed = [&offsets.sizes(), &shape[1..]].concat();
-    ensure!(
-        updates.sizes() == needed,
-        "needs updates of the shape {needed:?}, but has {:?}",
-        updates.sizes()
-    );
+    let mismatch =
+        || format!("needs updates of the shape {needed:?}, but has {:?}", updates.sizes());
+    let updates = updates.fit(&needed, mismatch)?;
     let (count, width) = (offsets.count(), shape[1..].iter().product());
     let (rows, offsets) = (slices.reshape(&[shape[0], width])?, offsets.reshape(&[count])?);
     let updates = updates.reshape(&[count, width])?;
@@ -60,7 +58,7 @@ fn mean<'c>(rows: Term<'c>, offsets: Term<'c>, updates: Term<'c>) -> Result<Term
         _ if element.is_float() => F64,
         _ => I64,
     };
-    let ones = |like: Term| rows.net.filled(wide, &[like.sizes()[0], 1], Number::Integer(1));
+    let ones = |like: Term| rows.net.filled(wide, &dims![like.sizes()[0], 1], Number::Integer(1));
     let counts = ones(rows)?.scatter("add", offsets, ones(updates)?)?;
     let total = |part: fn(Term<'c>, Term<'c>) -> Result<Term<'c>>| {
         let added = part(updates.cast(wide)?, counts.gather(offsets, 0)?)?;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use mountain_goat_bridge::{Error, Result, Size, bail, ensure};
-use mountain_goat_tensor::TensorType;
+use mountain_goat_tensor::{DType, TensorType};
+use nn::{Dim, shapes};
 
 use super::Import;
 use crate::onnx::{Dimension, Port};
@@ -13,6 +14,12 @@ pub type Dimensions = BTreeMap<String, usize>;
 
 /// What exporters call an axis that has no name. Two such axes need not be equally long.
 const PLACEHOLDERS: &[&str] = &["any", "dyn", "dynamic", "none", "null", "unk", "unknown"];
+
+/// The type of one of the entry's arguments.
+pub struct Argument {
+    pub element: DType,
+    pub sizes: Vec<Dim>,
+}
 
 impl Import<'_> {
     /// What the model takes. A symbolic dimension whose size is not known is a `?`. `undeclared`
@@ -45,15 +52,45 @@ impl Import<'_> {
             .collect()
     }
 
-    /// [`parameters`](Self::parameters), which must have no `?` and fit the inputs.
-    pub(super) fn static_parameters(&self) -> Result<Vec<TensorType>> {
-        let as_given = |index: usize| Some(TensorType::of(self.inputs?.get(index)?.view()).sizes);
-        let (parameters, sizes) = (self.parameters(as_given)?, self.known_dimensions()?);
+    /// Each symbolic dimension has the size that the inputs or `--dim` give it.
+    pub(super) fn static_arguments(&self) -> Result<Vec<Argument>> {
+        let sizes = self.known_dimensions()?;
         if let Some((index, _, name)) = self.symbolic().find(|it| !sizes.contains_key(&it.2)) {
-            let complaint =
-                format!("has the symbolic dimension `{name}`; give --input, or --dim {name}=N");
+            let complaint = format!(
+                "has the symbolic dimension `{name}`; give --input, --dim {name}=N or --dynamic"
+            );
             return Err(self.about_input(index, Error::new(complaint)));
         }
+        self.arguments(&sizes)
+    }
+
+    /// Only `--dim` gives sizes.
+    pub(super) fn dynamic_arguments(&self) -> Result<Vec<Argument>> {
+        self.arguments(self.dimensions)
+    }
+
+    fn arguments(&self, fixed: &Dimensions) -> Result<Vec<Argument>> {
+        let size = |dimension| match dimension {
+            Dimension::Fixed(size) => size.into(),
+            Dimension::Symbolic(name) => {
+                fixed.get(&name).map_or_else(|| Dim::named(&name), |&it| it.into())
+            }
+        };
+        let argument = |(index, parameter): (usize, TensorType)| {
+            let port = &self.model.inputs[index];
+            let sizes = match (&port.dimensions, self.inputs) {
+                (None, Some(inputs)) => shapes::all(inputs[index].shape()),
+                _ => self.axes(port).map(size).collect(),
+            };
+            Argument { element: parameter.dtype, sizes }
+        };
+        Ok(self.checked_parameters()?.into_iter().enumerate().map(argument).collect())
+    }
+
+    /// [`parameters`](Self::parameters), which must fit the inputs.
+    fn checked_parameters(&self) -> Result<Vec<TensorType>> {
+        let as_given = |index: usize| Some(TensorType::of(self.inputs?.get(index)?.view()).sizes);
+        let parameters = self.parameters(as_given)?;
         let Some(inputs) = self.inputs else { return Ok(parameters) };
         ensure!(
             inputs.len() == parameters.len(),

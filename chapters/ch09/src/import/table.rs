@@ -7,8 +7,8 @@ use nn::Term;
 
 use super::call::Call;
 use super::{
-    Import, attention, bits, einsum, elementwise as e, functions as f, indexing, layers, normalize,
-    quantized as q, rearrange as r, recurrent, reductions, resize, scatter, windows,
+    Import, attention, bits, cuts, einsum, elementwise as e, functions as f, indexing, layers,
+    normalize, quantized as q, rearrange as r, recurrent, reductions, resize, scatter, windows,
 };
 use Importer::*;
 
@@ -127,7 +127,7 @@ const OPERATORS: &[(&str, i64, Importer)] = &[
     ("OneHot", 9, One(indexing::one_hot)),
     ("Or", 7, One(|it| e::logical(it, "max"))),
     ("PRelu", 7, One(|it| e::leaky(it.input(0)?, it.input(1)?.broadcast(&it.input(0)?.sizes())?))),
-    ("Pad", 2, One(r::pad)),
+    ("Pad", 2, One(cuts::pad)),
     ("Pow", 7, One(e::power)),
     ("QLinearConv", 10, One(q::conv)),
     ("QLinearMatMul", 10, One(q::matmul)),
@@ -159,13 +159,13 @@ const OPERATORS: &[(&str, i64, Importer)] = &[
     ("Sign", 9, One(|it| f::sign(it.input(0)?))),
     ("Sin", 7, Unary("sin")),
     ("Sinh", 9, Unary("sinh")),
-    ("Size", 1, One(|it| it.net.integers([it.input(0)?.count() as i64])?.reshape(&[]))),
-    ("Slice", 1, One(r::slice)),
+    ("Size", 1, One(|it| it.net.sizes(&[it.input(0)?.count()], &[]))),
+    ("Slice", 1, One(cuts::slice)),
     ("Softmax", 1, One(reductions::softmax)),
     ("Softplus", 1, One(|it| e::softplus(it.floats()?))),
     ("Softsign", 1, One(|it| f::softsign(it.floats()?))),
     ("SpaceToDepth", 1, One(r::space_to_depth)),
-    ("Split", 2, Several(r::split)),
+    ("Split", 2, Several(cuts::split)),
     ("Sqrt", 6, Unary("sqrt")),
     ("Squeeze", 1, One(r::squeeze)),
     ("Sub", 7, Binary("sub")),

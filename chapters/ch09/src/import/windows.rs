@@ -1,12 +1,15 @@
 //! Convolution and pooling.
 
-use mountain_goat_bridge::{Result, ensure};
-use nn::{Number, Operand, Term, shapes};
+use mountain_goat_bridge::{Result, bail, ensure};
+use nn::{Dim, Number, Operand, Term, dims, shapes};
 
 use super::call::{self, Call, required};
-use super::reductions::{is_extreme, pad_axis};
+use super::cuts::pad_axis;
+use super::formulas::all_fixed;
+use super::reductions::is_extreme;
 
 const AUTO_PADS: &[&str] = &["NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"];
+const FILTERS: &str = "the shape of its filters";
 
 /// How a window slides over the axes after the batch and the channels.
 struct Window {
@@ -14,9 +17,9 @@ struct Window {
     strides: Vec<i64>,
     dilations: Vec<i64>,
     /// Before and after each axis.
-    pads: Vec<[usize; 2]>,
+    pads: Vec<[Dim; 2]>,
     /// Further padding, for a last window that `ceil_mode` lets hang over the end.
-    overhang: Vec<[usize; 2]>,
+    overhang: Vec<[Dim; 2]>,
 }
 
 pub fn conv<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
@@ -24,30 +27,39 @@ pub fn conv<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
 }
 
 pub fn convolve<'c>(call: &Call<'_, 'c>, x: Term<'c>, filters: Term<'c>) -> Result<Term<'c>> {
-    let (shape, groups) = (filters.sizes(), call.integer("group")?.unwrap_or(1));
-    ensure!(
-        x.rank() > 2
-            && x.rank() == shape.len()
-            && shape[1].checked_mul(groups as usize) == Some(x.sizes()[1]),
-        "cannot apply filters of the shape {shape:?}, in {groups} groups, to an input of the shape {:?}",
-        x.sizes()
-    );
+    let (shape, groups) = (all_fixed(filters, FILTERS)?, call.integer("group")?.unwrap_or(1));
+    let x = with_channels(x, &shape, groups, || shape[1].checked_mul(groups as usize))?;
     let window = Window::of_filters(call, x, &shape)?;
     x.pad(&window.pads, 0.0)?.conv(filters, &window.strides, &window.dilations)
 }
 
+/// The input, which must have the rank of the filters, and the channels that they need.
+fn with_channels<'c>(
+    x: Term<'c>,
+    filters: &[usize],
+    groups: i64,
+    needed: impl Fn() -> Option<usize>,
+) -> Result<Term<'c>> {
+    let mismatch = || {
+        let sizes = x.sizes();
+        format!(
+            "cannot apply filters of the shape {filters:?}, in {groups} groups, to an input of the shape {sizes:?}"
+        )
+    };
+    match (x.rank() > 2 && x.rank() == filters.len()).then(needed).flatten() {
+        Some(channels) => {
+            x.fit(&[&dims![x.sizes()[0], channels], &x.sizes()[2..]].concat(), mismatch)
+        }
+        None => bail!("{}", mismatch()),
+    }
+}
+
 /// A convolution, with the filters turned round, of the input with zeros between its elements.
 pub fn conv_transpose<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
-    let (mut x, filters) = (call.floats()?, call.input(1)?);
-    let (shape, groups) = (filters.sizes(), call.integer("group")?.unwrap_or(1) as usize);
-    ensure!(
-        x.rank() > 2
-            && x.rank() == shape.len()
-            && shape[0] == x.sizes()[1]
-            && shape[0].checked_rem(groups) == Some(0),
-        "cannot apply filters of the shape {shape:?}, in {groups} groups, to an input of the shape {:?}",
-        x.sizes()
-    );
+    let (filters, groups) = (call.input(1)?, call.integer("group")?.unwrap_or(1));
+    let shape = all_fixed(filters, FILTERS)?;
+    let channels = || Some(shape[0]).filter(|all| all.checked_rem(groups as usize) == Some(0));
+    let mut x = with_channels(call.floats()?, &shape, groups, channels)?;
     let (window, count) = (Window::of_filters(call, x, &shape)?, x.rank() - 2);
     let for_each_axis = |name| -> Result<_> {
         let all = call.for_each_axis(name)?.map(|it| call::sizes(&it, name)).transpose()?;
@@ -67,39 +79,42 @@ pub fn conv_transpose<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     for (i, axis) in (2..x.rank()).enumerate() {
         let (length, stride) = (x.sizes()[axis], window.strides[i] as usize);
         let reach = (window.sizes[i] - 1) * window.dilations[i] as usize;
-        ensure!(length > 0, "has no elements along axis {axis}");
+        x.net
+            .require(Dim::from(0).less(length), || format!("has no elements along axis {axis}"))?;
         x = spread(x, axis, stride)?;
         let whole = (length - 1) * stride + 1 + reach + extra[i];
         let fixed = wanted
             .as_ref()
-            .map(|all| all[i])
+            .map(|all| all[i].into())
             .or(mode.starts_with("SAME").then_some(length * stride));
         let [before, after] = window.pads[i];
-        let size = fixed.unwrap_or(whole.saturating_sub(before + after));
+        let size = fixed.unwrap_or(whole - before - after);
+        let size = if size.number().is_some() { size.max(0) } else { size };
         let start = match (fixed, mode) {
             (None, _) => before,
-            (_, "SAME_UPPER") => whole.saturating_sub(size) / 2,
-            _ => whole.saturating_sub(size).div_ceil(2),
+            (_, "SAME_UPPER") => (whole - size).max(0) / 2,
+            _ => (whole - size).max(0).div_ceil(2),
         };
-        x = pad_axis(x, axis, [reach, (start + size).saturating_sub(length * stride)], 0.0)?;
+        x = pad_axis(x, axis, dims![reach, (start + size - length * stride).max(0)], 0.0)?;
         x = x.slice(axis, start, 1, size + reach)?;
     }
-    let sums = x.conv(turned_round(filters, groups)?, &vec![1; count], &window.dilations)?;
+    let sums =
+        x.conv(turned_round(filters, groups as usize)?, &vec![1; count], &window.dilations)?;
     with_bias(sums, call.optional(2))
 }
 
 /// Puts `stride - 1` zeros after each element.
 fn spread(x: Term, axis: usize, stride: usize) -> Result<Term> {
     let mut sizes = x.sizes();
-    let apart = x.reshape(&[&sizes[..=axis], &[1], &sizes[axis + 1..]].concat())?;
-    let padded = pad_axis(apart, axis + 1, [0, stride - 1], 0.0)?;
-    sizes[axis] *= stride;
+    let apart = x.reshape(&[&sizes[..=axis], &dims![1], &sizes[axis + 1..]].concat())?;
+    let padded = pad_axis(apart, axis + 1, dims![0, stride - 1], 0.0)?;
+    sizes[axis] = sizes[axis] * stride;
     padded.reshape(&sizes)
 }
 
 /// Swaps each group's inputs and outputs, and reverses every other axis.
 fn turned_round(filters: Term, groups: usize) -> Result<Term> {
-    let shape = filters.sizes();
+    let shape = all_fixed(filters, FILTERS)?;
     let (inputs, outputs, taps) = (shape[0] / groups, shape[1], shape[2..].iter().product());
     let swapped = filters.reshape(&[groups, inputs, outputs, taps])?.transpose(vec![0, 2, 1, 3])?;
     let reversed = swapped.gather(filters.net.integers((0..taps as i64).rev())?, 3)?;
@@ -108,12 +123,12 @@ fn turned_round(filters: Term, groups: usize) -> Result<Term> {
 
 pub fn with_bias<'c>(sums: Term<'c>, bias: Option<Term<'c>>) -> Result<Term<'c>> {
     let Some(bias) = bias else { return Ok(sums) };
-    sums.add(bias.reshape(&[vec![sums.sizes()[1]], vec![1; sums.rank() - 2]].concat())?)
+    sums.add(bias.reshape(&[vec![sums.sizes()[1]], vec![1.into(); sums.rank() - 2]].concat())?)
 }
 
 pub fn max_pool<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     let (x, window) = (call.input(0)?, Window::of_pool(call, 10)?);
-    let lowest = call.net.filled(x.element(), &[], Number::range(x.element())[0])?;
+    let lowest = call.net.number(x.element(), Number::range(x.element())[0])?;
     let taps = window.slide(x, lowest, lowest)?;
     let maximum = taps.reduce("max", &window.axes(taps), false)?;
     let column_major = call.flag_since("storage_order", 8)?;
@@ -121,9 +136,9 @@ pub fn max_pool<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
         return Ok(vec![maximum]);
     }
 
-    let (offsets, never) = (call.net.iota(x.count())?, x.count() as f64);
+    let (offsets, never) = (call.net.iota(x.count())?, x.count());
     let places = window.slide(offsets.reshape(&x.sizes())?, never, never)?;
-    let wide = maximum.reshape(&[maximum.sizes(), vec![1; window.sizes.len()]].concat())?;
+    let wide = maximum.reshape(&[maximum.sizes(), vec![1.into(); window.sizes.len()]].concat())?;
     let first =
         is_extreme(taps, wide)?.select(places, never)?.reduce("min", &window.axes(taps), false)?;
     if !column_major {
@@ -146,7 +161,7 @@ pub fn average_pool<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     };
     let counts_padding = call.flag("count_include_pad", false)?;
     let counts_overhang = counts_padding && window.dilations.iter().any(|&it| it > 1);
-    let is_zero = |widths: &[[usize; 2]]| widths.iter().all(|it| *it == [0, 0]);
+    let is_zero = |widths: &[[Dim; 2]]| widths.iter().all(|it| *it == [0, 0]);
     if (counts_overhang || is_zero(&window.overhang)) && (counts_padding || is_zero(&window.pads)) {
         return sum(x, 0.0)?.div(window.sizes.iter().map(|&it| it as f64).product::<f64>());
     }
@@ -214,19 +229,18 @@ impl Window {
         for (axis, &length) in shape[2..].iter().enumerate() {
             let (stride, span) =
                 (strides[axis] as usize, (sizes[axis] - 1) * dilations[axis] as usize + 1);
-            let to_keep_size =
-                (length.next_multiple_of(stride) + span).saturating_sub(length + stride);
+            let to_keep_size = (length.div_ceil(stride) * stride + span - length - stride).max(0);
             let [before, after] = match mode {
-                "SAME_UPPER" => [to_keep_size / 2, to_keep_size.div_ceil(2)],
-                "SAME_LOWER" => [to_keep_size.div_ceil(2), to_keep_size / 2],
-                _ => [given[axis], given[count + axis]],
+                "SAME_UPPER" => [to_keep_size / 2, to_keep_size - to_keep_size / 2],
+                "SAME_LOWER" => [to_keep_size - to_keep_size / 2, to_keep_size / 2],
+                _ => dims![given[axis], given[count + axis]],
             };
             let [after, over] = match round_up && mode == "NOTSET" {
                 true => rounded_up(before + length, after, span, stride),
-                false => [after, 0],
+                false => dims![after, 0],
             };
             pads.push([before, after]);
-            overhang.push([0, over]);
+            overhang.push(dims![0, over]);
         }
         Ok(Self { sizes, strides, dilations, pads, overhang })
     }
@@ -253,9 +267,13 @@ impl Window {
 
 /// The padding and the overhang that `ceil_mode` gives an axis whose elements stop at `end`.
 /// A window hangs over by less than a stride, and does not start in the padding at the end.
-fn rounded_up(end: usize, padding: usize, span: usize, stride: usize) -> [usize; 2] {
-    let count = (end + padding + stride).saturating_sub(span).div_ceil(stride);
-    let Some(last) = count.min(end.div_ceil(stride)).checked_sub(1) else { return [0, 0] };
-    let beyond = (last * stride + span).saturating_sub(end);
-    [beyond.min(padding), beyond.saturating_sub(padding)]
+fn rounded_up(end: Dim, padding: Dim, span: usize, stride: usize) -> [Dim; 2] {
+    let most = (padding + stride - 1).min(span - 1);
+    let count = (end + most - span) / stride + 1;
+    let beyond = match count.number() {
+        Some(..=0) => 0.into(),
+        Some(_) => ((count - 1) * stride + span - end).max(0),
+        None => most,
+    };
+    [beyond.min(padding), (beyond - padding).max(0)]
 }

@@ -77,7 +77,7 @@ fn sizes(sizes: &[i64]) -> Result<Vec<usize>> {
 }
 
 fn length(sizes: &[usize], element: DType) -> Result<usize> {
-    nn::shapes::check_sizes(sizes)?;
+    nn::shapes::check_sizes(&nn::shapes::all(sizes))?;
     Ok(sizes.iter().product::<usize>() * element.size())
 }
 

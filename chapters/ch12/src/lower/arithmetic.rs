@@ -19,10 +19,10 @@ pub fn lower<'c>(
     let converted =
         || inputs.iter().map(|&input| convert(input, element)).collect::<Result<Vec<_>>>();
     match op {
-        ToyOp::Number(op) => net.filled(F64, &[], Number::Float(op.value())),
-        ToyOp::Size(op) => net.filled(F64, &[], Number::Float(op.value()? as f64)),
+        ToyOp::Number(op) => net.number(F64, Number::Float(op.value())),
+        ToyOp::Size(op) => net.number(F64, Number::Float(op.value()? as f64)),
         ToyOp::Transpose(_) => inputs[0].transpose((0..shape.len() as i64).rev().collect()),
-        ToyOp::Reshape(_) if inputs[0].count() == 1 => inputs[0].reshape(&[])?.broadcast(shape),
+        ToyOp::Reshape(_) if inputs[0].count() == 1 => inputs[0].scalar()?.broadcast(shape),
         ToyOp::Reshape(_) => inputs[0].reshape(shape),
         ToyOp::Cast(_) => convert(inputs[0], element),
         ToyOp::Map(op) => map(op, inputs),
@@ -53,7 +53,7 @@ fn map<'c>(op: MapOp<'c>, inputs: &[Term<'c>]) -> Result<Term<'c>> {
         Where => inputs[0].cast(Bool)?.select(operand(1)?, operand(2)?),
         Add | Sub | Mul | Div => inputs[0].net.map(function.as_str(), &[operand(0)?, operand(1)?]),
         Neg if element.is_integer() => {
-            inputs[0].net.filled(element, &[], Number::Integer(0))?.sub(inputs[0])
+            inputs[0].net.number(element, Number::Integer(0))?.sub(inputs[0])
         }
         Neg | Abs | Exp | Log | Sqrt | Tanh | Sin | Cos | Floor => {
             operand(0)?.apply(function.as_str())
@@ -90,7 +90,8 @@ fn reduce<'c>(op: ReduceOp<'c>, input: Term<'c>) -> Result<Term<'c>> {
 /// `nn.matmul` takes two stacks of matrices, with the same batch.
 fn matmul<'c>(factors: &[Term<'c>]) -> Result<Term<'c>> {
     let (lhs, mut rhs) = (factors[0], factors[1]);
-    let Some(Product { batch, rows, columns, depth }) = Product::of(&lhs.sizes(), &rhs.sizes())
+    let Some(Product { batch, rows, columns, depth }) =
+        Product::of(&nn::sizes(lhs.value), &nn::sizes(rhs.value))
     else {
         bail!("has shapes that do not fit");
     };

@@ -47,6 +47,6 @@ pub fn from_index<'c>(b: &Builder<'c>, index: Value<'c>) -> Value<'c> {
 }
 
 fn extract(term: Term<'_>) -> Result<Value<'_>> {
-    let Term { net, value } = term.reshape(&[])?;
+    let Term { net, value } = term.scalar()?;
     Ok(net.0.op("tensor.extract").operand(value).value(value.shape().element()))
 }

@@ -58,7 +58,7 @@ struct Window<'c> {
 impl<'c> Window<'c> {
     fn of(whole: Term<'c>, picks: &[Pick<'c>]) -> Result<Self> {
         let mut window = Self::default();
-        for (axis, (pick, size)) in picks.iter().zip(whole.sizes()).enumerate() {
+        for (axis, (pick, size)) in picks.iter().zip(nn::sizes(whole.value)).enumerate() {
             let (offset, size, step) = match *pick {
                 Pick::Range { first, step, count, .. } => (first.into(), count, step),
                 Pick::At(index) => (index.into(), 1, 1),

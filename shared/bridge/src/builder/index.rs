@@ -41,7 +41,7 @@ impl<'c> Index<'c> {
 
     /// The numbers among some indices, with a marker in the place of each value. Ops such as
     /// `memref.subview` take these as an attribute, and the values as operands.
-    pub(crate) fn statics(indices: &[Self]) -> Vec<i64> {
+    pub fn statics(indices: &[Self]) -> Vec<i64> {
         indices.iter().map(|index| index.size().to_raw()).collect()
     }
 }

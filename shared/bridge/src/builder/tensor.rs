@@ -3,6 +3,8 @@
 use std::iter::once;
 use std::ops::Range;
 
+use mountain_goat_tensor::shape::matching_groups;
+
 use crate::{
     Attribute, AttributeValue, Builder, Dense, Index, NewOp, Shaped, ShapedType, Size, Type, Value,
 };
@@ -27,13 +29,8 @@ impl<'c> Builder<'c> {
         sizes: &[Index<'c>],
         strides: &[Index<'c>],
     ) -> Shaped<'c> {
-        let op = self
-            .op("tensor.extract_slice")
-            .operand_groups(&[&[*tensor], &[], &Index::dynamic(sizes), &Index::dynamic(strides)])
-            .attribute("static_offsets", offsets.to_vec())
-            .attribute("static_sizes", Index::statics(sizes))
-            .attribute("static_strides", Index::statics(strides));
-        Shaped::new(op.value(tensor_type(sizes, tensor.shape().element())))
+        let offsets = Vec::from_iter(offsets.iter().map(|&offset| Index::Static(offset as usize)));
+        self.part(tensor, [&offsets, sizes, strides])
     }
 
     /// [`slice`](Self::slice), where only the offsets may be dynamic.
@@ -44,10 +41,13 @@ impl<'c> Builder<'c> {
         sizes: &[usize],
         strides: &[usize],
     ) -> Shaped<'c> {
-        let part = ShapedType::tensor(&Size::all_static(sizes), tensor.shape().element());
-        Shaped::new(
-            self.window("tensor.extract_slice", &[*tensor], offsets, sizes, strides).value(part),
-        )
+        self.part(tensor, [offsets, &statics(sizes), &statics(strides)])
+    }
+
+    /// [`slice`](Self::slice), where the offsets, the sizes and the strides may all be dynamic.
+    pub fn part(&self, tensor: Shaped<'c>, window: [&[Index<'c>]; 3]) -> Shaped<'c> {
+        let part = tensor_type(window[1], tensor.shape().element());
+        Shaped::new(self.window("tensor.extract_slice", &[*tensor], window).value(part))
     }
 
     /// `tensor.insert_slice %part into %tensor[offsets] [sizes] [strides]`. Panics unless the part's
@@ -60,61 +60,87 @@ impl<'c> Builder<'c> {
         strides: &[usize],
     ) -> Shaped<'c> {
         let sizes = part.shape().static_sizes().expect("the sizes are static");
-        let op = self.window("tensor.insert_slice", &[*part, *tensor], offsets, &sizes, strides);
-        Shaped::new(op.value(tensor.shape()))
+        self.insert_part(part, tensor, [offsets, &statics(&sizes), &statics(strides)])
+    }
+
+    /// [`insert_slice`](Self::insert_slice), with any offsets, sizes and strides.
+    pub fn insert_part(
+        &self,
+        part: Shaped<'c>,
+        tensor: Shaped<'c>,
+        window: [&[Index<'c>]; 3],
+    ) -> Shaped<'c> {
+        Shaped::new(
+            self.window("tensor.insert_slice", &[*part, *tensor], window).value(tensor.shape()),
+        )
     }
 
     fn window<'b>(
         &'b self,
         name: &'b str,
         tensors: &[Value<'c>],
-        offsets: &[Index<'c>],
-        sizes: &[usize],
-        strides: &[usize],
+        window: [&[Index<'c>]; 3],
     ) -> NewOp<'b, 'c> {
-        let signed = |numbers: &[usize]| Vec::from_iter(numbers.iter().map(|&it| it as i64));
-        let dynamic = Index::dynamic(offsets);
-        let groups: Vec<_> = tensors.chunks(1).chain([&dynamic[..], &[], &[]]).collect();
+        let dynamic = window.map(Index::dynamic);
+        let groups: Vec<_> = tensors.chunks(1).chain(dynamic.iter().map(Vec::as_slice)).collect();
+        let [offsets, sizes, strides] = window.map(Index::statics);
         self.op(name)
             .operand_groups(&groups)
-            .attribute("static_offsets", Index::statics(offsets))
-            .attribute("static_sizes", signed(sizes))
-            .attribute("static_strides", signed(strides))
+            .attribute("static_offsets", offsets)
+            .attribute("static_sizes", sizes)
+            .attribute("static_strides", strides)
     }
 
     /// The same elements in the same order, with other sizes: a `tensor.collapse_shape` that merges
     /// as few axes as it can, and a `tensor.expand_shape`. Panics unless the sizes are static.
     pub fn reshape(&self, tensor: Shaped<'c>, sizes: &[usize]) -> Shaped<'c> {
-        let (shape, element) = (tensor.shape(), tensor.shape().element());
-        let old = shape.static_sizes().expect("the sizes are static");
-        let typed = |sizes: &[usize]| {
-            let sizes: Vec<_> = sizes.iter().copied().map(Size::Static).collect();
-            ShapedType::tensor(&sizes, element)
-        };
-        if old == sizes {
+        let old = tensor.shape().static_sizes().expect("the sizes are static");
+        if old != sizes && sizes.contains(&0) {
+            return self.empty(&statics(sizes), tensor.shape().element());
+        }
+        self.regroup(tensor, matching_groups(&old, sizes), &statics(sizes))
+    }
+
+    /// [`reshape`](Self::reshape), for any sizes. Each group is some old axes, and some new ones that
+    /// hold as many elements.
+    pub fn regroup(
+        &self,
+        mut tensor: Shaped<'c>,
+        groups: Vec<(Range<usize>, Range<usize>)>,
+        sizes: &[Index<'c>],
+    ) -> Shaped<'c> {
+        let (old, new) = (tensor.shape(), tensor_type(sizes, tensor.shape().element()));
+        if old == new && new.static_sizes().is_some() {
             return tensor;
-        } else if sizes.contains(&0) {
-            return Shaped::new(self.op("tensor.empty").value(typed(sizes)));
         }
-        let (merged, split): (Vec<_>, Vec<_>) = matching_groups(&old, sizes).into_iter().unzip();
-        let between: Vec<usize> =
-            merged.iter().map(|it| old[it.clone()].iter().product()).collect();
-        let mut value = *tensor;
-        if old != between {
-            let op = self.op("tensor.collapse_shape").operand(value);
-            value =
-                op.attribute("reassociation", self.reassociation(merged)).value(typed(&between));
+        let flat = |whole: ShapedType<'c>, groups: &[Range<usize>]| {
+            let count = |axes: &Range<usize>| {
+                let known = whole.sizes()[axes.clone()].iter().map(|size| size.known()).product();
+                Option::map_or(known, Size::Dynamic, Size::Static)
+            };
+            ShapedType::tensor(&Vec::from_iter(groups.iter().map(count)), whole.element())
+        };
+        let (merged, split): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
+        let (collapsed, unexpanded) = (flat(old, &merged), flat(new, &split));
+        if old != collapsed {
+            let op = self.op("tensor.collapse_shape").operand(tensor);
+            tensor = Shaped::new(
+                op.attribute("reassociation", self.reassociation(merged)).value(collapsed),
+            );
         }
-        if sizes != between {
-            let static_sizes: Vec<_> = sizes.iter().map(|&size| size as i64).collect();
-            value = self
+        if collapsed != unexpanded {
+            tensor = Shaped::new(self.op("tensor.cast").operand(tensor).value(unexpanded));
+        }
+        if unexpanded != new {
+            let op = self
                 .op("tensor.expand_shape")
-                .operand(value)
+                .operand(tensor)
+                .operands(Index::dynamic(sizes))
                 .attribute("reassociation", self.reassociation(split))
-                .attribute("static_output_shape", static_sizes)
-                .value(typed(sizes));
+                .attribute("static_output_shape", Index::statics(sizes));
+            tensor = Shaped::new(op.value(new));
         }
-        Shaped::new(value)
+        tensor
     }
 
     /// A tensor's elements, along one axis.
@@ -160,22 +186,8 @@ impl<'c> Builder<'c> {
     }
 }
 
-/// Cuts two lists of sizes into as many runs as possible that hold equally many elements.
-fn matching_groups(old: &[usize], new: &[usize]) -> Vec<(Range<usize>, Range<usize>)> {
-    // A tensor of rank 0 has no axis to split or to merge into.
-    if old.is_empty() || new.is_empty() {
-        return Vec::new();
-    }
-    let count = |sizes: &[usize]| sizes.iter().product::<usize>();
-    let (mut groups, mut start) = (Vec::new(), (0, 0));
-    for i in 1..old.len() {
-        if let Some(j) = (start.1 + 1..new.len()).find(|&j| count(&new[..j]) == count(&old[..i])) {
-            groups.push((start.0..i, start.1..j));
-            start = (i, j);
-        }
-    }
-    groups.push((start.0..old.len(), start.1..new.len()));
-    groups
+fn statics<'c>(numbers: &[usize]) -> Vec<Index<'c>> {
+    numbers.iter().copied().map(Index::Static).collect()
 }
 
 fn tensor_type<'c>(sizes: &[Index], element: Type<'c>) -> ShapedType<'c> {

@@ -7,7 +7,7 @@ use mlir_sys::*;
 use mountain_goat_tensor::DType;
 pub use mountain_goat_tensor::Size;
 
-use crate::{Type, Value};
+use crate::{Attribute, Type, Value};
 
 /// A ranked tensor type or a ranked memref type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,9 +77,25 @@ impl<'c> ShapedType<'c> {
 
     /// Whether it is a tensor type with an encoding, as sparse tensors have.
     pub fn has_encoding(self) -> bool {
+        self.encoding().is_some()
+    }
+
+    /// The attribute that a tensor type has after its element type.
+    pub fn encoding(self) -> Option<Attribute<'c>> {
         // SAFETY: the type is a ranked tensor type.
-        let encoding = || unsafe { mlirRankedTensorTypeGetEncoding(self.0.to_raw()) };
-        self.0.is_ranked_tensor() && !encoding().ptr.is_null()
+        let encoding = || unsafe {
+            Attribute::from_option_raw(mlirRankedTensorTypeGetEncoding(self.0.to_raw()))
+        };
+        self.0.is_ranked_tensor().then(encoding)?
+    }
+
+    /// The tensor type with the same sizes and elements, and an encoding.
+    pub fn with_encoding(self, encoding: Attribute<'c>) -> Self {
+        let sizes: Vec<_> = self.sizes().iter().map(|size| size.to_raw() as u64).collect();
+        Self(
+            melior::ir::r#type::RankedTensorType::new(&sizes, self.element(), Some(encoding))
+                .into(),
+        )
     }
 
     /// The contiguous memref type with the same sizes and elements.

@@ -5,15 +5,17 @@ use std::iter::zip;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Builder, Index, Shaped, Value};
 
-use super::{convert_type, extract, statics};
-use crate::{IfOp, ScanOp, sizes};
+use super::sizes::{indices, reshape, size};
+use super::{convert_type, extract};
+use crate::{Dim, IfOp, ScanOp, dims};
 
 /// The loop carries the states, and then their histories.
 pub fn scan<'c>(b: &Builder<'c>, op: ScanOp<'c>, inputs: &[Shaped<'c>]) -> Vec<Value<'c>> {
     let (sequence, initial) = (inputs[0], &inputs[1..]);
-    let length = sizes(sequence)[0];
+    let whole = dims(op.sequence());
+    let length = whole[0];
     let blank = |(history, state): (_, &Shaped<'c>)| {
-        *b.empty(&statics(&sizes(history)), state.shape().element())
+        *b.empty(&indices(b, &dims(history)), state.shape().element())
     };
     let histories: Vec<_> = zip(op.results(), initial).map(blank).collect();
     if length == 0 {
@@ -21,13 +23,18 @@ pub fn scan<'c>(b: &Builder<'c>, op: ScanOp<'c>, inputs: &[Shaped<'c>]) -> Vec<V
     }
 
     let carried: Vec<_> = initial.iter().map(|&state| *state).chain(histories).collect();
-    let mut last = b.for_loop(b.index(length), &carried, |b, round, carried| {
+    let mut last = b.for_loop(size(b, length), &carried, |b, round, carried| {
         let (states, histories) = carried.split_at(initial.len());
         let at =
-            if op.backwards() { b.binary("arith.subi", b.index(length - 1), round) } else { round };
-        let next = b.inline_block(op.body().entry(), &[&[*read(b, sequence, at)], states].concat());
-        let record = |(&state, &history)| *write(b, Shaped::new(state), Shaped::new(history), at);
-        let histories: Vec<_> = zip(&next, histories).map(record).collect();
+            if op.backwards() { b.binary("arith.subi", size(b, length - 1), round) } else { round };
+        let next = b.inline_block(
+            op.body().entry(),
+            &[&[*read(b, sequence, &whole[1..], at)], states].concat(),
+        );
+        let record = |((&state, &history), initial)| {
+            *write(b, Shaped::new(state), &dims(initial), Shaped::new(history), at)
+        };
+        let histories: Vec<_> = zip(&next, histories).zip(op.initial()).map(record).collect();
         [next, histories].concat()
     });
     last.split_off(initial.len())
@@ -45,29 +52,36 @@ pub fn branch<'c>(b: &Builder<'c>, op: IfOp<'c>, condition: Shaped<'c>) -> Vec<V
     new.results().collect()
 }
 
-/// `sequence[at]`
-fn read<'c>(b: &Builder<'c>, sequence: Shaped<'c>, at: Value<'c>) -> Shaped<'c> {
-    let slice = &sizes(sequence)[1..];
-    if slice.contains(&0) {
-        return b.empty(&statics(slice), sequence.shape().element());
+/// `sequence[at]`, which has some sizes.
+fn read<'c>(b: &Builder<'c>, sequence: Shaped<'c>, sizes: &[Dim], at: Value<'c>) -> Shaped<'c> {
+    if sizes.contains(&0.into()) {
+        return b.empty(&indices(b, sizes), sequence.shape().element());
     }
-    let (offsets, strides) = window(sequence, at);
-    b.reshape(b.extract_slice(sequence, &offsets, &[&[1], slice].concat(), &strides), slice)
+    let slice = b.part(sequence, window(b, sizes, at).each_ref().map(Vec::as_slice));
+    reshape(b, slice, &[&[1.into()], sizes].concat(), sizes)
 }
 
 /// `history[at] = state`
-fn write<'c>(b: &Builder<'c>, state: Shaped<'c>, history: Shaped<'c>, at: Value<'c>) -> Shaped<'c> {
-    if sizes(state).contains(&0) {
+fn write<'c>(
+    b: &Builder<'c>,
+    state: Shaped<'c>,
+    sizes: &[Dim],
+    history: Shaped<'c>,
+    at: Value<'c>,
+) -> Shaped<'c> {
+    if sizes.contains(&0.into()) {
         return history;
     }
-    let (offsets, strides) = window(history, at);
-    b.insert_slice(b.reshape(state, &[vec![1], sizes(state)].concat()), history, &offsets, &strides)
+    let slice = reshape(b, state, sizes, &[&[1.into()], sizes].concat());
+    b.insert_part(slice, history, window(b, sizes, at).each_ref().map(Vec::as_slice))
 }
 
-/// The offsets and the strides of one slice along the first axis.
-fn window<'c>(tensor: Shaped<'c>, at: Value<'c>) -> (Vec<Index<'c>>, Vec<usize>) {
-    let rank = tensor.shape().rank();
-    let mut offsets = statics(&vec![0; rank]);
-    offsets[0] = at.into();
-    (offsets, vec![1; rank])
+/// The offsets, the sizes and the strides of one slice along the first axis.
+fn window<'c>(b: &Builder<'c>, sizes: &[Dim], at: Value<'c>) -> [Vec<Index<'c>>; 3] {
+    let (zero, one) = (Index::Static(0), Index::Static(1));
+    [
+        [vec![at.into()], vec![zero; sizes.len()]].concat(),
+        [vec![one], indices(b, sizes)].concat(),
+        vec![one; sizes.len() + 1],
+    ]
 }

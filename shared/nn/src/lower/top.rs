@@ -6,20 +6,21 @@
 use mountain_goat_bridge::{Builder, Result, Shaped, Value};
 use mountain_goat_tensor::DType::{self, Bool};
 
-use super::{extract, index_cast, insert, repeat, statics};
+use super::sizes::{indices, integer, size};
+use super::{extract, index_cast, insert, repeat};
 use crate::functions::Function;
-use crate::{TopOp, element, sizes};
+use crate::{Dim, TopOp, dims, element};
 
 pub fn lower<'c>(b: &Builder<'c>, op: TopOp<'c>, input: Shaped<'c>) -> Result<Shaped<'c>> {
-    let (shape, columns) = (sizes(op.result()), sizes(input)[1]);
+    let (shape, length) = (dims(op.result()), dims(op.input())[1]);
     let (less, wants_largest) = (Function::named("less")?, op.function() == "max");
-    let indices = b.empty(&statics(&shape), b.integer_type(64));
-    Ok(repeat(b, shape[0], indices, |b, number, indices| {
-        let row = Row { input, number, holds: element(op.input()), less, wants_largest };
-        let last = b.for_loop(b.index(shape[1]), &[*row.heap(b), *indices], |b, taken, carried| {
+    let blank = b.empty(&indices(b, &shape), b.integer_type(64));
+    Ok(repeat(b, shape[0], blank, |b, number, indices| {
+        let row = Row { input, number, length, holds: element(op.input()), less, wants_largest };
+        let last = b.for_loop(size(b, shape[1]), &[*row.heap(b), *indices], |b, taken, carried| {
             let (heap, indices) = (Shaped::new(carried[0]), Shaped::new(carried[1]));
             let first = index_cast(b, extract(b, heap, &[b.index(0)]), b.integer_type(64));
-            let end = b.binary("arith.subi", b.index(columns - 1), taken);
+            let end = b.binary("arith.subi", size(b, length - 1), taken);
             let heap = row.sift(b, heap, extract(b, heap, &[end]), b.index(0), end);
             vec![*heap, *insert(b, first, indices, &[number, taken])]
         });
@@ -30,6 +31,7 @@ pub fn lower<'c>(b: &Builder<'c>, op: TopOp<'c>, input: Shaped<'c>) -> Result<Sh
 struct Row<'c> {
     input: Shaped<'c>,
     number: Value<'c>,
+    length: Dim,
     holds: DType,
     less: Function,
     wants_largest: bool,
@@ -38,12 +40,12 @@ struct Row<'c> {
 impl<'c> Row<'c> {
     /// Sifts each column in from the place of its own number, the last one first.
     fn heap(&self, b: &Builder<'c>) -> Shaped<'c> {
-        let length = self.length();
-        let blank = b.empty(&statics(&[length]), b.index_type());
+        let length = self.length;
+        let blank = b.empty(&indices(b, &[length]), b.index_type());
         let heap = repeat(b, length, blank, |b, column, heap| insert(b, column, heap, &[column]));
         repeat(b, length / 2, heap, |b, round, heap| {
-            let parent = b.binary("arith.subi", b.index((length / 2).saturating_sub(1)), round);
-            self.sift(b, heap, parent, parent, b.index(length))
+            let parent = b.binary("arith.subi", size(b, (length / 2 - 1).max(0)), round);
+            self.sift(b, heap, parent, parent, size(b, length))
         })
     }
 
@@ -57,8 +59,7 @@ impl<'c> Row<'c> {
         hole: Value<'c>,
         end: Value<'c>,
     ) -> Shaped<'c> {
-        let levels = b.index(self.length().ilog2() as usize + 1);
-        let last = b.for_loop(levels, &[*heap, hole], |b, _, carried| {
+        let last = b.for_loop(self.levels(b), &[*heap, hole], |b, _, carried| {
             let (heap, hole) = (Shaped::new(carried[0]), carried[1]);
             let (mut best, mut next) = (column, hole);
             for side in [1, 2] {
@@ -89,7 +90,12 @@ impl<'c> Row<'c> {
         }
     }
 
-    fn length(&self) -> usize {
-        sizes(self.input)[1]
+    /// The number of binary digits in its length.
+    fn levels(&self, b: &Builder<'c>) -> Value<'c> {
+        if let Some(length) = self.length.known() {
+            return b.index(length.ilog2() as usize + 1);
+        }
+        let zeros = b.unary("math.ctlz", integer(b, self.length));
+        b.binary("arith.subi", b.index(64), index_cast(b, zeros, b.index_type()))
     }
 }

@@ -101,7 +101,11 @@ impl<'c> Blocks<'_, 'c> {
                 let depth = [&[outer.cut(down.count.min(outer.size))], inner].concat();
                 let block = Block { at: at.moved(outer, down.first), depth, columns, progress };
                 let panels = self.panels(&block, panel);
-                code.repeat(self.tiles.count, |tile| self.row_of_tiles(&block, &panels, tile));
+                let heights = self.task.op.short_tiles().unwrap_or_default();
+                code.repeat(self.tiles.count, |tile| {
+                    let write = |height| self.row_of_tiles(&block, &panels, tile, height);
+                    self.tiler.with_height(self.tiles.first + tile, &heights, &write);
+                });
             });
         });
     }
@@ -145,10 +149,12 @@ impl<'c> Blocks<'_, 'c> {
 
     /// The tiles of some rows, across all the panels of a block. Only the last panel of the whole
     /// product can be narrow.
-    fn row_of_tiles(&self, block: &Block<'c>, panels: &Panels<'c>, tile: Int<'c>) {
+    fn row_of_tiles(&self, block: &Block<'c>, panels: &Panels<'c>, tile: Int<'c>, height: usize) {
         let (code, &Product { lanes, vectors, .. }) = (self.frame.code, self.product);
-        let (width, rows) =
-            (self.product.panel_width(), self.tiler.rows(&block.at, self.tiles.first + tile));
+        let (width, rows) = (
+            self.product.panel_width(),
+            self.tiler.rows(&block.at, self.tiles.first + tile, height),
+        );
         // Each of the first tiles fetches one vector of each row of the next block's panels.
         let ahead = panels.ahead.map(|ahead| ahead + tile.min(vectors - 1) * lanes);
         let panels = &Panels { ahead, ..panels.clone() };

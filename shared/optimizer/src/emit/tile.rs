@@ -53,19 +53,31 @@ impl<'a, 'c> Tiler<'a, 'c> {
         }
     }
 
+    /// Calls `write` with the first of some heights that is enough for a tile, or else the full one.
+    pub fn with_height(&self, tile: Int<'c>, heights: &[i64], write: &dyn Fn(usize)) {
+        let Some((&height, taller)) = heights.split_first() else {
+            return write(self.product.rows);
+        };
+        let left = self.frame.rounds(&self.rows) - tile * self.product.rows;
+        self.frame.code.if_equal(left.min(height as usize), left, |is_enough| match is_enough {
+            true => write(height as usize),
+            false => self.with_height(tile, taller, write),
+        });
+    }
+
     /// Where each row of a tile begins, and after each the rest of its pooling window. The last tile
     /// repeats the last row as often as it must, and so needs no code of its own.
-    pub fn rows(&self, at: &Cursor<'c>, tile: Int<'c>) -> Vec<Cursor<'c>> {
-        let (code, height) = (self.frame.code, self.product.rows);
-        let rows: Vec<_> = match self.rows.last().filter(|inner| (inner.size % height).is(0)) {
+    pub fn rows(&self, at: &Cursor<'c>, tile: Int<'c>, height: usize) -> Vec<Cursor<'c>> {
+        let (code, full) = (self.frame.code, self.product.rows);
+        let rows: Vec<_> = match self.rows.last().filter(|inner| (inner.size % full).is(0)) {
             Some(inner) => {
-                let first = at.at_point(&self.rows, tile * height);
+                let first = at.at_point(&self.rows, tile * full);
                 (0..height).map(|row| first.moved(inner, row)).collect()
             }
             None => {
                 let last = self.frame.rounds(&self.rows) - 1;
                 (0..height)
-                    .map(|row| at.at_point(&self.rows, (tile * height + row).min(last)))
+                    .map(|row| at.at_point(&self.rows, (tile * full + row).min(last)))
                     .collect()
             }
         };
@@ -108,7 +120,9 @@ impl<'a, 'c> Tiler<'a, 'c> {
         let mut cells: Vec<_> =
             places().zip(sums).map(|((at, lanes), sum)| Cell { at, lanes, sum }).collect();
 
-        let Some(Progress { piece, count }) = block.progress else { return self.finish(cells) };
+        let Some(Progress { piece, count }) = block.progress else {
+            return self.finish(cells, vectors.len());
+        };
         // The sums so far wait in the output. A repeated row is read twice before it is written.
         let sums =
             code.fold(piece.min(1), cells.iter().map(|cell| cell.sum).collect(), |_, sums| {
@@ -121,10 +135,10 @@ impl<'a, 'c> Tiler<'a, 'c> {
             });
         cells.iter_mut().zip(sums).for_each(|(cell, sum)| cell.sum = sum);
         if body.starts_at_zero() && body.result == self.sum.total {
-            return self.finish(cells);
+            return self.finish(cells, vectors.len());
         }
         code.if_equal(piece + 1, count, |is_last| match is_last {
-            true => self.finish(cells.clone()),
+            true => self.finish(cells.clone(), vectors.len()),
             false => cells.iter().for_each(|cell| cell.lanes.store(cell.sum, cell.at.output)),
         });
     }
@@ -193,7 +207,7 @@ impl<'a, 'c> Tiler<'a, 'c> {
 
     /// Adds what the sums start from, such as a bias, and does the work of the ops that have joined
     /// the product. The sums are still in registers.
-    fn finish(&self, mut cells: Vec<Cell<'c>>) {
+    fn finish(&self, mut cells: Vec<Cell<'c>>, width: usize) {
         let (b, body) = (self.frame.code.b(), &self.task.body);
         let compute = |value, cell: &Cell<'c>| {
             cell.lanes.compute((body, value), (&cell.at, &self.columns), Some(cell.sum))
@@ -201,7 +215,6 @@ impl<'a, 'c> Tiler<'a, 'c> {
         for cell in cells.iter_mut().filter(|_| !body.starts_at_zero()) {
             cell.sum = b.addf(compute(self.sum.start, cell), cell.sum);
         }
-        let width = cells.len() / (self.product.rows * self.window_size());
         for row in cells.chunks(self.window_size() * width) {
             for (column, first) in row[..width].iter().enumerate() {
                 let result = match body.pooling {

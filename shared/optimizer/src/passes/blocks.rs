@@ -5,10 +5,10 @@ use mountain_goat_bridge::{Dialect, Editor, Pass, Result};
 
 use super::CREATES;
 use crate::cost::{
-    BLOCK_SHARE_OF_CACHE, DEPTH_BYTES, LONG_ROW_BYTES, SMALL_FACTOR_BYTES, STREAMED_ROWS,
-    max_unrolled_sums,
+    BLOCK_SHARE_OF_CACHE, DEPTH_BYTES, LONG_ROW_BYTES, MANY_TILES, SHORT_TILES, SMALL_FACTOR_BYTES,
+    STREAMED_ROWS, max_unrolled_sums,
 };
-use crate::plan::{BlocksAttr, Body, NestOp, Packing, Product, Role};
+use crate::plan::{BlocksAttr, Body, LoopId, NestOp, Packing, Product, Role};
 use crate::program::Program;
 
 /// `--choose-blocks`
@@ -26,6 +26,7 @@ impl Pass for ChooseBlocks {
                 if let Some(product) = Product::of(op, &nest, &body) {
                     choose_blocks(program, op, &product, body.can_pause())?;
                     choose_hints(program, op, &product);
+                    choose_short_tiles(program, op, &product);
                 }
             }
             Ok(())
@@ -91,5 +92,22 @@ fn choose_hints<'c>(program: &'c Program<'c>, op: NestOp<'c>, product: &Product)
     }
     if let Some(sums) = max_unrolled_sums(machine.vector_bytes, machine.registers) {
         program.set_attribute(*op, "max_unrolled_sums", sums as i64);
+    }
+}
+
+/// A language model that writes has one row. With dynamic columns there are too many kinds of tile already.
+fn choose_short_tiles<'c>(program: &'c Program<'c>, op: NestOp<'c>, product: &Product) {
+    let loops = &product.nest.loops;
+    let fewest = |id: LoopId| loops[id].size.evaluate(|number| number as f64, |_| 1.0);
+    let fewest_rows: f64 = loops.with(Role::Row).map(fewest).product();
+    let heights = SHORT_TILES.into_iter().filter(|&height| height < product.rows);
+    let heights = Vec::from_iter(heights.map(|height| height as i64));
+    if loops.rounds(Role::Row).is_none()
+        && loops.rounds(Role::Column).is_some()
+        && fewest_rows < (MANY_TILES * product.rows) as f64
+        && !heights.is_empty()
+    {
+        op.remark(format!("may have few rows, so it also has tiles of the heights {heights:?}"));
+        program.set_attribute(*op, "short_tiles", heights);
     }
 }

@@ -3,10 +3,12 @@
 mod command_line;
 mod conformance;
 mod dialect;
+mod dynamic;
 mod edges;
 mod errors;
 mod exporters;
 mod files;
+mod formulas;
 mod fusion;
 mod growth;
 mod libraries;

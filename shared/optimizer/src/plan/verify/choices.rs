@@ -84,6 +84,9 @@ fn verify_product(op: NestOp, nest: &Nest, body: &Body) -> Result {
         return Ok(());
     };
 
+    for height in op.short_tiles().unwrap_or_default() {
+        within("a short tile has", 1..=product.rows, "rows", height as usize)?;
+    }
     let factor = product.factor();
     match op.packing() {
         Some(Packing::CompileTime) => {

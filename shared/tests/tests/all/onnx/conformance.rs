@@ -4,26 +4,23 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ch09::onnx::read_tensor;
+use ch09::onnx::{Dimension, Model, read_tensor};
+use ch09::{Dimensions, Import};
 use mountain_goat_driver::tensors::npy;
-use mountain_goat_runtime::{Target, Tensor};
+use mountain_goat_runtime::{Function, Target, Tensor};
 
 use crate::support::{Shell, corpus};
 
 /// A folder with a model and its data, and the relative and the absolute tolerance.
 type Case = (PathBuf, [f64; 2]);
 
-/// Those of the installed `onnx` package, but for any that use what the appendix does not list, and
-/// all of the corpus.
+/// Makes a function of a model's file, for some inputs.
+type Compile<'a> = &'a dyn Fn(PathBuf, &[Tensor]) -> mountain_goat_bridge::Result<Function>;
+
 #[test]
 fn every_operator_case_passes() {
-    let (shell, Some(script)) = (Shell::new(), super::script("official.py")) else { return };
-    let index = shell.write("operators.md", ch09::operator_reference());
-    let index = index.stdout(&format!("{script} operators.md cases"));
-    let mut cases = BTreeMap::from_iter(cases_in(&shell.path("cases"), &index));
-    for folder in ["onnx-node", "onnx-node-more"].into_iter().filter_map(corpus) {
-        cases.extend(cases_in(&folder, &fs::read_to_string(folder.join("index.tsv")).unwrap()));
-    }
+    let shell = Shell::new();
+    let Some(cases) = operator_cases(&shell) else { return };
     let failure = |(name, (folder, tolerance)): (_, &Case)| {
         run_case(folder, *tolerance, &Target::default()).err().map(|why| format!("{name}: {why}"))
     };
@@ -35,6 +32,88 @@ fn every_operator_case_passes() {
         cases.len(),
         failures.join("\n")
     );
+}
+
+/// Each size of each input gets a name: in some cases one for each axis, and in others
+/// one for each number. `MG_DYNAMIC_STEP=1` tries every case.
+#[test]
+fn operator_cases_pass_with_dynamic_sizes_or_say_why_not() {
+    let shell = Shell::new();
+    let Some(cases) = operator_cases(&shell) else { return };
+    let step = std::env::var("MG_DYNAMIC_STEP").map_or(9, |it| it.parse().unwrap());
+    let (mut passed, mut refused, mut failures) = (0, 0, Vec::new());
+    for (number, (name, (folder, tolerance))) in cases.iter().step_by(step).enumerate() {
+        let compile = |path, inputs: &[Tensor]| with_symbolic_sizes(path, inputs, number % 2 == 0);
+        match run(folder, data_set(folder), *tolerance, &compile) {
+            Ok(()) => passed += 1,
+            Err(why) if why.contains("cannot stay dynamic; give --dim") => refused += 1,
+            Err(why) => failures.push(format!("{name}: {why}")),
+        }
+    }
+    println!("{passed} pass, and {refused} are refused");
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    assert!(passed > 10 * refused, "{passed} pass, and {refused} are refused");
+}
+
+/// An operator may need its other inputs' shapes, if they are weights or decide a shape. So a size
+/// that it asks for is given, unless it is a batch.
+fn with_symbolic_sizes(
+    path: PathBuf,
+    inputs: &[Tensor],
+    shares_names: bool,
+) -> mountain_goat_bridge::Result<Function> {
+    let mut model = Model::decode(fs::read(&path).unwrap(), None)?;
+    let mut given = Dimensions::new();
+    for (input, port) in model.inputs.iter_mut().enumerate() {
+        for (axis, dimension) in port.dimensions.iter_mut().flatten().enumerate() {
+            if let Dimension::Fixed(size) = *dimension {
+                let name =
+                    if shares_names { format!("n{size}") } else { format!("x{input}_{axis}") };
+                given.extend(
+                    (shares_names || (input, axis) != (0, 0)).then(|| (name.clone(), size)),
+                );
+                *dimension = Dimension::Symbolic(name);
+            }
+        }
+    }
+    let (chapter, mut dimensions) = (ch09::chapter(), Dimensions::new());
+    let context = chapter.context();
+    loop {
+        let import = Import {
+            file: "model.onnx",
+            model: &model,
+            dimensions: &dimensions,
+            inputs: Some(inputs),
+        };
+        let error = match import.dynamic_module(&context) {
+            Ok(module) => {
+                return chapter
+                    .compile_module(module, "main", &Target::default())
+                    .map(Function::with_exact_types);
+            }
+            Err(error) => error,
+        };
+        let before = dimensions.len();
+        dimensions.extend(
+            given.extract_if(.., |name, _| error.message.contains(&format!("--dim {name}="))),
+        );
+        if dimensions.len() == before {
+            return Err(error);
+        }
+    }
+}
+
+/// Those of the installed `onnx` package, but for any that use what the appendix does not list, and
+/// all of the corpus.
+fn operator_cases(shell: &Shell) -> Option<BTreeMap<String, Case>> {
+    let script = super::script("official.py")?;
+    let index = shell.write("operators.md", ch09::operator_reference());
+    let index = index.stdout(&format!("{script} operators.md cases"));
+    let mut cases = BTreeMap::from_iter(cases_in(&shell.path("cases"), &index));
+    for folder in ["onnx-node", "onnx-node-more"].into_iter().filter_map(corpus) {
+        cases.extend(cases_in(&folder, &fs::read_to_string(folder.join("index.tsv")).unwrap()));
+    }
+    Some(cases)
 }
 
 /// The cases that a table names, whose first row has the names of its columns.
@@ -61,9 +140,13 @@ fn exported_networks_give_their_outputs() {
             let files = (0..).map_while(|i| fs::read(folder.join(format!("{kind}_{i}.npy"))).ok());
             Vec::from_iter(files.map(|it| npy::read(&it).unwrap()))
         };
-        let outcome =
-            run(folder, [read("input"), read("output")], [1e-3, 1e-4], &Target::default());
-        failures.extend(outcome.err().map(|why| format!("{}: {why}", folder.display())));
+        let target = &Target::default();
+        let fixed: Compile = &|path, inputs| ch09::compile(path, inputs, target);
+        let dynamic: Compile = &|path, _| ch09::compile_dynamic(path, None, target);
+        for (flag, compile) in [("", fixed), ("--dynamic", dynamic)] {
+            let outcome = run(folder, [read("input"), read("output")], [1e-3, 1e-4], compile);
+            failures.extend(outcome.err().map(|why| format!("{} {flag}: {why}", folder.display())));
+        }
     }
     assert!(!folders.is_empty() && failures.is_empty(), "{}", failures.join("\n"));
 }
@@ -101,23 +184,23 @@ fn digit_models_are_as_accurate_as_under_onnx_runtime() {
 
 /// Runs a folder with a `model.onnx` and a `test_data_set_0`. The tolerance is relative and absolute.
 pub fn run_case(folder: &Path, tolerance: [f64; 2], target: &Target) -> Result<(), String> {
-    let read = |kind| {
+    run(folder, data_set(folder), tolerance, &|path, inputs| ch09::compile(path, inputs, target))
+}
+
+fn data_set(folder: &Path) -> [Vec<Tensor>; 2] {
+    ["input", "output"].map(|kind| {
         let paths = (0..).map(|i| folder.join(format!("test_data_set_0/{kind}_{i}.pb")));
-        paths
-            .map_while(|path| fs::read(path).ok())
-            .map(|it| read_tensor(&it).unwrap())
-            .collect::<Vec<_>>()
-    };
-    run(folder, [read("input"), read("output")], tolerance, target)
+        paths.map_while(|path| fs::read(path).ok()).map(|it| read_tensor(&it).unwrap()).collect()
+    })
 }
 
 fn run(
     folder: &Path,
     [inputs, expected]: [Vec<Tensor>; 2],
     [relative, absolute]: [f64; 2],
-    target: &Target,
+    compile: Compile,
 ) -> Result<(), String> {
-    let results = ch09::compile(folder.join("model.onnx"), &inputs, target)
+    let results = compile(folder.join("model.onnx"), &inputs)
         .and_then(|function| function.call(&inputs.iter().map(Tensor::view).collect::<Vec<_>>()))
         .map_err(|error| error.message)?;
     if results.len() != expected.len() {
