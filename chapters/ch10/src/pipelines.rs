@@ -6,7 +6,7 @@ use mountain_goat_driver::{Chapter, Stage};
 use crate::entry::choose_entry;
 use crate::front::FRONT_END;
 use crate::tosa::{
-    AddTosaChecks, BlockFolds, CheckProgram, CopyViews, LowerExceptions, MendLowering,
+    AddTosaChecks, BlockFolds, CheckProgram, CopyViews, LowerExceptions, MendLowering, WidenHalves,
 };
 
 // ANCHOR: stages
@@ -23,7 +23,8 @@ pub const STAGES: &[Stage] = &[
     Stage::new(
         "linalg",
         "structured ops on tensors",
-        "lower-tosa-exceptions,
+        "widen-tosa-halves,
+         lower-tosa-exceptions,
          block-tosa-folds,
          func.func(
              tosa-to-scf,
@@ -65,6 +66,7 @@ pub fn registry() -> Registry {
     ch08::registry()
         .pass::<CheckProgram>()
         .pass::<AddTosaChecks>()
+        .pass::<WidenHalves>()
         .pass::<LowerExceptions>()
         .pass::<BlockFolds>()
         .pass::<MendLowering>()

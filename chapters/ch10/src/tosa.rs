@@ -3,6 +3,7 @@
 mod checks;
 mod emit;
 mod folds;
+mod halves;
 mod lower;
 mod mend;
 mod ops;
@@ -16,6 +17,7 @@ mod views;
 pub use checks::AddTosaChecks;
 pub use emit::emit;
 pub use folds::BlockFolds;
+pub use halves::WidenHalves;
 pub use lower::LowerExceptions;
 pub use mend::MendLowering;
 pub use program::CheckProgram;

@@ -2,6 +2,7 @@
 
 mod bril;
 mod calls;
+mod dynamic;
 mod growth;
 mod ladder;
 mod lenet;
@@ -26,6 +27,7 @@ pub const ALL: &[Benchmark] = &[
     width::BENCHMARK,
     // A child's peak memory starts from its parent's, so this comes before the large matrices.
     models::BENCHMARK,
+    dynamic::BENCHMARK,
     lenet::BENCHMARK,
     calls::BENCHMARK,
     ladder::BENCHMARK,

@@ -18,7 +18,6 @@ const MAX_STEPS: usize = 200;
 pub struct Formulas(HashSet<usize>);
 
 impl Formulas {
-    // ANCHOR: settle
     /// A node's output. If it is made from sizes alone, an `nn.sizes` or a constant takes its place.
     pub fn settle<'c>(
         &mut self,
@@ -41,7 +40,6 @@ impl Formulas {
         self.0.extend((!is_constant).then_some(settled.value.id()));
         Ok(settled)
     }
-    // ANCHOR_END: settle
 }
 
 /// A small tensor of whole numbers, as formulas. `constant` gives what does not come from a size.

@@ -18,7 +18,8 @@ use mountain_goat_bridge::{
 
 use super::ops::{self, element, has_mode};
 use super::sizes::{OpSizes, Sizes};
-use build::{cast, like};
+use build::cast;
+pub use build::like;
 use scalars::Scalars;
 
 /// `--lower-tosa-exceptions`

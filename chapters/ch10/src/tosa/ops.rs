@@ -5,7 +5,7 @@ use std::ops::Range;
 use mountain_goat_bridge::melior::ir::r#type::IntegerType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Attribute, AttributeValue, Dense, Op, Result, Shaped, Type, Value, bail,
+    Attribute, AttributeValue, DType, Dense, Op, Result, Shaped, Type, Value, bail,
 };
 
 /// Ops whose first so many operands broadcast to the result's shape.
@@ -83,7 +83,8 @@ pub fn element<'c>(tensor: impl Into<Value<'c>>) -> Type<'c> {
     Shaped::new(tensor.into()).shape().element()
 }
 
-/// The bits of an integer type, `f32` or `f64`.
+/// The bits of an integer or a float.
 pub fn width(number: Type) -> u32 {
-    IntegerType::try_from(number).map_or(if number.is_f32() { 32 } else { 64 }, |it| it.width())
+    let float = || DType::of(number).map_or(64, |dtype| 8 * dtype.size() as u32);
+    IntegerType::try_from(number).map_or_else(|_| float(), |it| it.width())
 }

@@ -60,8 +60,8 @@ fn check_type(r#type: Type) -> Result {
     };
     let element = tensor.element();
     ensure!(
-        element.is_f32() || element.is_f64() || element.is_integer(),
-        "uses {type}, but elements must be f32, f64 or integers"
+        element.is_f16() || element.is_f32() || element.is_f64() || element.is_integer(),
+        "uses {type}, but elements must be f16, f32, f64 or integers"
     );
     let sizes = tensor.sizes();
     ensure!(

@@ -1,6 +1,8 @@
 //! Sizes as text: `2*batch + div(length + 1, 2)`. A name that is no identifier is in single quotes,
 //! and each of its own is doubled.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt::{self, Debug, Display};
 use std::str::FromStr;
 
@@ -26,8 +28,13 @@ pub fn list(sizes: &[Dim]) -> String {
     Vec::from_iter(sizes.iter().map(Dim::to_string)).join(", ")
 }
 
-/// The opposite of [`list`].
+/// The opposite of [`list`]. A program has few types and asks for them often, so answers are kept.
 pub fn parse_list(text: &str) -> Option<Vec<Dim>> {
+    thread_local!(static PARSED: RefCell<HashMap<String, Option<Vec<Dim>>>> = RefCell::default());
+    PARSED.with_borrow_mut(|all| all.entry(text.into()).or_insert_with(|| parse(text)).clone())
+}
+
+fn parse(text: &str) -> Option<Vec<Dim>> {
     let (mut parser, mut sizes) = (Parser(text), Vec::new());
     while !parser.0.trim().is_empty() {
         (sizes.is_empty() || parser.eat(',')).then_some(())?;

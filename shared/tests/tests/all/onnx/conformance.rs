@@ -55,8 +55,8 @@ fn operator_cases_pass_with_dynamic_sizes_or_say_why_not() {
     assert!(passed > 10 * refused, "{passed} pass, and {refused} are refused");
 }
 
-/// An operator may need its other inputs' shapes, if they are weights or decide a shape. So a size
-/// that it asks for is given, unless it is a batch.
+/// An operator may need the shapes of inputs that are weights, or that decide a shape. So a size that it
+/// asks for is given, unless that is the first input's batch and has a name of its own.
 fn with_symbolic_sizes(
     path: PathBuf,
     inputs: &[Tensor],
@@ -94,9 +94,9 @@ fn with_symbolic_sizes(
             Err(error) => error,
         };
         let before = dimensions.len();
-        dimensions.extend(
-            given.extract_if(.., |name, _| error.message.contains(&format!("--dim {name}="))),
-        );
+        let asked =
+            given.iter().filter(|(name, _)| error.message.contains(&format!("--dim {name}=")));
+        dimensions.extend(asked.map(|(name, &size)| (name.clone(), size)));
         if dimensions.len() == before {
             return Err(error);
         }

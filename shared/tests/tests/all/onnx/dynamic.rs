@@ -128,3 +128,15 @@ fn a_written_program_cannot_leave_its_buffers() {
         check("nn.reshape %x", wrong, "with a formula for each `?`");
     }
 }
+
+#[test]
+fn the_books_model_from_pytorch_gives_what_pytorch_did() {
+    let (shell, Some(python)) = (Shell::new(), crate::support::python()) else { return };
+    shell.stdout("cp shared/examples/pytorch/encoder.* .");
+    shell.stdout("ch09 encoder.onnx --dynamic --emit python -o encoder.py");
+    let call = format!(
+        "OPENBLAS_NUM_THREADS=1 '{}' -B shared/examples/pytorch/encode.py",
+        python.display()
+    );
+    assert_eq!(shell.stdout(&call), "(1, 2, 16)\n(3, 11, 16) True\n");
+}

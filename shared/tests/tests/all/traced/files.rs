@@ -267,3 +267,41 @@ fn control_flow_is_refused_by_name() {
         }"#};
     check(program, &[(&["0"], Err("'tosa.while_loop' op is not supported"))]);
 }
+
+/// From 2,048 on, an `f16` holds only even numbers, and a tie goes to a multiple of 4.
+#[test]
+fn each_op_on_halves_rounds_its_result() {
+    let program = indoc! {"
+        func.func @main(%x: tensor<1x?x2xf16>) -> (tensor<1x?x2xf16>, tensor<1x?x1xf16>, tensor<1x?x2xi32>) {
+          %ones = \"tosa.const\"() {values = dense<1.0> : tensor<1x1x1xf16>} : () -> tensor<1x1x1xf16>
+          %w = \"tosa.const\"() {values = dense<[[[1.0], [0.5]]]> : tensor<1x2x1xf16>} : () -> tensor<1x2x1xf16>
+          %zero = \"tosa.const\"() {values = dense<0.0> : tensor<1xf16>} : () -> tensor<1xf16>
+          %a = tosa.add %x, %ones : (tensor<1x?x2xf16>, tensor<1x1x1xf16>) -> tensor<1x?x2xf16>
+          %b = tosa.add %a, %ones : (tensor<1x?x2xf16>, tensor<1x1x1xf16>) -> tensor<1x?x2xf16>
+          %c = tosa.clamp %b {min_val = 0.5 : f16, max_val = 4096.0 : f16} : (tensor<1x?x2xf16>) -> tensor<1x?x2xf16>
+          %p = tosa.matmul %c, %w, %zero, %zero
+            : (tensor<1x?x2xf16>, tensor<1x2x1xf16>, tensor<1xf16>, tensor<1xf16>) -> tensor<1x?x1xf16>
+          %i = tosa.cast %x : (tensor<1x?x2xf16>) -> tensor<1x?x2xi32>
+          return %c, %p, %i : tensor<1x?x2xf16>, tensor<1x?x1xf16>, tensor<1x?x2xi32>
+        }"};
+    let expected = "[[[2048,8],[0.5,3]]][[[2052],[2]]][[[2048,6],[-7,1]]]";
+    check(program, &[(&["[[[2048,6],[-7,1]]]"], Ok(expected))]);
+}
+
+#[test]
+fn every_integer_type_goes_in_and_out() {
+    for (r#type, numbers) in [
+        ("i16", ["-32768", "32767"]),
+        ("ui16", ["1", "65535"]),
+        ("ui32", ["1", "4294967295"]),
+        ("ui64", ["1", "18446744073709551615"]),
+    ] {
+        let program = indoc! {"
+            func.func @main(%x: tensor<2xT>) -> tensor<2xT> {
+              %r = tosa.reverse %x {axis = 0 : i32} : (tensor<2xT>) -> tensor<2xT>
+              return %r : tensor<2xT>
+            }"};
+        let reversed = format!("[{},{}]", numbers[1], numbers[0]);
+        check(&program.replace('T', r#type), &[(&[&numbers.join(",")], Ok(&reversed))]);
+    }
+}
