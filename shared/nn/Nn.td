@@ -15,8 +15,9 @@ def Nn_Dialect : Bridge_Dialect<"nn"> {
   }];
 }
 
-def Nn_Tensor : RankedTensorOf<[F16, BF16, F32, F64, I1, I8, SI8, I16, UI16, I32, UI32, I64, UI64],
-                               [], "tensor">;
+def Nn_Tensor : RankedTensorOf<[F16, BF16, F32, F64, I1, I8, SI8, I16, UI16, I32, UI32, I64, UI64]> {
+  let summary = "tensor";
+}
 
 class Nn_Op<string mnemonic, dag ins> : Op<Nn_Dialect, mnemonic, [Pure]> {
   let arguments = ins;

@@ -33,6 +33,7 @@ impl Formulas {
         };
         let is_constant = elements.iter().all(|it| it.number().is_some());
         let settled = match output.element() {
+            _ if is_sizes => output,
             // A float may be -0, which a formula is not.
             element if element.is_float() => output,
             element => output.net.sizes(&elements, &shape)?.cast(element)?,
