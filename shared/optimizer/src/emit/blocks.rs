@@ -157,6 +157,11 @@ impl<'c> Blocks<'_, 'c> {
         );
         // Each of the first tiles fetches one vector of each row of the next block's panels.
         let ahead = panels.ahead.map(|ahead| ahead + tile.min(vectors - 1) * lanes);
+        // If they turn out to be too few to fetch it all, they would only disturb the CPU's own fetching.
+        let ahead = match self.tiler.count.known() {
+            None => ahead.map(|ahead| ahead * (self.tiles.count / (vectors + 1)).min(1)),
+            Some(_) => ahead,
+        };
         let panels = &Panels { ahead, ..panels.clone() };
         let write =
             |panel, vectors: &[Lanes<'c>]| self.tiler.write(block, &rows, (panels, panel), vectors);
