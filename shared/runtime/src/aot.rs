@@ -75,7 +75,7 @@ pub fn executable(module: &Module, entry: &impl Callable, target: &Target) -> Re
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Binary {
-    /// An [`object`].
+    /// An [`object()`].
     Object,
     /// A [`shared_library`].
     SharedLibrary,
