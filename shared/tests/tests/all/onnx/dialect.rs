@@ -25,9 +25,9 @@ fn each_op_checks_its_types() {
         (r#"map "add" %x : (!x) -> !x"#, "cannot apply `add` to (f32)"),
         (r#"map "add" %x, %s : (!x, !s) -> !x"#, "makes [] of f32"),
         (r#"map "less" %x, %x : (!x, !x) -> !x"#, "makes [2, 3] of"),
-        (r#"map "exp" %x : (!x) -> tensor<?x3xf32>"#, "static shape"),
+        (r#"map "exp" %x : (!x) -> tensor<?x3xf32>"#, "a formula for each `?`"),
         ("iota : !x", "makes [2] of i64"),
-        ("broadcast %x : (!x) -> !s", "makes [2, 3] of f32"),
+        ("broadcast %x : (!x) -> !s", "cannot broadcast the shape [2, 3] to []"),
         ("reshape %x : (!x) -> !v", "cannot give the shape [1, 2, 4]"),
         ("transpose %x {permutation = array<i64: 1, 2>} : (!x) -> !x", "an order of the axes"),
         (
