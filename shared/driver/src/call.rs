@@ -9,7 +9,7 @@ use mountain_goat_runtime::{Prototype, Target, Tensor, aot, jit_function};
 
 use crate::flags::{Flags, Product};
 use crate::output::{self, File};
-use crate::{Compilation, Program, progress, tensors, timing};
+use crate::{Compilation, Program, profile, progress, tensors, timing};
 
 /// What a run needs beside the program.
 pub struct Run<'a> {
@@ -42,6 +42,9 @@ pub fn run(mut program: Compilation, entry: &Prototype, run: Run) -> Result {
     }
     if flags.bench {
         timing::report(compile_time, || function.call(&arguments))?;
+    }
+    if target.timers {
+        profile::report(|| function.call(&arguments))?;
     }
     Ok(())
 }

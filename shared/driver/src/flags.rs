@@ -111,6 +111,10 @@ struct TargetFlags {
     /// Apply a script of the transform dialect, in place of the optimizer
     #[arg(long, value_name = "FILE")]
     schedule: Option<PathBuf>,
+
+    /// Report each kernel's share of the run time, its rate, and its source ops
+    #[arg(long, conflicts_with_all = ["emit", "bench", "schedule"])]
+    profile: bool,
 }
 
 /// From chapter 8.
@@ -199,10 +203,11 @@ impl Flags {
             flags.arguments = arguments.into_iter().map(ProcessFlags::unshield).collect();
         }
         if chapter.optimizes() {
-            let TargetFlags { cpu, threads, schedule } = TargetFlags::from_arg_matches(&matches)?;
+            let TargetFlags { cpu, threads, schedule, profile } = TargetFlags::from_arg_matches(&matches)?;
             let cores = available_parallelism().ok().filter(|_| flags.emit.is_none());
             flags.target = flags
                 .target
+                .with_timers(profile)
                 .with_threads(threads.map_or(cores.map_or(1, usize::from), usize::from));
             (flags.target.cpu, flags.schedule) = (cpu, schedule);
         }
@@ -214,6 +219,9 @@ impl Flags {
                 && chapter.pipeline_at(flags.target.level) != chapter.pipeline() =>
             {
                 "--schedule needs -O3"
+            }
+            _ if flags.target.timers && chapter.pipeline_at(flags.target.level) != chapter.pipeline() => {
+                "--profile needs -O3"
             }
             (None, _, Some(_)) => "-o needs --emit; a run prints to standard output",
             (_, Some(Product::Object | Product::Shared | Product::Exe), None) => {

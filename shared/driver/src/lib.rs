@@ -35,6 +35,7 @@ mod main_function;
 mod opt;
 pub mod output;
 mod pipeline;
+mod profile;
 mod progress;
 mod signpost;
 mod source;

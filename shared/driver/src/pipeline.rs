@@ -181,6 +181,9 @@ impl<'c> Compilation<'c> {
         if self.target.debug_info {
             editor.set_attribute(editor.root(), "target.debug", ());
         }
+        if self.target.timers {
+            editor.set_attribute(editor.root(), "target.profile", ());
+        }
         let Some(schedule) = &self.schedule else { return Ok(()) };
         editor.set_attribute(editor.root(), "target.scheduled", ());
         drop(editor);

@@ -61,10 +61,7 @@ pub use stages::*;
 
 /// Adds the `plan` dialect, and every pass of [`STAGES`] and [`CHECKED`].
 pub fn register(registry: Registry) -> Registry {
-    use passes::{
-        blocks, borrow, bounds, chains, dims, emit, form, hoist, in_place, inline, join, layouts,
-        merge, pack, paths, reshapes, rows, scale, strides, symbols, threads, tiles, views,
-    };
+    use passes::*;
 
     registry
         .dialect(DIALECT)
@@ -88,6 +85,7 @@ pub fn register(registry: Registry) -> Registry {
         .pass::<pack::PackConstants>()
         .pass::<blocks::ChooseBlocks>()
         .pass::<threads::ChooseThreads>()
+        .pass::<timers::AddTimers>()
         .pass::<emit::EmitKernels>()
         .pass::<GenerateKernels>()
         .pass::<LimitUses>()

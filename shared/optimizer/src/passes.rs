@@ -26,6 +26,7 @@ pub mod strides;
 pub mod symbols;
 pub mod threads;
 pub mod tiles;
+pub mod timers;
 pub mod views;
 
 use mountain_goat_bridge::Dialect;

@@ -27,7 +27,7 @@ pub const STAGES: &[Stage] = &[
     step(
         "kernels",
         "calls to tiled and vectorized functions",
-        "emit-kernels, borrow-arguments, cse",
+        "add-timers, emit-kernels, borrow-arguments, cse",
     ),
     BUFFERIZED,
     EXPORTED,

@@ -52,6 +52,12 @@ pub fn list_printer(element: DType) -> String {
     format!("mg.list_{element}")
 }
 
+/// The runtime's function that a profiled program calls before each kernel.
+pub const KERNEL_STARTS: &str = "mg_kernel_starts";
+/// The one that it calls afterwards, with two C strings and two `i64`: the kernel, its source ops, its
+/// operations and its bytes.
+pub const KERNEL_ENDS: &str = "mg_kernel_ends";
+
 // For the optimizer, the runtime and the tests.
 #[doc(hidden)]
 pub use {

@@ -134,6 +134,7 @@ fn exported<'c>(module: &Module<'c>, entry: &impl Callable) -> Result<Module<'c>
 fn linked(mut module: Module, name: &str, target: &Target, product: Product) -> Result<Linked> {
     let architecture = target.cpu.architecture();
     ensure!(architecture == ARCH, "code for {architecture} cannot be linked here; use --emit asm");
+    ensure!(!target.timers, "only the JIT runs code that has timers");
     let openmp = uses_threads(&module).then(openmp_library).transpose()?;
     // Their object file is ELF. Elsewhere they go through LLVM.
     let weights =

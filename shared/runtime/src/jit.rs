@@ -13,12 +13,13 @@ use mountain_goat_bridge::melior::StringRef;
 use mountain_goat_bridge::{
     Attribute, Blob, Editor, Module, Op, Result, Type, bail, capture, ensure,
 };
+use mountain_goat_passes::{KERNEL_ENDS, KERNEL_STARTS};
 
 use crate::harness::{self, LlvmFunction};
 use crate::openmp::uses_threads;
 use crate::support::{self, Packed};
 use crate::weights::Weights;
-use crate::{Cpu, Target, debug, llvm, print};
+use crate::{Cpu, Target, debug, llvm, print, profile};
 
 /// A program compiled to memory, ready to run its `@main`.
 ///
@@ -166,6 +167,8 @@ impl Engine {
         engine.define("mg_report", support::mg_report as _);
         engine.define("mg_abandon", support::mg_abandon as _);
         engine.define("mg_team_size", support::mg_team_size as _);
+        engine.define(KERNEL_STARTS, profile::kernel_starts as _);
+        engine.define(KERNEL_ENDS, profile::kernel_ends as _);
         support::LIST_PRINTERS
             .iter()
             .for_each(|&(name, printer)| engine.define(name, printer as _));

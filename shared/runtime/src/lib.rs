@@ -35,6 +35,7 @@ mod llvm;
 mod openmp;
 mod print;
 pub mod process;
+mod profile;
 mod scratch;
 pub mod signals;
 mod support;
@@ -52,6 +53,7 @@ pub use function::{Function, jit_function};
 pub use jit::{Jit, Run};
 pub use llvm::to_llvm_ir;
 pub use print::{Printed, capture_prints};
+pub use profile::{KernelProfile, profile};
 pub use target::{OptLevel, Target};
 
 // For the driver, and for programs of version 0.1.

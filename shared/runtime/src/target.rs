@@ -19,6 +19,8 @@ pub struct Target {
     pub threads: NonZeroUsize,
     /// Whether the code tells a debugger its functions and lines, as with `-g`.
     pub debug_info: bool,
+    /// Whether kernels have timers, for [`profile`](crate::profile()). Only the JIT runs such code.
+    pub timers: bool,
 }
 
 impl Default for Target {
@@ -28,6 +30,7 @@ impl Default for Target {
             cpu: Cpu::default(),
             threads: NonZeroUsize::MIN,
             debug_info: false,
+ timers: false,
         }
     }
 }
@@ -46,6 +49,11 @@ impl Target {
     /// The same, with or without debug information. Stepping works best at [`OptLevel::O0`].
     pub fn with_debug_info(self, debug_info: bool) -> Self {
         Self { debug_info, ..self }
+    }
+
+    /// The same, with or without a timer around each of the optimizer's kernels.
+    pub fn with_timers(self, timers: bool) -> Self {
+        Self { timers, ..self }
     }
 }
 

@@ -107,7 +107,7 @@ impl<'c> Launch<'c> {
         );
         let passed = self.inputs.iter().chain(&self.symbols).map(|value| flat_type(value.r#type()));
         let types: Vec<_> = passed.chain(self.outputs.iter().map(Output::flat_type)).collect();
-        let define = |name, types: &[Type<'c>], write: &dyn Fn(&Builder<'c>, &[Value<'c>])| {
+        let define = |name: &str, types: &[Type<'c>], write: &dyn Fn(&Builder<'c>, &[Value<'c>])| {
             let name = b.function(name, types, &[], |b, parameters| {
                 write(b, parameters);
                 Vec::new()
@@ -118,10 +118,10 @@ impl<'c> Launch<'c> {
         };
 
         let Some(threads) = self.threads else {
-            return define(self.name(), &types, &|b, parameters| self.write(b, parameters, None));
+            return define(&self.name(), &types, &|b, parameters| self.write(b, parameters, None));
         };
         let worker =
-            define(self.name(), &[&types[..], &[b.index_type(); 2]].concat(), &|b, parameters| {
+            define(&self.name(), &[&types[..], &[b.index_type(); 2]].concat(), &|b, parameters| {
                 let (parameters, team) =
                     parameters.split_last_chunk().expect("they were just added");
                 self.write(b, parameters, Some(*team));
@@ -139,12 +139,10 @@ impl<'c> Launch<'c> {
         })
     }
 
-    fn name(&self) -> &'static str {
+    fn name(&self) -> String {
         match &self.tasks[..] {
-            [task] if task.product().is_some() => "mg.product",
-            [task] if task.body.reduction.is_some() => "mg.reduction",
-            [_] => "mg.elementwise",
-            _ => "mg.rows",
+            [task] => format!("mg.{}", task.nest.kind(&task.body)),
+            _ => "mg.rows".into(),
         }
     }
 

@@ -3,7 +3,7 @@
 use mountain_goat_bridge::Shaped;
 
 use super::{
-    Access, InputId, Kernel, LoopId, Loops, NestOp, PerInput, PerLoop, Role, RowsOp, Source,
+    Access, Body, InputId, Kernel, LoopId, Loops, NestOp, PerInput, PerLoop, Role, RowsOp, Source,
     Subscript,
 };
 use crate::analysis::extent::Extent;
@@ -42,6 +42,23 @@ impl<'c> Nest<'c> {
     pub fn footprint(&self, view: &View) -> f64 {
         let moving = self.loops.indices().filter(|&id| self.moves(view, id));
         moving.map(|id| self.loops[id].size.estimate()).product()
+    }
+
+    /// What sort of work it is, in a word.
+    pub fn kind(&self, body: &Body) -> &'static str {
+        match body.reduction {
+            _ if self.loops.with(Role::Column).next().is_some() => "product",
+            Some(_) => "reduction",
+            None => "elementwise",
+        }
+    }
+
+    /// The number of products that it sums.
+    pub fn multiply_adds(&self, body: &Body) -> Extent {
+        match body.summed_product() {
+            Some(_) => Extent::product(self.loops.iter().map(|r#loop| &r#loop.size)),
+            None => Extent::ZERO,
+        }
     }
 
     /// The input that it reads the most memory of.
