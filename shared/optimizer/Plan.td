@@ -28,8 +28,12 @@ def Plan_Role : Plan_Enum<"Role", "what a loop is for, in the order in which loo
     I32EnumAttrCase<"Parallel", 0, "parallel">,
     I32EnumAttrCase<"Row", 1, "row">,
     I32EnumAttrCase<"Column", 2, "column">,
-    I32EnumAttrCase<"Window", 3, "window">,
-    I32EnumAttrCase<"Reduction", 4, "reduction">]>;
+    I32EnumAttrCase<"Patch", 3, "patch">,
+    I32EnumAttrCase<"Query", 4, "query">,
+    I32EnumAttrCase<"Feature", 5, "feature">,
+    I32EnumAttrCase<"Key", 6, "key">,
+    I32EnumAttrCase<"Window", 7, "window">,
+    I32EnumAttrCase<"Reduction", 8, "reduction">]>;
 
 def Plan_LoopsAttr : Plan_Attr<"Loops", "loops"> {
   let summary = "the role and the size of each loop";
@@ -37,6 +41,10 @@ def Plan_LoopsAttr : Plan_Attr<"Loops", "loops"> {
     A `parallel` loop moves the result. So do a product's `row` loops, which move the factor that is
     read a number at a time, and its `column` loop, along which the vectors run. `plan.reduce` runs
     over the `reduction` loops, and `plan.pool` over the `window` loops.
+
+    A `plan.transform` gives a total for each round of the `patch` loops. A `plan.attend` runs over
+    the `key` loop: the `query` loop moves its scores, and the `feature` loop its values. Patch, query
+    and feature loops move the result too.
   }];
   let parameters = (ins OptionalArrayRefParameter<"Role">:$roles, "::mlir::AffineMap":$sizes);
   let assemblyFormat = "`[` (`]`) : ($roles^ `]`)? $sizes";
@@ -67,6 +75,7 @@ def Plan_BlocksAttr : Plan_Attr<"Blocks", "blocks"> {
   let summary = "the part of a product's factor that stays in the cache while tiles pass over it";
   let description = [{
     A block is so many `panels` wide, and covers at most `depth` rounds of the first reduction loop.
+    In attention the panels are of queries, and the rounds are keys.
   }];
   let parameters = (ins "size_t":$panels, "size_t":$depth);
   let assemblyFormat = "`<` struct(params) `>`";
@@ -125,6 +134,7 @@ def Plan_NestOp : Plan_LoopNestOp<"nest",
     (ins OptionalAttr<I64Attr>:$lanes, OptionalAttr<Plan_Packing>:$packing,
          OptionalAttr<Plan_BlocksAttr>:$blocks, OptionalAttr<Plan_ThreadsAttr>:$threads,
          UnitAttr:$prefetch_panels, UnitAttr:$prefetch_result,
+         OptionalAttr<I64Attr>:$interleave,
          OptionalAttr<I64Attr>:$max_unrolled_sums, OptionalAttr<DenseI64ArrayAttr>:$short_tiles),
     [{(NEW_LINE `lanes` $lanes^)? (`tile` $tile^)? (`packing` $packing^)?
       (NEW_LINE `blocks` $blocks^)? (NEW_LINE `threads` $threads^)?}]> {
@@ -133,10 +143,12 @@ def Plan_NestOp : Plan_LoopNestOp<"nest",
     It is like a `plan.kernel`, but each map of a tensor has one subscript, which counts that
     tensor's elements in row-major order. So a map's coefficients are strides.
 
-    `lanes` is the most elements in a vector. `prefetch_panels` and `prefetch_result` ask for a
-    product's next block, and for the place of a tile, ahead of their use. LLVM may not unroll a
-    micro-kernel that has more than `max_unrolled_sums` vectors of sums. A last tile that is short
-    of rows takes the first height in `short_tiles` that is enough.
+    `lanes` is the most elements in a vector, and the body is computed for `interleave` vectors at
+    once. A nest that slides a window may have a `tile` too, of neighbouring places of that window.
+    `prefetch_panels` and `prefetch_result` ask for a product's next block, and for the place of a
+    tile, ahead of their use. LLVM may not unroll a micro-kernel that has more than
+    `max_unrolled_sums` vectors of sums. A last tile that is short of rows takes the first height in
+    `short_tiles` that is enough.
   }];
 }
 
@@ -154,6 +166,37 @@ def Plan_ReduceOp : Plan_FoldOp<"reduce"> {
 
 def Plan_PoolOp : Plan_FoldOp<"pool"> {
   let summary = "combines a term for each round of a product's window loops";
+}
+
+def Plan_TransformOp : Plan_Op<"transform", [
+    Pure, AllTypesMatch<["term", "start", "total"]>, ParentOneOf<["KernelOp", "NestOp"]>]> {
+  let summary = "applies a small matrix to the rows of a square of terms, and to its columns";
+  let description = [{
+    Like a `plan.reduce` that sums, with each term multiplied by `matrix[i, k] * matrix[j, l]`.
+    The counters `i` and `j` move with the patch loops, and `k` and `l` with the reduction loops.
+  }];
+  let arguments = (ins AnyFloat:$term, AnyFloat:$start, Index:$i, Index:$j, Index:$k, Index:$l,
+                       F64ElementsAttr:$matrix);
+  let results = (outs AnyFloat:$total);
+  let assemblyFormat = [{
+    $term `at` `[` $k `,` $l `]` `to` `[` $i `,` $j `]` `from` $start `by` $matrix attr-dict `:` type($total)
+  }];
+}
+
+def Plan_Zeroed : Plan_Enum<"Zeroed", "which queries get zeros, where a softmax would give NaN", [
+    I32EnumAttrCase<"Masked", 0, "masked">,
+    I32EnumAttrCase<"Undefined", 1, "undefined">]>;
+
+def Plan_AttendOp : Plan_Op<"attend", [
+    Pure, SameOperandsAndResultType, ParentOneOf<["KernelOp", "NestOp"]>]> {
+  let summary = "the mean of a value over the key loop, weighted by the softmax of a score";
+  let description = [{
+    The score comes from the kernel's `plan.reduce`. With `zeroing masked`, a query whose scores are
+    all minus infinity gives 0. With `zeroing undefined`, so does any whose softmax is NaN.
+  }];
+  let arguments = (ins AnyFloat:$score, AnyFloat:$value, OptionalAttr<Plan_Zeroed>:$zeroing);
+  let results = (outs AnyFloat:$mean);
+  let assemblyFormat = "$value `by` $score (`zeroing` $zeroing^)? attr-dict `:` type($mean)";
 }
 
 def Plan_RowsOp : Plan_Op<"rows", [Pure]> {

@@ -203,7 +203,8 @@ impl Flags {
             flags.arguments = arguments.into_iter().map(ProcessFlags::unshield).collect();
         }
         if chapter.optimizes() {
-            let TargetFlags { cpu, threads, schedule, profile } = TargetFlags::from_arg_matches(&matches)?;
+            let TargetFlags { cpu, threads, schedule, profile } =
+                TargetFlags::from_arg_matches(&matches)?;
             let cores = available_parallelism().ok().filter(|_| flags.emit.is_none());
             flags.target = flags
                 .target
@@ -220,7 +221,9 @@ impl Flags {
             {
                 "--schedule needs -O3"
             }
-            _ if flags.target.timers && chapter.pipeline_at(flags.target.level) != chapter.pipeline() => {
+            _ if flags.target.timers
+                && chapter.pipeline_at(flags.target.level) != chapter.pipeline() =>
+            {
                 "--profile needs -O3"
             }
             (None, _, Some(_)) => "-o needs --emit; a run prints to standard output",

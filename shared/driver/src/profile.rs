@@ -27,7 +27,10 @@ pub fn report<T>(mut call: impl FnMut() -> Result<T>) -> Result {
         let (share, each) = (100.0 * time.div_duration_f64(whole), time / calls);
         output::say(&format!("{share:5.1}% {each:>9.1?} {rate:>14}  {what}"));
     };
-    output::say(&format!("{:>6} {:>9} {:>14}  kernel, and its source ops", "share", "time", "rate"));
+    output::say(&format!(
+        "{:>6} {:>9} {:>14}  kernel, and its source ops",
+        "share", "time", "rate"
+    ));
     kernels.sort_by_key(|kernel| Reverse(kernel.time));
     for kernel in &kernels {
         let runs = kernel.runs / calls as usize;

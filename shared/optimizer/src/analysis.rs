@@ -2,7 +2,9 @@
 
 pub mod arrays;
 pub mod control;
+pub mod convolution;
 pub mod extent;
+pub mod regions;
 pub mod sizes;
 pub mod structured;
 pub mod tensor_ops;

@@ -71,7 +71,7 @@ impl<'a, 'c> Composition<'a, 'c> {
             let Some(producer) = producer_of(id) else {
                 return Element::Read(kernel.input(Access { subscripts: read, ..*input }));
             };
-            let loops = loops_as_read(&producer.kernel, &read, own.loops.len()..count);
+            let loops = loops_as_read(&producer.kernel, &read, (count, own.loops.len()..count));
             let inputs = producer.kernel.inputs.iter().map(|input| {
                 kernel.input(Access { subscripts: through(&input.subscripts, &loops), ..*input })
             });
@@ -124,7 +124,7 @@ impl<'a, 'c> Composition<'a, 'c> {
             }
         };
         let result = self.consumer.body.copy(b, &self.elements.iter().map(element).collect());
-        let has_windows = self.kernel.loops.with(Role::Window).next().is_some();
+        let has_windows = self.kernel.loops.has(Role::Window);
         match result.defining_op().and_then(|op| op.view::<ReduceOp>()).filter(|_| has_windows) {
             Some(reduce) => {
                 PoolOp::build(b, reduce.term(), reduce.start(), reduce.combiner(), result.r#type())
@@ -136,13 +136,12 @@ impl<'a, 'c> Composition<'a, 'c> {
 }
 
 /// A producer's loops, in terms of those of a kernel that reads its result at some subscripts. That
-/// kernel's last loops are there for the producer's reduction.
-fn loops_as_read(
+/// kernel has so many loops, and some of them are there for the producer's reduction.
+pub fn loops_as_read(
     producer: &Kernel,
     read: &[Subscript],
-    mut gained: std::ops::Range<usize>,
+    (count, mut gained): (usize, impl Iterator<Item = usize>),
 ) -> PerLoop<Subscript> {
-    let count = gained.end;
     let moves_an_input = |id| producer.inputs.indices().any(|input| producer.moves(input, id));
     let subscript = |id| match producer.axis_of(id) {
         Some(axis) if moves_an_input(id) => read[axis].clone(),

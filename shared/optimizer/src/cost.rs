@@ -19,6 +19,65 @@ pub const MAX_WINDOW: usize = 9;
 /// Longer chains of nests over rows would be slow to compile, and seldom alike.
 pub const MAX_ROW_CHAIN: usize = 8;
 
+// Winograd
+
+/// The sides of the squares of results that Winograd's method is tried for. Larger ones lose too many digits.
+pub const WINOGRAD_SIDES: [usize; 2] = [2, 4];
+
+/// The sizes of a 3 by 3 convolution.
+#[derive(Clone, Copy)]
+pub struct ConvolutionSizes {
+    pub images: f64,
+    pub height: usize,
+    pub width: usize,
+    pub inputs: usize,
+    pub outputs: usize,
+}
+
+// ANCHOR: winograd
+impl ConvolutionSizes {
+    /// The time that it takes, in multiply-adds: directly, or in squares of results of some side.
+    pub fn time(self, side: Option<usize>, lanes: usize) -> f64 {
+        // What a number costs that comes from beyond the second-level cache, or goes there.
+        let memory = 2.5 * lanes as f64;
+        let (inputs, outputs) = (self.inputs as f64, self.outputs.next_multiple_of(lanes) as f64);
+        // A product waits either for its arithmetic or for its weights.
+        let product = |rows: f64| rows.max(memory) * inputs * outputs;
+        let Some(side) = side else {
+            return 9.0 * product(self.images * (self.height * self.width) as f64);
+        };
+        let squares = self.images * (self.height.div_ceil(side) * self.width.div_ceil(side)) as f64;
+        let transforms = squares * (self.inputs.max(lanes) as f64 + outputs) * memory;
+        ((side + 2) * (side + 2)) as f64 * (product(squares) + transforms)
+    }
+
+    /// The side that is quickest, if it is quicker by enough to be worth its digits and its memory.
+    pub fn best_side(self, lanes: usize) -> Option<usize> {
+        let time = |side| self.time(Some(side), lanes);
+        let best = WINOGRAD_SIDES.into_iter().min_by(|&x, &y| time(x).total_cmp(&time(y)));
+        best.filter(|&side| time(side) < 0.9 * self.time(None, lanes))
+    }
+}
+// ANCHOR_END: winograd
+
+// Attention
+
+/// The most elements in a query and a value together. A panel of each is on the stack.
+pub const MAX_HEAD_ELEMENTS: usize = 512;
+/// The bytes of queries and of results that a thread holds. The more, the fewer times each key is fetched.
+pub const QUERY_BLOCK_BYTES: usize = 64 << 10;
+/// About so many keys are scored at a time. They, their values and their scores stay in the nearest cache.
+pub const KEY_BLOCK: usize = 64;
+
+// Copies
+
+/// A smaller tensor is padded by filling all of it first, which takes fewer kernels.
+pub const MIN_BORDERED_ELEMENTS: f64 = 2048.0;
+/// A result is written into a larger tensor only in runs of so many elements. Shorter ones waste lanes.
+pub const MIN_PLACED_RUN: f64 = 16.0;
+/// With more kernels than this around one tensor, comparing them pair by pair takes too long.
+pub const MAX_SHARERS: usize = 64;
+
 // Layouts
 
 /// Where a product would get its vectors from.
@@ -89,10 +148,22 @@ pub fn max_unrolled_sums(vector_bytes: usize, registers: usize) -> Option<usize>
     (vector_bytes < 64).then_some((registers - 1) / 2)
 }
 
+/// Such a micro-kernel is unrolled this far before LLVM sees it, which spares most of the counting.
+pub const MAX_STEPS_IN_ROUND: usize = 4;
+
+/// The most places of a window that are worked on at once. So many sums hide the wait for each.
+pub const MAX_WINDOW_PLACES: usize = 8;
+/// The widest window whose rows are unrolled.
+pub const MAX_WINDOW_WIDTH: usize = 11;
+/// A body with an `exp` or the like is computed for this many vectors at once.
+pub const INTERLEAVED_VECTORS: usize = 4;
+
 // Blocks
 
 /// The part of the second-level cache that a block takes. Rows and results pass through the rest.
 pub const BLOCK_SHARE_OF_CACHE: f64 = 0.5;
+/// A block of weights takes less, since the next one is fetched beside it.
+pub const WEIGHTS_SHARE_OF_CACHE: f64 = 0.25;
 /// A tile sums about this many bytes of each row at a time, which then stay in the nearest cache.
 pub const DEPTH_BYTES: usize = 2048;
 /// A factor that is no larger stays in the nearest cache, however it is laid out.
@@ -129,6 +200,8 @@ pub const REDUCTION_CHAINS: usize = 4;
 pub const CACHE_LINE_ELEMENTS: usize = 64;
 /// Along a shorter axis, gathering lanes one by one is quicker than transposing squares.
 pub const MIN_TRANSPOSED_LENGTH: i64 = 4;
+/// What one prefetch brings.
+pub const CACHE_LINE_BYTES: usize = 64;
 /// Buffers start on a cache line, so that no vector straddles two.
 pub const ALIGNMENT: usize = 64;
 

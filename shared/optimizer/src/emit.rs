@@ -1,7 +1,9 @@
 //! Writing a kernel as a function of loops and vector ops, over flat buffers. Nothing here makes a
 //! choice that the plan has an attribute for.
 
+mod attention;
 mod blocks;
+mod cells;
 mod code;
 mod cursor;
 mod lanes;
@@ -9,6 +11,7 @@ mod launch;
 mod pack;
 mod threads;
 mod tile;
+mod transform;
 mod vectorize;
 
 pub use launch::{Launch, Output};

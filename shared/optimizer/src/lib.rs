@@ -33,6 +33,7 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod border;
 mod compose;
 mod cost;
 mod emit;
@@ -86,6 +87,9 @@ pub fn register(registry: Registry) -> Registry {
         .pass::<blocks::ChooseBlocks>()
         .pass::<threads::ChooseThreads>()
         .pass::<timers::AddTimers>()
+        .pass::<winograd::UseWinograd>()
+        .pass::<attention::FuseAttention>()
+        .pass::<copies::RemoveCopies>()
         .pass::<emit::EmitKernels>()
         .pass::<GenerateKernels>()
         .pass::<LimitUses>()

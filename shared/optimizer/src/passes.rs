@@ -2,10 +2,12 @@
 
 pub mod admit;
 pub mod arena;
+pub mod attention;
 pub mod blocks;
 pub mod borrow;
 pub mod bounds;
 pub mod chains;
+pub mod copies;
 pub mod dims;
 pub mod emit;
 pub mod form;
@@ -28,6 +30,7 @@ pub mod threads;
 pub mod tiles;
 pub mod timers;
 pub mod views;
+pub mod winograd;
 
 use mountain_goat_bridge::Dialect;
 use mountain_goat_bridge::upstream::{ARITH, TENSOR};

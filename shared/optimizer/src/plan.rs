@@ -1,5 +1,6 @@
 //! The `plan` dialect. `Plan.td` declares its ops, and the modules here read and write them.
 
+mod attention;
 mod body;
 mod bufferize;
 mod combiner;
@@ -10,6 +11,7 @@ mod product;
 mod subscript;
 mod verify;
 
+pub use attention::Heads;
 pub use body::{Body, Fold, Leaf, bytes_of, check_type, has_lanes, is_number};
 pub use bufferize::{CallModel, ContiguousModel, flat_type};
 pub use combiner::Combiner;

@@ -2,8 +2,11 @@
 
 use std::ops::Deref;
 
-use mountain_goat_bridge::{Builder, Editor, Location, Op, Result, Shaped, Trait, Value, View};
+use mountain_goat_bridge::{
+    Builder, Editor, Location, Op, Result, Shaped, ShapedType, Trait, Type, Value, View,
+};
 
+use crate::analysis::extent::Extent;
 use crate::analysis::sizes::Sizes;
 use crate::machine::{Machine, is_left_to_schedule};
 use crate::plan::{Kernel, KernelOp, Nest, NestOp, PerInput};
@@ -81,6 +84,12 @@ impl<'c> Program<'c> {
     /// Gives a `plan.nest` other loops, strides or tensors.
     pub fn update_nest(&self, op: NestOp<'c>, nest: &Nest<'c>) {
         Kernel::from(nest).update(self.module, &self.sizes, *op);
+    }
+
+    /// A `tensor.empty` whose type states those sizes that are known.
+    pub fn empty(&self, b: &Builder<'c>, sizes: &[Extent], element: Type<'c>) -> Shaped<'c> {
+        let stated = Vec::from_iter(sizes.iter().map(Extent::as_size));
+        self.sizes.empty(b, ShapedType::tensor(&stated, element), sizes)
     }
 
     /// A `tensor.empty` with the type and the sizes of another tensor.

@@ -13,8 +13,14 @@ pub const STAGES: &[Stage] = &[
     ),
     FUSED,
     FORMED,
+    step(
+        "rewritten",
+        "with quicker ways to attend and to convolve",
+        "fuse-attention, use-winograd",
+    ),
     step("laid-out", "with an order of axes chosen for each result", "choose-layouts"),
     step("strided", "nests that read storage by strides", "apply-layouts"),
+    step("placed", "with results written where they are wanted", "remove-copies"),
     step(
         "merged",
         "with fewer loops, and chains over rows",

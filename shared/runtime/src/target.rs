@@ -30,7 +30,7 @@ impl Default for Target {
             cpu: Cpu::default(),
             threads: NonZeroUsize::MIN,
             debug_info: false,
- timers: false,
+            timers: false,
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Several numbers in one register: the `vector` dialect.
 
-use melior::ir::{TypeLike, ValueLike};
+use melior::ir::{AttributeLike, TypeLike, ValueLike};
 use mlir_sys::*;
 
-use crate::{Buffer, Builder, Type, Value};
+use crate::{Attribute, AttributeValue, Buffer, Builder, Type, Value, ValueExt};
 
 impl<'c> Builder<'c> {
     /// The type `vector<16xf32>` or the like.
@@ -32,6 +32,39 @@ impl<'c> Builder<'c> {
                 .collect()
         };
         Type::vector(&sizes, element)
+    }
+
+    /// The number of lanes in a vector of rank 1.
+    pub fn lanes(&self, value: Value<'c>) -> Option<usize> {
+        let r#type = value.r#type();
+        // SAFETY: a vector type is ranked, and one of rank 1 has this axis.
+        unsafe {
+            (r#type.is_vector() && mlirShapedTypeGetRank(r#type.to_raw()) == 1)
+                .then(|| mlirShapedTypeGetDimSize(r#type.to_raw(), 0) as usize)
+        }
+    }
+
+    /// The float in every lane of a vector, if that is an `arith.constant` or the broadcast of one.
+    pub fn splat_float(&self, vector: Value<'c>) -> Option<f64> {
+        let op = vector.defining_op()?;
+        if op.name() == "vector.broadcast" {
+            return self.splat_float(op.operand(0));
+        }
+        let value: Attribute = op.attribute("value").filter(|_| op.name() == "arith.constant")?;
+        // SAFETY: the attribute is asked for its one element only if it has one.
+        f64::from_attribute(unsafe {
+            match value.is_dense_elements() && mlirDenseElementsAttrIsSplat(value.to_raw()) {
+                true => Attribute::from_raw(mlirDenseElementsAttrGetSplatValue(value.to_raw())),
+                false => value,
+            }
+        })
+    }
+
+    /// Whether any lane of a vector of `i1` is true. Panics unless it has rank 1.
+    pub fn any_lane(&self, conditions: Value<'c>) -> Value<'c> {
+        let bits = self.integer_type(self.lanes(conditions).expect("it has rank 1") as u32);
+        let all = self.op("vector.bitcast").operand(conditions).value(self.vector_type(1, bits));
+        self.cmpi("ne", self.first_lane(all), self.zero(bits))
     }
 
     /// `vector.broadcast %scalar`: the same number in every lane.

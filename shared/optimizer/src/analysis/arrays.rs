@@ -12,7 +12,7 @@ use super::extent::Extent;
 use super::tensor_ops::{is_reshape, reassociation};
 use super::updates::outlives_its_source;
 use crate::plan::{
-    Access, Body, Kernel, KernelOp, LoopId, Nest, Source, Subscript, View, check_type,
+    Access, Body, Kernel, KernelOp, LoopId, Loops, Nest, Source, Subscript, View, check_type,
 };
 use crate::program::Program;
 
@@ -71,7 +71,8 @@ impl<'c> Arrays<'c> {
     /// Where an op's result lies, if the op only rearranges another tensor.
     pub fn rearranged_by(&self, op: Op<'c>) -> Option<Rearranged<'c>> {
         if let Some(op) = op.view::<KernelOp>() {
-            return self.copied_by(op).filter(|_| !outlives_its_source(*op)).map(Rearranged::View);
+            let may_vanish = |_: &Array| op.layout().is_none() && !outlives_its_source(*op);
+            return self.copied_by(op).filter(may_vanish).map(Rearranged::View);
         }
         let result = Shaped::of(op.results().next().filter(|_| is_reshape(op))?)?;
         if check_type(*result.shape()).is_err() || !self.program.sizes.are_derived(result) {
@@ -134,10 +135,10 @@ impl<'c> Array<'c> {
     }
 
     /// The elements that a view goes through along some of a nest's loops, with an axis for each.
-    pub fn along(nest: &Nest<'c>, view: &View<'c>, loops: &[LoopId]) -> Option<Self> {
+    pub fn along(all: &Loops, view: &View<'c>, loops: &[LoopId]) -> Option<Self> {
         Some(Self {
             storage: view.source.tensor()?,
-            sizes: loops.iter().map(|&id| nest.loops[id].size.clone()).collect(),
+            sizes: loops.iter().map(|&id| all[id].size.clone()).collect(),
             offset: view.offset.clone(),
             strides: loops.iter().map(|&id| view.strides[id].clone()).collect(),
         })

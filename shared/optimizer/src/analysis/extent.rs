@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
-use std::ops::{Add, Mul};
+use std::ops::{Add, Mul, Sub};
+
+use mountain_goat_bridge::Size;
 
 use crate::cost::TYPICAL_SIZE;
 
@@ -30,6 +32,11 @@ impl Extent {
 
     pub fn known(&self) -> Option<i64> {
         self.terms.is_empty().then_some(self.constant)
+    }
+
+    /// As a type would state it.
+    pub fn as_size(&self) -> Size {
+        self.known().map_or(Size::Dynamic, |size| Size::Static(size as usize))
     }
 
     pub fn is(&self, number: i64) -> bool {
@@ -60,6 +67,19 @@ impl Extent {
             symbols.iter().fold(number(factor), |product, &next| product * symbol(next))
         };
         self.terms().map(term).fold(number(0), T::add)
+    }
+
+    /// `quotient * divisor + remainder`, where the remainder is a number below a positive divisor.
+    /// Gives `None` if the divisor does not go into a term that has symbols.
+    pub fn div_rem(&self, divisor: i64) -> Option<(Self, i64)> {
+        let term = |(symbols, factor): (&Vec<Symbol>, &i64)| {
+            (factor % divisor == 0).then(|| (symbols.clone(), factor / divisor))
+        };
+        let terms = self.terms.iter().map(term).collect::<Option<_>>()?;
+        Some((
+            Self { constant: self.constant.div_euclid(divisor), terms },
+            self.constant.rem_euclid(divisor),
+        ))
     }
 
     pub fn product<'a>(all: impl IntoIterator<Item = &'a Self>) -> Self {
@@ -95,6 +115,18 @@ impl Add for &Extent {
         let mut sum = self.clone();
         other.terms().for_each(|(factor, symbols)| sum.add_term(factor, symbols.to_vec()));
         sum
+    }
+}
+
+impl Sub for &Extent {
+    type Output = Extent;
+
+    fn sub(self, other: Self) -> Extent {
+        let mut rest = self.clone();
+        other
+            .terms()
+            .for_each(|(factor, symbols)| rest.add_term(factor.wrapping_neg(), symbols.to_vec()));
+        rest
     }
 }
 

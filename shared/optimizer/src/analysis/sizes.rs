@@ -83,6 +83,11 @@ impl<'c> Sizes<'c> {
         sizes
     }
 
+    /// For a tensor whose op has been changed to give other sizes.
+    pub fn forget(&self, tensor: Shaped<'c>) {
+        self.tensors.borrow_mut().remove(&tensor.id());
+    }
+
     /// What a value of type `index` comes to.
     pub fn index(&self, value: Value<'c>) -> Extent {
         if let Some(extent) = self.indices.borrow().get(&value.id()) {
@@ -206,7 +211,7 @@ impl<'c> Sizes<'c> {
         let operand = |position| self.index(op.operand(position));
         Some(match op.name() {
             "arith.addi" => &operand(0) + &operand(1),
-            "arith.subi" => &operand(0) + &(&operand(1) * &Extent::number(-1)),
+            "arith.subi" => &operand(0) - &operand(1),
             "arith.muli" => &operand(0) * &operand(1),
             "tensor.dim" => {
                 let (tensor, axis) = op.view::<DimOp>()?.measured()?;

@@ -81,8 +81,16 @@ pub struct Panels<'c> {
     pub depth_strides: Vec<Int<'c>>,
     /// Whether a panel has room for whole vectors past the last column.
     pub is_padded: bool,
-    /// How far on the next block lies, if it is to be fetched while tiles work on this one.
-    pub ahead: Option<Int<'c>>,
+    /// What is to be fetched while tiles work on these.
+    pub ahead: Option<Ahead<'c>>,
+}
+
+/// A part of the next block. Each term of a sum moves on by `step` elements, and fetches them.
+#[derive(Clone, Copy)]
+pub struct Ahead<'c> {
+    /// From a panel's start to the part's.
+    pub distance: Int<'c>,
+    pub step: Int<'c>,
 }
 
 impl<'c> Blocks<'_, 'c> {
@@ -100,7 +108,7 @@ impl<'c> Blocks<'_, 'c> {
             pieces(outer.size.max(1), is_cut.then_some(self.sizes.depth()), |progress, down| {
                 let depth = [&[outer.cut(down.count.min(outer.size))], inner].concat();
                 let block = Block { at: at.moved(outer, down.first), depth, columns, progress };
-                let panels = self.panels(&block, panel);
+                let panels = self.panels(&block, Span { first: panel, ..across });
                 let heights = self.task.op.short_tiles().unwrap_or_default();
                 code.repeat(self.tiles.count, |tile| {
                     let write = |height| self.row_of_tiles(&block, &panels, tile, height);
@@ -111,7 +119,7 @@ impl<'c> Blocks<'_, 'c> {
     }
 
     /// Packs a block, if it needs that.
-    fn panels(&self, block: &Block<'c>, panel: Int<'c>) -> Panels<'c> {
+    fn panels(&self, block: &Block<'c>, across: Span<'c>) -> Panels<'c> {
         let (product, factor, width) =
             (self.product, self.product.factors.vectors, self.product.panel_width());
         let in_place = Panels {
@@ -124,8 +132,12 @@ impl<'c> Blocks<'_, 'c> {
         match (self.task.op.packing(), self.scratch) {
             (Some(Packing::CompileTime), _) => {
                 let stride = product.nest.loops.estimate(Role::Reduction) as usize * width;
-                let first = in_place.first.plus(panel * (stride - width));
-                let ahead = self.task.op.prefetch_panels().map(|_| self.next_block(block, stride));
+                let first = in_place.first.plus(across.first * (stride - width));
+                let ahead = self
+                    .task
+                    .op
+                    .prefetch_panels()
+                    .map(|_| self.next_block(block, across.count, stride));
                 Panels { first, stride, is_padded: true, ahead, ..in_place }
             }
             (_, Some(base)) => {
@@ -137,14 +149,18 @@ impl<'c> Blocks<'_, 'c> {
         }
     }
 
-    /// From a block of constant panels to the next.
-    fn next_block(&self, block: &Block<'c>, panel_stride: usize) -> Int<'c> {
-        let outer = &block.depth[0];
+    /// The block of constant panels that comes after this one. Every tile fetches an equal part of
+    /// it, since memory could not keep up with one that fetched it all.
+    fn next_block(&self, block: &Block<'c>, panels: Int<'c>, panel_stride: usize) -> Ahead<'c> {
+        let (code, outer) = (self.frame.code, &block.depth[0]);
         let length = outer.size * outer.strides.inputs[self.product.factors.vectors];
-        let is_last = block
-            .progress
-            .map_or(self.frame.code.int(1), |Progress { piece, count }| (piece + 1) / count);
-        length + is_last * ((self.sizes.panels() - 1) * panel_stride)
+        let is_last =
+            block.progress.map_or(code.int(1), |Progress { piece, count }| (piece + 1) / count);
+        let width = code.int(self.product.panel_width() as i64);
+        Ahead {
+            distance: length + is_last * ((panels - 1) * panel_stride),
+            step: width.div_ceil(self.tiles.count.max(1)),
+        }
     }
 
     /// The tiles of some rows, across all the panels of a block. Only the last panel of the whole
@@ -155,13 +171,12 @@ impl<'c> Blocks<'_, 'c> {
             self.product.panel_width(),
             self.tiler.rows(&block.at, self.tiles.first + tile, height),
         );
-        // Each of the first tiles fetches one vector of each row of the next block's panels.
-        let ahead = panels.ahead.map(|ahead| ahead + tile.min(vectors - 1) * lanes);
-        // If they turn out to be too few to fetch it all, they would only disturb the CPU's own fetching.
-        let ahead = match self.tiler.count.known() {
-            None => ahead.map(|ahead| ahead * (self.tiles.count / (vectors + 1)).min(1)),
-            Some(_) => ahead,
-        };
+        let ahead = panels.ahead.map(|Ahead { distance, step }| {
+            let distance = distance + tile * step * self.frame.rounds(&block.depth);
+            // A lone tile would only disturb the CPU's own fetching.
+            let is_wanted = (self.tiles.count / 2).min(1);
+            Ahead { distance: distance * is_wanted, step: step * is_wanted }
+        });
         let panels = &Panels { ahead, ..panels.clone() };
         let write =
             |panel, vectors: &[Lanes<'c>]| self.tiler.write(block, &rows, (panels, panel), vectors);

@@ -4,7 +4,8 @@
 use std::cell::Cell;
 use std::ops::{Add, Div, Mul, Rem, Sub};
 
-use mountain_goat_bridge::{Builder, Index, Type, Value};
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{Builder, Index, Op, Type, Value};
 
 /// The place where the next op goes.
 #[derive(Clone, Copy)]
@@ -59,6 +60,16 @@ impl<'c> Code<'c> {
             _ => self.b().for_loop(count.value(), &start, |b, i, carried| {
                 self.at(b, || body(Int::of(self, i), carried.to_vec()))
             }),
+        }
+    }
+
+    /// Keeps LLVM from unrolling the innermost of the loops that have made a value, if any have.
+    pub fn keep_rolled(self, carried: Value<'c>) {
+        let is_loop = |op: &Op| op.name() == "scf.for";
+        if let Some(outermost) = carried.defining_op().filter(is_loop) {
+            self.b().keep_rolled(
+                outermost.descendants().into_iter().rfind(is_loop).unwrap_or(outermost),
+            );
         }
     }
 

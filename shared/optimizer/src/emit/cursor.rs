@@ -184,4 +184,13 @@ impl<'c> Axis<'c> {
     pub fn cut(&self, size: Int<'c>) -> Self {
         Self { size, ..self.clone() }
     }
+
+    /// An axis that takes so many of this one's rounds in each of its own.
+    pub fn in_steps_of(&self, rounds: usize) -> Self {
+        let inputs = self.strides.inputs.iter().map(|&stride| stride * rounds).collect();
+        Self {
+            size: self.size / rounds,
+            strides: Operands { inputs, output: self.strides.output * rounds },
+        }
+    }
 }

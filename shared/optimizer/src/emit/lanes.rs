@@ -3,8 +3,7 @@
 use mountain_goat_bridge::Value;
 
 use super::code::{Code, Int};
-use super::cursor::{Axis, Cursor, Pointer};
-use crate::plan::{Body, Leaf};
+use super::cursor::Pointer;
 
 /// A vector, of which the first lanes are in use.
 #[derive(Clone, Copy)]
@@ -102,19 +101,6 @@ impl<'c> Lanes<'c> {
         } else {
             b.store_vector(vector, buffer, to.offset.value(), self.mask());
         }
-    }
-
-    /// A value of a body, for the points from `at` on along an axis.
-    pub fn compute(
-        self,
-        (body, value): (&Body<'c>, Value<'c>),
-        (at, along): (&Cursor<'c>, &Axis<'c>),
-        reduced: Option<Value<'c>>,
-    ) -> Value<'c> {
-        body.vectorize(&self.active.code().b(), (value, self.count), |leaf| match leaf {
-            Leaf::Input(input) => self.load(at.inputs[input], along.strides.inputs[input]),
-            Leaf::Reduced => reduced.expect("only a result uses the reduction"),
-        })
     }
 
     /// A lane that is not in use repeats the last one that is, and so reads nothing out of bounds.

@@ -12,13 +12,13 @@ use mountain_goat_passes::kernel_attributes;
 
 use super::code::{Code, Int};
 use super::cursor::{Base, Frame};
-use super::{blocks, threads, vectorize};
+use super::{attention, blocks, threads, vectorize};
 use crate::analysis::extent::{Extent, Symbol};
 use crate::analysis::sizes::Symbols;
 use crate::cost::CACHE_LINE_ELEMENTS;
 use crate::machine::Machine;
 use crate::plan::{
-    Body, Kernel, LoopId, Nest, NestOp, Packing, Product, Role, Source, ThreadsAttr, View,
+    Body, Heads, Kernel, LoopId, Nest, NestOp, Packing, Product, Role, Source, ThreadsAttr, View,
     flat_type,
 };
 
@@ -107,15 +107,16 @@ impl<'c> Launch<'c> {
         );
         let passed = self.inputs.iter().chain(&self.symbols).map(|value| flat_type(value.r#type()));
         let types: Vec<_> = passed.chain(self.outputs.iter().map(Output::flat_type)).collect();
-        let define = |name: &str, types: &[Type<'c>], write: &dyn Fn(&Builder<'c>, &[Value<'c>])| {
-            let name = b.function(name, types, &[], |b, parameters| {
-                write(b, parameters);
-                Vec::new()
-            });
-            let function = b.find_symbol(&name.0).expect("it was just added");
-            module.set_attribute(function, "passthrough", kernel_attributes(b.context()));
-            name
-        };
+        let define =
+            |name: &str, types: &[Type<'c>], write: &dyn Fn(&Builder<'c>, &[Value<'c>])| {
+                let name = b.function(name, types, &[], |b, parameters| {
+                    write(b, parameters);
+                    Vec::new()
+                });
+                let function = b.find_symbol(&name.0).expect("it was just added");
+                module.set_attribute(function, "passthrough", kernel_attributes(b.context()));
+                name
+            };
 
         let Some(threads) = self.threads else {
             return define(&self.name(), &types, &|b, parameters| self.write(b, parameters, None));
@@ -179,6 +180,10 @@ impl<'c> Launch<'c> {
                     &starts[0],
                     (split, outputs.get(1).copied().map(Base::of)),
                 );
+            }
+            [task] if task.body.attention.is_some() => {
+                let heads = Heads::of(&task.nest, &task.body).expect("it has verified");
+                attention::write(&frame, task, heads, &starts[0]);
             }
             [task] if task.op.is_alone() => vectorize::alone(&frame, task, &starts[0]),
             tasks => {
@@ -268,10 +273,10 @@ impl<'c> Task<'c> {
     fn of(op: NestOp<'c>, symbols: &Symbols<'c>) -> Result<Self> {
         let (nest, body) =
             (Nest::from(Kernel::read(*op, |value| symbols.of(value))?), Body::of(*op));
-        let is_product = nest.loops.with(Role::Column).next().is_some();
+        let has_blocks = nest.loops.has(Role::Column) || body.attention.is_some();
         match op.lanes() {
             None => Err(op.error("needs `choose-tiles` to run first")),
-            Some(_) if is_product && op.blocks().is_none() => {
+            Some(_) if has_blocks && op.blocks().is_none() => {
                 Err(op.error("needs `choose-blocks` to run first"))
             }
             Some(lanes) => Ok(Self { op, nest, body, lanes: lanes as usize }),

@@ -1,13 +1,15 @@
 //! The innermost part of a product: a few rows by a few vectors, summed in registers.
 
+use mountain_goat_bridge::Value;
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Op, Value};
 
-use super::blocks::{Block, Panels};
+use super::blocks::{Ahead, Block, Panels};
+use super::cells::Cell;
 use super::code::Int;
 use super::cursor::{Axis, Cursor, Frame, Pointer};
 use super::lanes::Lanes;
 use super::launch::Task;
+use crate::cost::{CACHE_LINE_BYTES, MAX_STEPS_IN_ROUND};
 use crate::plan::{Factors, Fold, Product, Role};
 
 /// Which piece of the depth a block covers, out of how many.
@@ -28,14 +30,6 @@ pub struct Tiler<'a, 'c> {
     pub columns: Axis<'c>,
     /// The number of tiles that cover the rows.
     pub count: Int<'c>,
-}
-
-/// One vector of a tile.
-#[derive(Clone)]
-struct Cell<'c> {
-    at: Cursor<'c>,
-    lanes: Lanes<'c>,
-    sum: Value<'c>,
 }
 
 impl<'a, 'c> Tiler<'a, 'c> {
@@ -116,30 +110,26 @@ impl<'a, 'c> Tiler<'a, 'c> {
             (panels, panel),
             if panels.is_padded { &whole } else { vectors },
         );
-        self.keep_in_registers(&sums);
-        let mut cells: Vec<_> =
-            places().zip(sums).map(|((at, lanes), sum)| Cell { at, lanes, sum }).collect();
-
+        let cells = |sums: &[Value<'c>]| {
+            let cell = |((at, lanes), &sum)| Cell { at, lanes, total: Some(sum) };
+            Vec::from_iter(places().zip(sums).map(cell))
+        };
         let Some(Progress { piece, count }) = block.progress else {
-            return self.finish(cells, vectors.len());
+            return self.finish(cells(&sums), vectors.len());
         };
         // The sums so far wait in the output. A repeated row is read twice before it is written.
-        let sums =
-            code.fold(piece.min(1), cells.iter().map(|cell| cell.sum).collect(), |_, sums| {
-                let earlier = |cell: &Cell<'c>| cell.lanes.load(cell.at.output, code.int(1));
-                cells
-                    .iter()
-                    .zip(sums)
-                    .map(|(cell, sum)| code.b().addf(earlier(cell), sum))
-                    .collect()
-            });
-        cells.iter_mut().zip(sums).for_each(|(cell, sum)| cell.sum = sum);
-        if body.starts_at_zero() && body.result == self.sum.total {
-            return self.finish(cells, vectors.len());
+        let sums = code.fold(piece.min(1), sums, |_, sums| {
+            let earlier = places().map(|(at, lanes)| lanes.load(at.output, code.int(1)));
+            earlier.zip(sums).map(|(x, y)| self.sum.combiner.apply(&code.b(), x, y)).collect()
+        });
+        if body.starts_at_zero() && body.yields_total() {
+            return self.finish(cells(&sums), vectors.len());
         }
         code.if_equal(piece + 1, count, |is_last| match is_last {
-            true => self.finish(cells.clone(), vectors.len()),
-            false => cells.iter().for_each(|cell| cell.lanes.store(cell.sum, cell.at.output)),
+            true => self.finish(cells(&sums), vectors.len()),
+            false => {
+                places().zip(&sums).for_each(|((at, lanes), &sum)| lanes.store(sum, at.output))
+            }
         });
     }
 
@@ -156,11 +146,9 @@ impl<'a, 'c> Tiler<'a, 'c> {
         let (code, lanes, factors) = (self.frame.code, self.product.lanes, self.product.factors);
         let (start, depth) = self.through_depth(block, panels, panel);
         let zero = code.b().broadcast(code.b().zero(self.sum.total.r#type()), lanes);
-        self.frame.fold(&depth, &start, vec![zero; rows.len() * vectors.len()], &|at, mut sums| {
+        let zeros = vec![zero; rows.len() * vectors.len()];
+        self.sum_over(&depth, (&start, panels.ahead), zeros, |at, mut sums| {
             let (panel, term) = (at.inputs[factors.vectors], at.inputs[factors.scalars].offset);
-            if let Some(ahead) = panels.ahead {
-                prefetch(panel.plus(ahead), Purpose::ReadLater);
-            }
             let load =
                 |(i, vector): (usize, &Lanes<'c>)| vector.load(panel.plus(i * lanes), code.int(1));
             let ys: Vec<_> = vectors.iter().enumerate().map(load).collect();
@@ -173,7 +161,8 @@ impl<'a, 'c> Tiler<'a, 'c> {
     }
     // ANCHOR_END: multiply
 
-    /// A cursor and axes that go down a panel, and count how far along its row each term is.
+    /// A cursor and axes that go down a panel, and count how far along its row each term is. The
+    /// cursor's output is what to fetch ahead.
     fn through_depth(
         &self,
         block: &Block<'c>,
@@ -182,49 +171,67 @@ impl<'a, 'c> Tiler<'a, 'c> {
     ) -> (Cursor<'c>, Vec<Axis<'c>>) {
         let (Factors { scalars, vectors, .. }, mut start) =
             (self.product.factors, block.at.clone());
-        start.inputs[scalars].offset = self.frame.code.int(0);
+        let zero = self.frame.code.int(0);
+        let ahead = panels.ahead.unwrap_or(Ahead { distance: zero, step: zero });
+        start.inputs[scalars].offset = zero;
         start.inputs[vectors] = panels.first.plus(panel * panels.stride);
-        let axis = |(axis, &stride): (&Axis<'c>, &Int<'c>)| {
-            let mut only_factors = self.frame.still(&start, axis.size);
-            only_factors.strides.inputs[scalars] = axis.strides.inputs[scalars];
-            only_factors.strides.inputs[vectors] = stride;
-            only_factors
+        start.output = start.inputs[vectors].plus(ahead.distance);
+        let axis = |(position, axis): (usize, &Axis<'c>)| {
+            let mut moves = self.frame.still(&start, axis.size);
+            moves.strides.inputs[scalars] = axis.strides.inputs[scalars];
+            moves.strides.inputs[vectors] = panels.depth_strides[position];
+            moves.strides.output = ahead.step * self.frame.rounds(&block.depth[position + 1..]);
+            moves
         };
-        let depth = block.depth.iter().zip(&panels.depth_strides).map(axis).collect();
+        let depth = block.depth.iter().enumerate().map(axis).collect();
         (start, depth)
     }
 
-    fn keep_in_registers(&self, sums: &[Value<'c>]) {
-        let has_too_many =
+    /// The loops of the micro-kernel. One that LLVM may not unroll takes a few steps in each round.
+    fn sum_over(
+        &self,
+        depth: &[Axis<'c>],
+        (start, ahead): (&Cursor<'c>, Option<Ahead<'c>>),
+        sums: Vec<Value<'c>>,
+        step: impl Fn(&Cursor<'c>, Vec<Value<'c>>) -> Vec<Value<'c>>,
+    ) -> Vec<Value<'c>> {
+        let (inner, outer) = depth.split_last().expect("a product has depth");
+        let stays_rolled =
             self.task.op.max_unrolled_sums().is_some_and(|most| sums.len() as i64 > most);
-        // A sum of one term has no loop.
-        let is_loop = |op: &Op| op.name() == "scf.for";
-        if let Some(outermost) = sums[0].defining_op().filter(is_loop).filter(|_| has_too_many) {
-            let innermost = outermost.descendants().into_iter().rfind(is_loop);
-            self.frame.code.b().keep_rolled(innermost.unwrap_or(outermost));
+        let divides = |&steps: &usize| stays_rolled && (inner.size % steps).is(0);
+        let steps = (2..=MAX_STEPS_IN_ROUND).rev().find(divides).unwrap_or(1);
+        let rounds = [outer, &[inner.in_steps_of(steps)]].concat();
+        let sums = self.frame.fold(&rounds, start, sums, &|at, sums| {
+            if let Some(ahead) = ahead {
+                let line = CACHE_LINE_BYTES / self.product.element_bytes();
+                let elements = (ahead.step * steps).known().map_or(1, |all| all as usize);
+                for first in (0..elements).step_by(line) {
+                    prefetch(at.output.plus(first), Purpose::ReadLater);
+                }
+            }
+            (0..steps).fold(sums, |sums, i| step(&at.moved(inner, i), sums))
+        });
+        if stays_rolled {
+            self.frame.code.keep_rolled(sums[0]);
         }
+        sums
     }
 
     /// Adds what the sums start from, such as a bias, and does the work of the ops that have joined
     /// the product. The sums are still in registers.
     fn finish(&self, mut cells: Vec<Cell<'c>>, width: usize) {
         let (b, body) = (self.frame.code.b(), &self.task.body);
-        let compute = |value, cell: &Cell<'c>| {
-            cell.lanes.compute((body, value), (&cell.at, &self.columns), Some(cell.sum))
+        let compute = |value, cells: &[Cell<'c>]| self.task.compute(value, cells, &self.columns);
+        self.task.add_starts(self.sum, &mut cells, &self.columns);
+        let Some(Fold { combiner, start, term, .. }) = body.pooling else {
+            return self.task.store_results(&cells, &self.columns);
         };
-        for cell in cells.iter_mut().filter(|_| !body.starts_at_zero()) {
-            cell.sum = b.addf(compute(self.sum.start, cell), cell.sum);
-        }
         for row in cells.chunks(self.window_size() * width) {
             for (column, first) in row[..width].iter().enumerate() {
-                let result = match body.pooling {
-                    None => compute(body.result, first),
-                    Some(Fold { combiner, start, term, .. }) => {
-                        let terms =
-                            row[column..].iter().step_by(width).map(|cell| compute(term, cell));
-                        terms.fold(compute(start, first), |x, y| combiner.apply(&b, x, y))
-                    }
-                };
+                let window = Vec::from_iter(row[column..].iter().step_by(width).cloned());
+                let terms = compute(term, &window).into_iter();
+                let result =
+                    terms.fold(compute(start, &window[..1])[0], |x, y| combiner.apply(&b, x, y));
                 first.lanes.store(result, first.at.output);
             }
         }

@@ -5,10 +5,12 @@ use std::iter::zip;
 use mountain_goat_bridge::Value;
 use mountain_goat_bridge::prelude::*;
 
+use super::cells::Cell;
 use super::code::{Int, Span};
 use super::cursor::{Axis, Base, Cursor, Frame, Pointer};
 use super::lanes::{Lanes, for_strips, strips, transpose};
 use super::launch::{Task, row_spacing};
+use super::transform;
 use crate::cost::{CACHE_LINE_ELEMENTS, MIN_TRANSPOSED_LENGTH, REDUCTION_CHAINS};
 use crate::plan::{Fold, InputId, LoopId, Role, View};
 
@@ -76,13 +78,9 @@ impl<'c> Vectorizer<'_, 'c> {
 
         let prefers_reduction =
             |last: &&Axis| storable.is_none_or(|(inner, _)| !runs_along(inner) && runs_along(last));
-        match (
-            self.task
-                .body
-                .reduction
-                .filter(|_| reduction.last().filter(prefers_reduction).is_some()),
-            storable,
-        ) {
+        let is_along = self.task.body.transform.is_none()
+            && reduction.last().filter(prefers_reduction).is_some();
+        match (self.task.body.reduction.filter(|_| is_along), storable) {
             (Some(fold), _) => {
                 frame.for_each(parallel, at, |at| self.reduce_along(fold, &reduction, at))
             }
@@ -109,7 +107,21 @@ impl<'c> Vectorizer<'_, 'c> {
                 .frame
                 .for_each(&others, at, |at| self.squares(&outer[across], inner, count, at));
         }
-        let group = if reduction.is_empty() { 1 } else { REDUCTION_CHAINS };
+        if let Some((tile, (across, outer))) = self.task.op.tile().zip(outer.split_last()) {
+            return self.frame.for_each(outer, at, |at| {
+                for_strips(across.size, (1, tile.rows()), |row, rows| {
+                    for_strips(inner.size, (count, 1), |first, vectors| {
+                        let at = at.moved(across, row).moved(inner, first);
+                        self.windows((rows.len(), across), (vectors[0], inner), reduction, &at);
+                    });
+                });
+            });
+        }
+        let group = match reduction {
+            _ if self.task.body.transform.is_some() => 1,
+            [] => self.task.interleave(),
+            _ => REDUCTION_CHAINS,
+        };
         self.frame.for_each(outer, at, |at| {
             for_strips(inner.size, (count, group), |first, vectors| {
                 self.points(vectors, inner, reduction, &at.moved(inner, first));
@@ -125,54 +137,80 @@ impl<'c> Vectorizer<'_, 'c> {
         reduction: &[Axis<'c>],
         at: &Cursor<'c>,
     ) {
-        let body = &self.task.body;
-        let each = |at: &Cursor<'c>| -> Vec<_> {
-            vectors
-                .iter()
-                .enumerate()
-                .map(|(i, &lanes)| (lanes, at.moved(along, i * lanes.count)))
-                .collect()
-        };
-        let totals = body.reduction.map(|fold| {
-            let start =
-                |(lanes, at): (Lanes<'c>, _)| lanes.compute((body, fold.start), (&at, along), None);
-            self.frame.fold(
-                reduction,
-                at,
-                each(at).into_iter().map(start).collect(),
-                &|at, sums| {
-                    zip(each(at), sums)
-                        .map(|((lanes, at), sum)| self.step(fold, lanes, (&at, along), sum))
-                        .collect()
-                },
-            )
-        });
-        for (i, (lanes, at)) in each(at).iter().enumerate() {
-            let total = totals.as_ref().map(|totals| totals[i]);
-            lanes.store(lanes.compute((body, body.result), (at, along), total), at.output);
+        if let Some(op) = self.task.body.transform {
+            return transform::write((self.frame, self.task), op, (vectors[0], along), at);
         }
+        let mut cells = Cell::row(at, along, vectors);
+        if let Some(fold) = self.task.body.reduction {
+            let starts = self.task.compute(fold.start, &cells, along);
+            let totals = self.frame.fold(reduction, at, starts, &|at, sums| {
+                self.step(fold, &Cell::row(at, along, vectors), along, &sums)
+            });
+            zip(&mut cells, totals).for_each(|(cell, total)| cell.total = Some(total));
+        }
+        self.task.store_results(&cells, along);
+    }
+
+    /// The same for one vector at so many neighbouring places of a window. With the last reduction
+    /// loop unrolled, the places that overlap load the same elements, and those loads merge.
+    fn windows(
+        &self,
+        (places, across): (usize, &Axis<'c>),
+        (lanes, along): (Lanes<'c>, &Axis<'c>),
+        reduction: &[Axis<'c>],
+        at: &Cursor<'c>,
+    ) {
+        let (fold, main) =
+            self.task.body.reduction.zip(self.task.nest.main_input()).expect("it has verified");
+        let (taps, outer) = reduction.split_last().expect("it has verified");
+        let cell = |at: &Cursor<'c>, place: usize| Cell {
+            at: at.moved(across, place),
+            lanes,
+            total: None,
+        };
+        let mut cells = Vec::from_iter((0..places).map(|place| cell(at, place)));
+
+        // In the order of their elements, each of which then needs its register only briefly.
+        let width = taps.size.known().expect("it has verified") as usize;
+        let mut terms =
+            Vec::from_iter((0..places).flat_map(|place| (0..width).map(move |tap| (place, tap))));
+        let stride = |axis: &Axis| axis.strides.inputs[main].known().unwrap_or(0);
+        terms
+            .sort_by_key(|&(place, tap)| place as i64 * stride(across) + tap as i64 * stride(taps));
+
+        let starts = self.task.compute(fold.start, &cells, along);
+        let totals = self.frame.fold(outer, at, starts, &|at, mut sums| {
+            for &(place, tap) in &terms {
+                let cell = cell(&at.moved(taps, tap), place);
+                sums[place] = self.step(fold, &[cell], along, &[sums[place]])[0];
+            }
+            sums
+        });
+        self.frame.code.keep_rolled(totals[0]);
+        zip(&mut cells, totals).for_each(|(cell, total)| cell.total = Some(total));
+        self.task.store_results(&cells, along);
     }
 
     /// One element of the output, from vectors along the last reduction loop.
     fn reduce_along(&self, fold: Fold<'c>, reduction: &[Axis<'c>], at: &Cursor<'c>) {
         let (code, (inner, outer)) = (self.frame.code, reduction.split_last().expect("it reduces"));
-        let (count, combiner, body) = (self.lanes_for(inner.size), fold.combiner, &self.task.body);
+        let (count, combiner) = (self.lanes_for(inner.size), fold.combiner);
         let needed = inner.size.div_ceil(count).known();
         let chains =
             needed.map_or(REDUCTION_CHAINS, |needed| (needed as usize).clamp(1, REDUCTION_CHAINS));
         let neutral = code.b().broadcast(combiner.neutral(&code.b(), fold.total.r#type()), count);
         let sums = self.frame.fold(outer, at, vec![neutral; chains], &|at, sums| {
             strips(inner.size, (count, chains), sums, |first, vectors, mut sums| {
-                for (i, (&lanes, sum)) in zip(vectors, &mut sums).enumerate() {
-                    let next =
-                        self.step(fold, lanes, (&at.moved(inner, first + i * count), inner), *sum);
+                let cells = Cell::row(&at.moved(inner, first), inner, vectors);
+                let next = self.step(fold, &cells, inner, &sums);
+                for ((lanes, next), sum) in zip(zip(vectors, next), &mut sums) {
                     *sum = lanes.mask().map_or(next, |mask| code.b().select(mask, next, *sum));
                 }
                 sums
             })
         });
 
-        let (b, one, place) = (code.b(), Lanes::full(code, 1), (at, &self.one_lane(at)));
+        let (b, along) = (code.b(), &self.one_lane(at));
         let mut sum =
             sums.into_iter().reduce(|x, y| combiner.apply(&b, x, y)).expect("there is a chain");
         for half in (0..count.ilog2()).rev().map(|power| 1_i64 << power) {
@@ -180,8 +218,10 @@ impl<'c> Vectorizer<'_, 'c> {
                 [0, half].map(|first| b.shuffle(sum, sum, (first..first + half).collect()));
             sum = combiner.apply(&b, low, high);
         }
-        let total = combiner.apply(&b, one.compute((body, fold.start), place, None), sum);
-        one.store(one.compute((body, body.result), place, Some(total)), at.output);
+        let mut cells = Cell::row(at, along, &[Lanes::full(code, 1)]);
+        cells[0].total =
+            Some(combiner.apply(&b, self.task.compute(fold.start, &cells, along)[0], sum));
+        self.task.store_results(&cells, along);
     }
 
     /// Where some inputs run along another axis than the output, squares of them are transposed
@@ -213,19 +253,22 @@ impl<'c> Vectorizer<'_, 'c> {
         });
     }
 
-    /// Takes one more term into a reduction. A product joins a sum with one rounding.
+    /// Takes one more term into the reduction of each cell. A product joins a sum with one rounding.
     fn step(
         &self,
         fold: Fold<'c>,
-        lanes: Lanes<'c>,
-        place: (&Cursor<'c>, &Axis<'c>),
-        sum: Value<'c>,
-    ) -> Value<'c> {
-        let (b, body) = (self.frame.code.b(), &self.task.body);
-        let compute = |value| lanes.compute((body, value), place, None);
-        match body.summed_product() {
-            Some([x, y]) => b.fma(compute(x), compute(y), sum),
-            None => fold.combiner.apply(&b, sum, compute(fold.term)),
+        cells: &[Cell<'c>],
+        along: &Axis<'c>,
+        sums: &[Value<'c>],
+    ) -> Vec<Value<'c>> {
+        let (b, compute) = (self.frame.code.b(), |value| self.task.compute(value, cells, along));
+        match self.task.body.summed_product() {
+            Some([x, y]) => zip(zip(compute(x), compute(y)), sums)
+                .map(|((x, y), &sum)| b.fma(x, y, sum))
+                .collect(),
+            None => zip(sums, compute(fold.term))
+                .map(|(&sum, term)| fold.combiner.apply(&b, sum, term))
+                .collect(),
         }
     }
 

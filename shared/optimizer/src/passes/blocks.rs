@@ -1,14 +1,15 @@
 //! Sizes each product's blocks to the cache. A block is some panels over some of the depth, and every
 //! tile of rows passes over one block before the next is touched.
 
+use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Dialect, Editor, Pass, Result};
 
 use super::CREATES;
 use crate::cost::{
-    BLOCK_SHARE_OF_CACHE, DEPTH_BYTES, LONG_ROW_BYTES, MANY_TILES, SHORT_TILES, SMALL_FACTOR_BYTES,
-    STREAMED_ROWS, max_unrolled_sums,
+    BLOCK_SHARE_OF_CACHE, DEPTH_BYTES, KEY_BLOCK, LONG_ROW_BYTES, MANY_TILES, QUERY_BLOCK_BYTES,
+    SHORT_TILES, SMALL_FACTOR_BYTES, STREAMED_ROWS, WEIGHTS_SHARE_OF_CACHE, max_unrolled_sums,
 };
-use crate::plan::{BlocksAttr, Body, LoopId, NestOp, Packing, Product, Role};
+use crate::plan::{BlocksAttr, Body, Heads, LoopId, NestOp, Packing, Product, Role, bytes_of};
 use crate::program::Program;
 
 /// `--choose-blocks`
@@ -27,6 +28,8 @@ impl Pass for ChooseBlocks {
                     choose_blocks(program, op, &product, body.can_pause())?;
                     choose_hints(program, op, &product);
                     choose_short_tiles(program, op, &product);
+                } else if let Some(heads) = Heads::of(&nest, &body) {
+                    choose_attention_blocks(program, op, heads);
                 }
             }
             Ok(())
@@ -41,8 +44,11 @@ fn choose_blocks<'c>(
     can_pause: bool,
 ) -> Result {
     let (factor, bytes, width) = (product.factor(), product.element_bytes(), product.panel_width());
-    let ((outer, terms_per_round), room) =
-        (product.depth(), program.machine.cache as f64 * BLOCK_SHARE_OF_CACHE);
+    let share = match op.packing() {
+        Some(Packing::CompileTime) => WEIGHTS_SHARE_OF_CACHE,
+        _ => BLOCK_SHARE_OF_CACHE,
+    };
+    let ((outer, terms_per_round), room) = (product.depth(), program.machine.cache as f64 * share);
     let rounds = &product.nest.loops[outer].size;
 
     let span = factor.strides[outer].estimate() * rounds.estimate() * bytes as f64;
@@ -76,13 +82,23 @@ fn choose_blocks<'c>(
     Ok(())
 }
 
+fn choose_attention_blocks<'c>(program: &'c Program<'c>, op: NestOp<'c>, heads: Heads) {
+    let Some((tile, lanes)) = op.tile().zip(op.lanes()) else { return };
+    let width = tile.vectors() * lanes as usize;
+    let panel_bytes = width * (heads.depth + heads.features) * bytes_of(heads.op.mean().r#type());
+    let (panels, keys) =
+        ((QUERY_BLOCK_BYTES / panel_bytes).max(1), KEY_BLOCK.next_multiple_of(tile.rows()));
+    program.set_attribute(*op, "blocks", BlocksAttr::new(op.context(), panels, keys));
+    op.remark(format!("works on blocks of {keys} keys by {} queries", panels * width));
+}
+
 fn choose_hints<'c>(program: &'c Program<'c>, op: NestOp<'c>, product: &Product) {
     let (nest, machine) = (product.nest, program.machine);
     let bytes = |view| nest.footprint(view) * product.element_bytes() as f64;
     let has_one_tile = nest.loops.rounds(Role::Row).is_some_and(|rows| rows <= product.rows);
     // With more tiles than one, there is time to fetch the next block while they work on this one.
     if op.packing() == Some(Packing::CompileTime)
-        && bytes(product.factor()) >= machine.cache as f64 * BLOCK_SHARE_OF_CACHE
+        && bytes(product.factor()) >= machine.cache as f64 * WEIGHTS_SHARE_OF_CACHE
         && !has_one_tile
     {
         program.set_attribute(*op, "prefetch_panels", ());

@@ -14,6 +14,7 @@ use super::CREATES;
 use crate::analysis::extent::Extent;
 use crate::analysis::structured::{IndexOp, Structured, TILE};
 use crate::analysis::tensor_ops::{Slice, constant, is_empty_op, padding};
+use crate::border::fill_around;
 use crate::plan::{
     Access, Kernel, Loop, Loops, PerInput, ReduceOp, Role, Source, Subscript, TileAttr, check_type,
 };
@@ -181,12 +182,12 @@ impl<'c> Former<'c> {
             Some(_) => return Err("it computes its border, in place of having one number".into()),
         };
         let [before, _] = padding(self.op);
-        let inside = shifted(self.program.sizes.indices(&before));
-        Ok(self.copy_into(
-            Shaped::new(self.op.operand(0)),
-            self.fill(border, self.new_tensor()),
-            inside,
-        ))
+        let (source, starts) =
+            (Shaped::new(self.op.operand(0)), self.program.sizes.indices(&before));
+        let inner = self.program.sizes.of(source);
+        let frame =
+            fill_around((self.program, &self.b), (self.new_tensor(), border), &starts, &inner);
+        Ok(self.copy_into(source, frame, shifted(starts)))
     }
 
     fn concatenate(&self) -> Formed<'c> {

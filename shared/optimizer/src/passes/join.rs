@@ -5,6 +5,7 @@ use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result};
 
 use super::CREATES;
+use crate::analysis::convolution::Convolution;
 use crate::analysis::updates::{READS_TOO_LATE, would_read_too_late};
 use crate::compose::{Composition, Part};
 use crate::plan::{Factors, InputId, Kernel, KernelOp, LoopId, Loops, Subscript};
@@ -91,6 +92,9 @@ fn join<'a, 'c>(
     let can_pause = !pools
         && producer.body.can_pause()
         && producer.body.result.r#type() == consumer.body.result.r#type();
+    if pools && suits_winograd(producer) {
+        return Err("Winograd's method, which cannot pool, may save more");
+    }
     if pools && !only_pools(consumer)
         || !is_product(&joined.kernel, factors.map(|id| inputs[id]), can_pause)
     {
@@ -106,14 +110,18 @@ fn is_product(kernel: &Kernel, pair: [InputId; 2], can_pause: bool) -> bool {
         && candidates.iter().any(|factors| kernel.moves(factors.vectors, factors.column))
 }
 
+/// On a CPU with narrow vectors, where it pays soonest.
+fn suits_winograd(part: &Part) -> bool {
+    Convolution::of(part).and_then(Result::ok).is_some_and(|it| it.sizes.best_side(8).is_some())
+}
+
 fn is_plain_product(Part { kernel, body, .. }: &Part) -> bool {
     body.multiplied_inputs().is_some_and(|pair| is_product(kernel, pair, true))
 }
 
 /// Whether a kernel yields what it reduces, and is no product itself.
 fn only_pools(part: &Part) -> bool {
-    part.body.reduction.is_some_and(|fold| fold.total == part.body.result)
-        && !is_plain_product(part)
+    part.body.yields_total() && !is_plain_product(part)
 }
 
 /// Whether loops reach no element twice: each moves one subscript, and by more than the faster ones

@@ -2,6 +2,8 @@
 //!
 //! Each choice depends on those for the kernel's inputs, so the pass follows the program's order.
 
+use std::iter::successors;
+
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result, Shaped};
 
@@ -62,8 +64,10 @@ fn choose<'c>(program: &'c Program<'c>, arrays: &Arrays<'c>, op: KernelOp<'c>) {
         (row_major(op.tensor().shape().rank()), "which a later op needs")
     } else {
         // A fill has no input to follow, but what is written over it has, as in padding.
-        let guide = next_writer(op).filter(|_| candidate.nest.main_input().is_none());
-        let guide = guide.map(|next| Candidate::new(program, arrays, next));
+        let writers = successors(Some(op), |&op| next_writer(op));
+        let guide = writers
+            .map(|op| Candidate::new(program, arrays, op))
+            .find(|it| it.nest.main_input().is_some());
         (guide.as_ref().unwrap_or(&candidate).like_main_input(), "which follows its largest input")
     };
     op.remark(format!(
@@ -183,7 +187,7 @@ fn next_writer(op: KernelOp<'_>) -> Option<KernelOp<'_>> {
 
 /// The ops that use a kernel's result, once every part of it is written.
 fn final_users(op: KernelOp<'_>) -> Vec<Op<'_>> {
-    let last = std::iter::successors(Some(op), |&op| next_writer(op)).last();
+    let last = successors(Some(op), |&op| next_writer(op)).last();
     last.unwrap_or(op).tensor().users()
 }
 

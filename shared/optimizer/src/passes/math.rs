@@ -1,42 +1,81 @@
-//! `exp`, `tanh` and `erf` as polynomials. LLVM would call the C library once for each lane.
+//! Elementary functions as polynomials. LLVM would call the C library once for each lane.
 //!
 //! Upstream's approximations clamp their arguments, so infinities and very small results come out
 //! wrong, and they cover only `f32`.
 
+mod exp;
+mod log;
 mod tables;
-
-use std::f64::consts::LOG2_E;
+mod waves;
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::upstream::{ARITH, MATH, VECTOR};
+use mountain_goat_bridge::upstream::{ARITH, MATH, SCF, VECTOR};
 use mountain_goat_bridge::{Builder, Dialect, Editor, Op, Pass, Result, Type, Value};
 
-use tables::{ERF_FAR_CENTRE, Format};
+use tables::Format;
 
 /// `--approximate-math`
 pub struct ApproximateMath;
 
 impl Pass for ApproximateMath {
     const NAME: &str = "approximate-math";
-    const DESCRIPTION: &str = "Replace math.exp, math.tanh and math.erf with polynomials";
-    const CREATES: &[Dialect] = &[ARITH, MATH, VECTOR];
+    const DESCRIPTION: &str = "Replace exp, tanh, erf, log, powf, sin and cos with polynomials";
+    const CREATES: &[Dialect] = &[ARITH, MATH, SCF, VECTOR];
 
     fn run(module: &mut Editor) -> Result {
         module.rewrite::<Op>(|b, op| Ok(approximate(b, op).map(|result| vec![result])))
     }
 }
 
+/// The ops that become a long chain of steps.
+pub fn is_approximated(op: Op) -> bool {
+    matches!(
+        op.name(),
+        "math.exp" | "math.tanh" | "math.erf" | "math.log" | "math.powf" | "math.sin" | "math.cos"
+    )
+}
+
+/// Has an `exp` give 0 where its result would be near the smallest normal number, or below.
+pub const MAY_VANISH: &str = "plan.may_vanish";
+
 fn approximate<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
-    let function = match op.name() {
-        "math.exp" => Math::exp,
-        "math.tanh" => Math::tanh,
-        "math.erf" => Math::erf,
-        _ => return None,
+    let x = is_approximated(op).then(|| op.operand(0))?;
+    let format = Format::of(b.element_type(x))?;
+    let vector = || if x.r#type().is_vector() { x } else { b.broadcast(x, 1) };
+    let apply = |function: &dyn Fn(&Math<'c>, Value<'c>) -> Value<'c>| {
+        let like = vector();
+        let result = function(&Math { b: *b, format, like }, like);
+        if like == x { result } else { b.first_lane(result) }
     };
-    let (x, format) = (op.operand(0), Format::of(b.element_type(op.operand(0)))?);
-    let vector = if x.r#type().is_vector() { x } else { b.broadcast(x, 1) };
-    let result = function(&Math { b: *b, format, like: vector }, vector);
-    Some(if vector == x { result } else { b.first_lane(result) })
+    Some(match op.name() {
+        "math.exp" if may_vanish(b, op) => apply(&Math::exp_or_zero),
+        "math.exp" => apply(&Math::exp),
+        "math.tanh" => apply(&Math::tanh),
+        "math.erf" => apply(&Math::erf),
+        // For one number at a time, the C library is as quick.
+        _ if b.lanes(x).is_none() => return None,
+        "math.log" => apply(&Math::log),
+        "math.sin" => apply(&Math::sin),
+        "math.cos" => apply(&Math::cos),
+        _ => small_power(b, x, op.operand(1))
+            .unwrap_or_else(|| apply(&|math, x| math.pow(x, op.operand(1)))),
+    })
+}
+
+/// A sigmoid adds 1 to its `exp`, beside which a tiny number is lost anyway.
+fn may_vanish<'c>(b: &Builder<'c>, exp: Op<'c>) -> bool {
+    let is_large = |value| b.splat_float(value).is_some_and(|number| number.abs() >= 1.0);
+    let hides_it = |user: &Op<'c>| user.name() == "arith.addf" && user.operands().any(is_large);
+    exp.attribute::<()>(MAY_VANISH).is_some() || exp.result(0).users().iter().all(hides_it)
+}
+
+fn small_power<'c>(b: &Builder<'c>, x: Value<'c>, exponent: Value<'c>) -> Option<Value<'c>> {
+    Some(match b.splat_float(exponent)? {
+        1.0 => x,
+        2.0 => b.mulf(x, x),
+        3.0 => b.mulf(b.mulf(x, x), x),
+        _ => return None,
+    })
 }
 
 struct Math<'c> {
@@ -47,71 +86,40 @@ struct Math<'c> {
 }
 
 impl<'c> Math<'c> {
-    // ANCHOR: exp
-    /// `exp(x) = 2^n * exp(r)`. A NaN passes every comparison by, and then spreads by itself.
-    fn exp(&self, x: Value<'c>) -> Value<'c> {
-        let (b, (lowest, highest)) = (&self.b, self.format.exp_range);
-        // Arithmetic that underflows is very slow on some CPUs, so those lanes compute exp(0).
-        let (vanishes, zero) = (b.cmpf("olt", x, self.float(lowest)), self.float(0.0));
-        let (n, excess) = self.split(b.select(vanishes, zero, self.at_most(x, highest)));
-        // 2^n itself may be out of range when the result is not.
-        let half = b.binary("arith.shrsi", n, self.integer(1));
-        let first = self.power_of_two(half);
-        let result =
-            b.mulf(b.fma(excess, first, first), self.power_of_two(b.binary("arith.subi", n, half)));
-        b.select(vanishes, zero, result)
-    }
-
-    /// The integer `n` nearest to `x / ln 2`, and `exp(r) - 1` for the rest `r = x - n * ln 2`.
-    fn split(&self, x: Value<'c>) -> (Value<'c>, Value<'c>) {
-        let b = &self.b;
-        // Adding a number this large leaves no bits for a fraction.
-        let large = self.float(1.5 * 2_f64.powi(self.format.fraction_bits));
-        let sum = b.fma(x, self.float(LOG2_E), large);
-        let n = b.binary("arith.subf", sum, large);
-        let r = self.format.ln_2.iter().fold(x, |r, &part| b.fma(n, self.float(-part), r));
-
-        let factorials =
-            (2..=self.format.exp_degree).map(|degree| (2..=degree).map(f64::from).product());
-        let series = self.polynomial(&factorials.map(f64::recip).collect::<Vec<_>>(), r);
-        let bits = |float| b.op("arith.bitcast").operand(float).value(self.integers());
-        (b.binary("arith.subi", bits(sum), bits(large)), b.fma(series, b.mulf(r, r), r))
-    }
-    // ANCHOR_END: exp
-
-    /// `tanh(x) = e / (e + 2)`, where `e = exp(2x) - 1` is computed without cancelling.
-    fn tanh(&self, x: Value<'c>) -> Value<'c> {
-        let b = &self.b;
-        let size = self.at_most(b.unary("math.absf", x), 20.0);
-        let (n, excess) = self.split(b.addf(size, size));
-        let power = self.power_of_two(n);
-        let e = b.fma(power, excess, b.addf(power, self.float(-1.0)));
-        b.binary("math.copysign", b.binary("arith.divf", e, b.addf(e, self.float(2.0))), x)
-    }
-
-    /// An odd polynomial near zero, and `1 - exp(polynomial)` further out.
-    fn erf(&self, x: Value<'c>) -> Value<'c> {
-        let (b, format) = (&self.b, self.format);
-        let size = self.at_most(b.unary("math.absf", x), format.erf_limit);
-        let near = b.fma(self.polynomial(format.erf_near, b.mulf(size, size)), size, size);
-        let (n, excess) =
-            self.split(self.polynomial(format.erf_far, b.addf(size, self.float(-ERF_FAR_CENTRE))));
-        let power = self.power_of_two(n);
-        let far = b.binary("arith.subf", self.float(1.0), b.fma(excess, power, power));
-        b.binary("math.copysign", b.select(b.cmpf("olt", size, self.float(1.0)), near, far), x)
-    }
-
     /// By Horner's rule. The constant term comes first.
     fn polynomial(&self, coefficients: &[f64], x: Value<'c>) -> Value<'c> {
         let terms = coefficients.iter().rev().map(|&number| self.float(number));
         terms.reduce(|sum, term| self.b.fma(sum, x, term)).expect("it has a term")
     }
 
+    /// The whole number nearest to `x * factor`, as a float and as an integer. Adding a number this
+    /// large leaves no bits for a fraction.
+    fn nearest(&self, x: Value<'c>, factor: f64) -> (Value<'c>, Value<'c>) {
+        let (b, large) = (&self.b, self.large());
+        let sum = b.fma(x, self.float(factor), large);
+        (self.minus(sum, large), b.binary("arith.subi", self.bits(sum), self.bits(large)))
+    }
+
+    fn large(&self) -> Value<'c> {
+        self.float(1.5 * 2_f64.powi(self.format.fraction_bits))
+    }
+
+    fn minus(&self, x: Value<'c>, y: Value<'c>) -> Value<'c> {
+        self.b.binary("arith.subf", x, y)
+    }
+
+    fn bits(&self, float: Value<'c>) -> Value<'c> {
+        self.b.op("arith.bitcast").operand(float).value(self.integers())
+    }
+
+    fn with_bits(&self, bits: Value<'c>) -> Value<'c> {
+        self.b.op("arith.bitcast").operand(bits).value(self.like.r#type())
+    }
+
     fn power_of_two(&self, n: Value<'c>) -> Value<'c> {
         let (b, format) = (&self.b, self.format);
         let exponent = b.binary("arith.addi", n, self.integer(format.exponent_bias));
-        let bits = b.binary("arith.shli", exponent, self.integer(format.fraction_bits.into()));
-        b.op("arith.bitcast").operand(bits).value(self.like.r#type())
+        self.with_bits(b.binary("arith.shli", exponent, self.integer(format.fraction_bits.into())))
     }
 
     fn at_most(&self, x: Value<'c>, limit: f64) -> Value<'c> {

@@ -58,7 +58,7 @@ fn pack<'c>(program: &'c Program<'c>, product: &Product<'_, 'c>) -> Option<View<
     let (nest, (_, strides)) = (product.nest, product.packed()?);
     let roles = [Role::Parallel, Role::Reduction, Role::Column];
     let order: Vec<_> = roles.iter().flat_map(|&role| nest.loops.with(role)).collect();
-    let array = Array::along(nest, product.factor(), &order)?;
+    let array = Array::along(&nest.loops, product.factor(), &order)?;
     let bytes = weights::gather(&array)?;
 
     let row = nest.loops.rounds(Role::Column)? * product.element_bytes();

@@ -86,8 +86,8 @@ fn scaled<'c>(
         .flat_map(|&role| nest.loops.with(role))
         .collect();
     let (array, factors) = (
-        Array::along(nest, weights, &order)?,
-        weights::gather(&Array::along(nest, factors, &[column])?)?,
+        Array::along(&nest.loops, weights, &order)?,
+        weights::gather(&Array::along(&nest.loops, factors, &[column])?)?,
     );
 
     let mut bytes = weights::gather(&array)?;

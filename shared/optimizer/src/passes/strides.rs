@@ -13,7 +13,7 @@ use crate::analysis::arrays::{Array, Arrays, Rearranged, layout_of, row_major};
 use crate::analysis::extent::Extent;
 use crate::analysis::tensor_ops::{constant, is_empty_op, resized};
 use crate::cost::pays_to_transpose;
-use crate::plan::{Body, Factors, InputId, KernelOp, LoopId, Loops, Nest, Role, Subscript};
+use crate::plan::{Body, Factors, Heads, InputId, KernelOp, LoopId, Loops, Nest, Role, Subscript};
 use crate::program::Program;
 use crate::weights;
 
@@ -89,6 +89,7 @@ impl<'c> Placer<'c> {
         let factors = Factors::of(&nest, &body);
         match factors {
             Some(factors) => self.arrange_product(&b, &mut nest, factors.scalars),
+            None if body.attention.is_some() => self.arrange_attention(&b, &mut nest, &body),
             None => self.arrange(&b, &mut nest),
         }
         let place = (&b.with_location(self.with_origins(*op)), body.work);
@@ -144,6 +145,24 @@ impl<'c> Placer<'c> {
         }
     }
 
+    /// A mask is read a vector of queries at a time. One that serves several heads is transposed for that.
+    fn arrange_attention(&self, b: &Builder<'c>, nest: &mut Nest<'c>, body: &Body<'c>) {
+        nest.sort_loops(|nest, _| &nest.output);
+        let Some(Heads { op, query, key, .. }) = Heads::of(nest, body) else { return };
+        for input in body.inputs_for(op.score()) {
+            let (view, batch) =
+                (&nest.inputs[input], Vec::from_iter(nest.loops.with(Role::Parallel)));
+            let is_shared = batch.iter().any(|&id| !nest.moves(view, id));
+            if is_shared
+                && nest.moves(view, key)
+                && nest.moves(view, query)
+                && !view.strides[query].is(1)
+            {
+                self.rearrange(b, nest, input, [batch, vec![key, query]].concat());
+            }
+        }
+    }
+
     /// Gives a nest a copy of an input, which loops in this order go through from start to end.
     fn rearrange(
         &self,
@@ -153,7 +172,7 @@ impl<'c> Placer<'c> {
         mut order: Vec<LoopId>,
     ) {
         order.retain(|&id| nest.moves(&nest.inputs[input], id));
-        if let Some(array) = Array::along(nest, &nest.inputs[input], &order) {
+        if let Some(array) = Array::along(&nest.loops, &nest.inputs[input], &order) {
             nest.inputs[input] =
                 array.view_of_copy(self.copy(b, &array, type_for(&array)), nest, &order);
         }
@@ -260,7 +279,5 @@ impl<'c> Placer<'c> {
 
 /// The type that states those of an array's sizes that are known.
 fn type_for<'c>(array: &Array<'c>) -> ShapedType<'c> {
-    let size =
-        |size: &Extent| size.known().map_or(Size::Dynamic, |size| Size::Static(size as usize));
-    resized(array.storage.shape(), array.sizes.iter().map(size))
+    resized(array.storage.shape(), array.sizes.iter().map(Extent::as_size))
 }

@@ -50,6 +50,7 @@ fn choose<'c>(program: &'c Program<'c>, op: Op<'c>, first: NestOp<'c>, threshold
                 },
             )
         }
+        None if nest.loops.has(Role::Query) => (Role::Query, THREADED_PRODUCT),
         None if nest.loops.rounds(Role::Parallel) == Some(1) => {
             return op.remark("stays on one thread: its result is one number");
         }

@@ -5,10 +5,12 @@ use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Dialect, Editor, Pass, Result};
 
 use super::CREATES;
+use super::math::is_approximated;
 use crate::cost::{
-    MAX_DYNAMIC_TILE_VECTORS, MAX_LOOSE_ROWS, MAX_TILE_ROWS, MAX_TILE_VECTORS, cycles,
+    INTERLEAVED_VECTORS, MAX_DYNAMIC_TILE_VECTORS, MAX_LOOSE_ROWS, MAX_TILE_ROWS, MAX_TILE_VECTORS,
+    MAX_WINDOW_PLACES, cycles,
 };
-use crate::plan::{Body, Loops, NestOp, Role, TileAttr, bytes_of};
+use crate::plan::{Body, Loops, Nest, NestOp, Role, TileAttr, bytes_of};
 use crate::program::Program;
 
 /// `--choose-tiles`
@@ -28,8 +30,14 @@ impl Pass for ChooseTiles {
 }
 
 fn choose<'c>(program: &'c Program<'c>, op: NestOp<'c>) {
-    let (loops, body, machine) = (program.nest(op).loops, Body::of(*op), program.machine);
-    let columns = loops.with(Role::Column).next().map(|id| loops[id].size.estimate() as usize);
+    let (nest, body, machine) = (program.nest(op), Body::of(*op), program.machine);
+    let loops = &nest.loops;
+    // In attention, the vectors run along the queries.
+    let columns = loops
+        .with(Role::Column)
+        .chain(loops.with(Role::Query))
+        .next()
+        .map(|id| loops[id].size.estimate() as usize);
     let lanes = op.lanes().map_or_else(
         || match columns.zip(body.reduction) {
             Some((columns, sum)) => (machine.vector_bytes / bytes_of(sum.total.r#type()))
@@ -40,20 +48,44 @@ fn choose<'c>(program: &'c Program<'c>, op: NestOp<'c>) {
     );
     program.set_attribute(*op, "lanes", lanes as i64);
 
-    let Some(columns) = columns else { return };
+    if op.interleave().is_none() && body.ops.iter().any(|&op| is_approximated(op)) {
+        program.set_attribute(*op, "interleave", INTERLEAVED_VECTORS as i64);
+    }
+
+    let Some(columns) = columns else { return choose_window_tile(program, op, &nest) };
     let (Tile { rows, vectors }, reason) = match op.tile() {
         Some(tile) => {
             (Tile { rows: tile.rows(), vectors: tile.vectors() }, "as it was told".into())
         }
         None => (
-            best_tile(&loops, columns.div_ceil(lanes), machine.registers),
+            match body.attention {
+                Some(_) => best_attention_tile(columns.div_ceil(lanes), machine.registers),
+                None => best_tile(loops, columns.div_ceil(lanes), machine.registers),
+            },
             format!("the quickest that fits in {} registers", machine.registers),
         ),
     };
     program.set_attribute(*op, "tile", TileAttr::new(op.context(), rows, vectors));
+    let kind = if body.attention.is_some() { "two matrix products" } else { "a matrix product" };
     op.remark(format!(
-        "is a matrix product, in tiles of {rows} by {vectors} vectors of {lanes} lanes, {reason}"
+        "is {kind}, in tiles of {rows} by {vectors} vectors of {lanes} lanes, {reason}"
     ));
+}
+
+/// For a depthwise convolution or a pooling: places that lie side by side share most of their loads.
+fn choose_window_tile<'c>(program: &'c Program<'c>, op: NestOp<'c>, nest: &Nest) {
+    let Some((across, width)) = nest
+        .sliding_window()
+        .filter(|_| op.tile().is_none() && op.is_alone() && Body::of(*op).transform.is_none())
+    else {
+        return;
+    };
+    // Beside the sums, there is a register for each weight and one for an element.
+    let most = program.machine.registers.saturating_sub(width + 1).clamp(1, MAX_WINDOW_PLACES);
+    let places = nest.loops[across].size.estimate().max(1.0) as usize;
+    let rows = places.div_ceil(places.div_ceil(most));
+    program.set_attribute(*op, "tile", TileAttr::new(op.context(), rows, 1));
+    op.remark(format!("slides its window over {rows} places at a time, which share their loads"));
 }
 
 struct Tile {
@@ -76,6 +108,22 @@ fn best_tile(loops: &Loops, vectors_across: usize, registers: usize) -> Tile {
     best.unwrap_or(Tile { rows: 1, vectors: 1 })
 }
 // ANCHOR_END: tile
+
+/// Every panel is whole there, so a wide one may waste more lanes.
+fn best_attention_tile(vectors_across: usize, registers: usize) -> Tile {
+    let tallest = |vectors: usize| Tile {
+        rows: ((registers - 1) / vectors).saturating_sub(1).clamp(1, MAX_LOOSE_ROWS),
+        vectors,
+    };
+    let cost = |tile: &Tile| {
+        vectors_across.div_ceil(tile.vectors) as f64 * cycles(tile.rows, tile.vectors)
+            / tile.rows as f64
+    };
+    (1..=MAX_DYNAMIC_TILE_VECTORS)
+        .map(tallest)
+        .min_by(|x, y| cost(x).total_cmp(&cost(y)))
+        .expect("there are some")
+}
 
 fn candidates(loops: &Loops) -> impl Iterator<Item = Tile> {
     let inner = loops.with(Role::Row).next_back().and_then(|id| loops[id].size.known());

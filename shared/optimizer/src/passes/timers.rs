@@ -66,7 +66,8 @@ fn of_nests<'c>(program: &'c Program<'c>, whole: Op<'c>, ops: &[NestOp<'c>]) -> 
         if ops.len() == 1 {
             operations = &nest.multiply_adds(body) * &Extent::number(2);
         }
-        let is_stored = **op == whole || op.tensor().users().iter().any(|it| it.results().len() == 0);
+        let is_stored =
+            **op == whole || op.tensor().users().iter().any(|it| it.results().len() == 0);
         for view in nest.inputs.iter().chain(is_stored.then_some(&nest.output)) {
             let Some(tensor) = view.source.tensor().filter(|&it| !is_inner(it)) else { continue };
             if !seen.contains(&tensor) {

@@ -6,7 +6,7 @@ use mountain_goat_bridge::melior::ir::r#type::IntegerType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Builder, DType, Location, Op, ShapedType, Trait, Type, Value};
 
-use super::{Combiner, InputId, PerInput, PlanOp};
+use super::{AttendOp, Combiner, InputId, PerInput, PlanOp, TransformOp};
 use crate::analysis::tensor_ops::constant;
 
 /// The region of a `plan.kernel` or a `plan.nest`.
@@ -15,6 +15,9 @@ pub struct Body<'c> {
     pub ops: Vec<Op<'c>>,
     pub reduction: Option<Fold<'c>>,
     pub pooling: Option<Fold<'c>>,
+    /// The op of its reduction, if that is a transform.
+    pub transform: Option<TransformOp<'c>>,
+    pub attention: Option<AttendOp<'c>>,
     pub result: Value<'c>,
     /// The ops of the source whose work it does.
     pub work: Location<'c>,
@@ -35,6 +38,8 @@ pub enum Leaf {
     Input(InputId),
     /// The total of its reduction.
     Reduced,
+    /// The mean that its attention gives.
+    Attended,
 }
 
 impl<'c> Body<'c> {
@@ -44,7 +49,7 @@ impl<'c> Body<'c> {
         let fold = |combiner: String, start, term, total| {
             Some(Fold { combiner: Combiner::named(&combiner)?, start, term, total })
         };
-        let (mut reduction, mut pooling) = (None, None);
+        let (mut reduction, mut pooling, mut transform, mut attention) = (None, None, None, None);
         for op in &ops {
             match op.view() {
                 Some(PlanOp::Reduce(op)) => {
@@ -53,11 +58,25 @@ impl<'c> Body<'c> {
                 Some(PlanOp::Pool(op)) => {
                     pooling = fold(op.combiner(), op.start(), op.term(), op.total())
                 }
+                Some(PlanOp::Transform(op)) => {
+                    reduction = fold(Combiner::SUM.0.into(), op.start(), op.term(), op.total());
+                    transform = Some(op);
+                }
+                Some(PlanOp::Attend(op)) => attention = Some(op),
                 _ => {}
             }
         }
         let elements = kernel.block_arguments().into();
-        Self { elements, ops, reduction, pooling, result: end.operand(0), work: end.location() }
+        Self {
+            elements,
+            ops,
+            reduction,
+            pooling,
+            transform,
+            attention,
+            result: end.operand(0),
+            work: end.location(),
+        }
     }
 
     pub fn as_input(&self, value: Value<'c>) -> Option<InputId> {
@@ -92,6 +111,11 @@ impl<'c> Body<'c> {
         self.reduction.is_some_and(|fold| constant(fold.start) == Some(0.0))
     }
 
+    /// Whether its result is its reduction's total, as it is.
+    pub fn yields_total(&self) -> bool {
+        self.reduction.is_some_and(|fold| fold.total == self.result)
+    }
+
     /// Whether a sum that is half done can wait in the result.
     pub fn can_pause(&self) -> bool {
         let has_result_type = |fold: Fold| fold.total.r#type() == self.result.r#type();
@@ -117,6 +141,31 @@ impl<'c> Body<'c> {
             copies.insert(op.result(0).id(), copy.result(0));
         }
         copies[&self.result.id()]
+    }
+
+    /// Writes the ops that compute one of its values into another body.
+    pub fn copy_value(
+        &self,
+        b: &Builder<'c>,
+        root: Value<'c>,
+        leaf: impl Fn(Leaf) -> Value<'c>,
+    ) -> Value<'c> {
+        let mut copies = HashMap::new();
+        for value in self.needed_for(root) {
+            let copy = match (self.as_leaf(value), value.defining_op()) {
+                (Some(which), _) => leaf(which),
+                (_, op) => b
+                    .copy_op(op.expect("an argument is a leaf"), |value| copies[&value.id()])
+                    .result(0),
+            };
+            copies.insert(value.id(), copy);
+        }
+        copies[&root.id()]
+    }
+
+    /// The inputs that it takes to compute a value, without those behind another leaf.
+    pub fn inputs_for(&self, root: Value<'c>) -> Vec<InputId> {
+        self.needed_for(root).into_iter().filter_map(|value| self.as_input(value)).collect()
     }
 
     /// Writes the ops that compute one of its values, on vectors of so many lanes.
@@ -163,8 +212,13 @@ impl<'c> Body<'c> {
     }
 
     fn as_leaf(&self, value: Value<'c>) -> Option<Leaf> {
-        let is_reduced = self.reduction.is_some_and(|fold| fold.total == value);
-        if is_reduced { Some(Leaf::Reduced) } else { self.as_input(value).map(Leaf::Input) }
+        if self.reduction.is_some_and(|fold| fold.total == value) {
+            Some(Leaf::Reduced)
+        } else if self.attention.is_some_and(|op| op.mean() == value) {
+            Some(Leaf::Attended)
+        } else {
+            self.as_input(value).map(Leaf::Input)
+        }
     }
 }
 

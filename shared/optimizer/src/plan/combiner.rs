@@ -34,6 +34,7 @@ const COMBINERS: &[(&str, Neutral)] = &[
 
 impl Combiner {
     pub const SUM: Self = Self("arith.addf");
+    pub const MAXIMUM: Self = Self("arith.maximumf");
 
     pub fn named(name: &str) -> Option<Self> {
         COMBINERS.iter().map(|&(name, _)| Self(name)).find(|combiner| combiner.0 == name)

@@ -11,7 +11,7 @@ use mountain_goat_bridge::{
     ensure,
 };
 
-use super::{Loop, LoopId, Loops, LoopsAttr, MapsAttr, Subscript, YieldOp};
+use super::{Loop, LoopId, Loops, LoopsAttr, MapsAttr, PerLoop, Subscript, YieldOp};
 use crate::analysis::extent::{Extent, Symbol};
 use crate::analysis::sizes::Sizes;
 use crate::analysis::tensor_ops::{constant, is_empty_op};
@@ -89,8 +89,7 @@ impl<'c> Kernel<'c> {
 
     /// Whether an input moves with a loop.
     pub fn moves(&self, input: InputId, id: LoopId) -> bool {
-        let subscripts = &self.inputs[input].subscripts;
-        self.loops.counts(id) && subscripts.iter().any(|subscript| subscript.moves_with(id))
+        self.loops.counts(id) && self.inputs[input].moves_with(id)
     }
 
     /// Whether it writes all of a new tensor, each axis along a loop of its own.
@@ -206,6 +205,20 @@ impl<'c> Kernel<'c> {
 type Attributes<'c> = [(&'static str, Option<Attribute<'c>>); 4];
 
 impl<'c> Access<'c> {
+    pub fn tensor(tensor: Shaped<'c>, subscripts: Vec<Subscript>) -> Self {
+        Self { source: Source::Tensor(tensor), subscripts }
+    }
+
+    /// The same elements in terms of so many other loops, given each of its own in those terms.
+    pub fn through(&self, loops: usize, own: &PerLoop<Subscript>) -> Self {
+        let subscripts = self.subscripts.iter().map(|subscript| subscript.through(loops, own));
+        Self { source: self.source, subscripts: subscripts.collect() }
+    }
+
+    pub fn moves_with(&self, id: LoopId) -> bool {
+        self.subscripts.iter().any(|subscript| subscript.moves_with(id))
+    }
+
     pub fn scalar(number: Value<'c>) -> Self {
         Self { source: Source::Scalar(number), subscripts: Vec::new() }
     }

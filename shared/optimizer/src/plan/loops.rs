@@ -26,7 +26,7 @@ pub struct Loop {
 }
 
 /// From the outermost to the innermost.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Loops(PerLoop<Loop>);
 
 impl Loops {
@@ -37,6 +37,15 @@ impl Loops {
 
     pub fn with(&self, role: Role) -> impl DoubleEndedIterator<Item = LoopId> {
         self.indices().filter(move |&id| self[id].role == role)
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.with(role).next().is_some()
+    }
+
+    /// Adds a loop inside the others.
+    pub fn add(&mut self, role: Role, size: impl Into<Extent>) -> LoopId {
+        self.push(Loop { role, size: size.into() })
     }
 
     /// Whether a loop may make more than one round, or none.
@@ -64,7 +73,7 @@ impl Loops {
 impl Role {
     /// Whether loops of this role go from one element of the result to another.
     pub fn moves_result(self) -> bool {
-        !matches!(self, Self::Window | Self::Reduction)
+        !matches!(self, Self::Key | Self::Window | Self::Reduction)
     }
 }
 

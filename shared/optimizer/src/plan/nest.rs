@@ -7,6 +7,7 @@ use super::{
     Subscript,
 };
 use crate::analysis::extent::Extent;
+use crate::cost::MAX_WINDOW_WIDTH;
 
 #[derive(Clone)]
 pub struct Nest<'c> {
@@ -47,7 +48,9 @@ impl<'c> Nest<'c> {
     /// What sort of work it is, in a word.
     pub fn kind(&self, body: &Body) -> &'static str {
         match body.reduction {
-            _ if self.loops.with(Role::Column).next().is_some() => "product",
+            _ if self.loops.has(Role::Column) => "product",
+            _ if body.attention.is_some() => "attention",
+            _ if body.transform.is_some() => "transform",
             Some(_) => "reduction",
             None => "elementwise",
         }
@@ -55,10 +58,23 @@ impl<'c> Nest<'c> {
 
     /// The number of products that it sums.
     pub fn multiply_adds(&self, body: &Body) -> Extent {
+        let points_without = |role| {
+            Extent::product(
+                self.loops.iter().filter(|r#loop| r#loop.role != role).map(|r#loop| &r#loop.size),
+            )
+        };
         match body.summed_product() {
-            Some(_) => Extent::product(self.loops.iter().map(|r#loop| &r#loop.size)),
+            _ if body.attention.is_some() => {
+                &points_without(Role::Feature) + &points_without(Role::Reduction)
+            }
+            Some(_) => points_without(Role::Key),
             None => Extent::ZERO,
         }
+    }
+
+    /// Whether it has none of the loops of a product, a transform or attention.
+    pub fn is_plain(&self) -> bool {
+        self.loops.iter().all(|r#loop| matches!(r#loop.role, Role::Parallel | Role::Reduction))
     }
 
     /// The input that it reads the most memory of.
@@ -68,11 +84,23 @@ impl<'c> Nest<'c> {
         tensors.rev().max_by(|x, y| footprint(x).total_cmp(&footprint(y)))
     }
 
+    /// If its last reduction loop is a short window that its last parallel loop but one slides along
+    /// the main input: that parallel loop, and the window's width.
+    pub fn sliding_window(&self) -> Option<(LoopId, usize)> {
+        let (loops, input) = (&self.loops, &self.inputs[self.main_input()?]);
+        let (across, taps) =
+            (loops.with(Role::Parallel).nth_back(1)?, loops.with(Role::Reduction).next_back()?);
+        let width =
+            usize::try_from(loops[taps].size.known()?).ok().filter(|&it| it <= MAX_WINDOW_WIDTH)?;
+        let (slide, tap) = (input.strides[across].known()?, input.strides[taps].known()?);
+        (1..width as i64).contains(&slide.checked_div(tap)?).then_some((across, width))
+    }
+
     /// Whether it reads each element of a view only to compute the one in the same place of its result.
     /// A product does not: it repeats rows, and keeps sums that are half done in its result.
     pub fn reads_where_it_writes(&self, view: &View) -> bool {
         (&view.offset, &view.strides) == (&self.output.offset, &self.output.strides)
-            && self.loops.with(Role::Column).next().is_none()
+            && self.is_plain()
     }
 
     /// Whether it writes its destination from the first element on, with no gaps.
@@ -87,11 +115,14 @@ impl<'c> Nest<'c> {
     }
 
     /// Sorts the loops by role, and then so that the strides of a role's `guide` get shorter. Loops
-    /// of one round go.
+    /// of one round go, but for those that attention needs.
     pub fn sort_loops(&mut self, guide: impl for<'a> Fn(&'a Self, Role) -> &'a View<'c>) {
         let role = |id: LoopId| self.loops[id].role;
         let stride = |id: LoopId| guide(self, role(id)).strides[id].estimate();
-        let mut order: Vec<_> = self.loops.indices().filter(|&id| self.loops.counts(id)).collect();
+        let stays = |&id: &LoopId| {
+            self.loops.counts(id) || matches!(role(id), Role::Query | Role::Feature | Role::Key)
+        };
+        let mut order: Vec<_> = self.loops.indices().filter(stays).collect();
         order.sort_by(|&x, &y| {
             role(x).bits().cmp(&role(y).bits()).then(stride(y).total_cmp(&stride(x)))
         });

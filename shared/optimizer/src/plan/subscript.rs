@@ -30,6 +30,18 @@ impl Subscript {
         (0..loops).map(|chosen| Self::of_loop(loops, chosen.into())).collect()
     }
 
+    /// `step * d0 + step * d3 + ...`, over some of so many loops.
+    pub fn linear<const N: usize>(loops: usize, terms: [(LoopId, usize); N]) -> Self {
+        let mut subscript = Self::fixed(loops, Extent::ZERO);
+        terms.into_iter().for_each(|(id, step)| subscript.steps[id] = step.into());
+        subscript
+    }
+
+    /// The same, so much further on.
+    pub fn plus(self, offset: impl Into<Extent>) -> Self {
+        Self { offset: &self.offset + &offset.into(), ..self }
+    }
+
     /// `offset + factor * subscript + ...`
     pub fn sum<'a>(
         loops: usize,

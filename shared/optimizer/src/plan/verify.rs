@@ -13,7 +13,7 @@ use mountain_goat_bridge::{
 
 use super::{
     Body, CallOp, Combiner, Fold, Kernel, KernelOp, LoopId, NestOp, PlanOp, PoolOp, ReduceOp, Role,
-    Source, check_type, flat_type, has_lanes, is_number,
+    Source, TransformOp, check_type, flat_type, has_lanes, is_number,
 };
 use crate::analysis::sizes::Symbols;
 
@@ -74,26 +74,39 @@ fn verify_steps(kernel: Op, element: Type) -> Result {
     let (mut reductions, mut poolings, mut yielded) = (0, 0, Vec::new());
     for op in kernel.children() {
         match op.view() {
-            Some(PlanOp::Reduce(_)) => reductions += 1,
-            Some(PlanOp::Pool(_)) => poolings += 1,
+            Some(PlanOp::Reduce(_) | PlanOp::Transform(_)) => reductions += 1,
+            Some(PlanOp::Pool(_) | PlanOp::Attend(_)) => poolings += 1,
             Some(PlanOp::Yield(_)) => yielded.extend(op.operands().map(|value| value.r#type())),
             _ if has_lanes(op) && is_number(op.result(0).r#type()) => {}
             _ => bail!("cannot hold this `{}`, which does not run on vectors", op.name()),
         }
     }
-    ensure!(reductions <= 1 && poolings <= 1, "can reduce once, and pool once");
+    ensure!(reductions <= 1 && poolings <= 1, "can reduce once, and pool or attend once");
     ensure!(yielded == [element], "needs to yield one {element}");
     Ok(())
 }
 
 /// Only a reduction's term may change from one of its rounds to the next.
 fn verify_folds<'c>(kernel: &Kernel<'c>, body: &Body<'c>) -> Result {
-    let has = |role| kernel.loops.with(role).next().is_some();
+    let has = |role| kernel.loops.has(role);
     ensure!(
         body.reduction.is_some() || !has(Role::Reduction),
         "has a reduction loop, but no `plan.reduce`"
     );
     ensure!(body.pooling.is_some() || !has(Role::Window), "has a window loop, but no `plan.pool`");
+    ensure!(
+        body.transform.is_some() || !has(Role::Patch),
+        "has a patch loop, but no `plan.transform`"
+    );
+    ensure!(
+        [Role::Query, Role::Feature, Role::Key]
+            .iter()
+            .all(|&role| has(role) == body.attention.is_some()),
+        "needs a query, a feature and a key loop if it has a `plan.attend`, and otherwise none"
+    );
+    if let Some(transform) = body.transform {
+        verify_transform(kernel, body, transform)?;
+    }
     ensure!(body.pooling.is_none_or(|fold| fold.total == body.result), "must yield what it pools");
     let reduces_pooled = |(pooling, reduction): (Fold, Fold<'c>)| {
         [reduction.start, reduction.term]
@@ -120,6 +133,39 @@ fn verify_folds<'c>(kernel: &Kernel<'c>, body: &Body<'c>) -> Result {
     ensure!(
         !kernel.loops.indices().any(is_misplaced),
         "has a reduction or window loop that moves its result"
+    );
+    Ok(())
+}
+
+/// Its loops are unrolled, and each of its factors is looked up at compile time.
+fn verify_transform<'c>(kernel: &Kernel<'c>, body: &Body<'c>, op: TransformOp<'c>) -> Result {
+    let (loops, sizes) = (&kernel.loops, op.matrix().sizes());
+    let [rows, columns] = sizes[..] else { bail!("needs a matrix of rank 2 for its transform") };
+    let is_within = |counter, role, size: usize| {
+        let input = &kernel.inputs[body.as_input(counter)?];
+        let subscript = input.subscripts.first().filter(|_| input.source == Source::Counter)?;
+        let is_first = subscript.coefficients().all(|coefficient| coefficient.is(0)) && size > 0;
+        let fits = |id: LoopId| loops[id].role == role && loops[id].size.estimate() <= size as f64;
+        Some(is_first || subscript.as_loop().is_some_and(fits))
+    };
+    let counters = [
+        (op.i(), Role::Patch, rows),
+        (op.j(), Role::Patch, rows),
+        (op.k(), Role::Reduction, columns),
+        (op.l(), Role::Reduction, columns),
+    ];
+    let is_small = |role| loops.rounds(role).is_some_and(|rounds| (1..=64).contains(&rounds));
+    let stays = |input| !loops.with(Role::Patch).any(|id| kernel.moves(input, id));
+    ensure!(
+        counters
+            .into_iter()
+            .all(|(counter, role, size)| is_within(counter, role, size) == Some(true))
+            && is_small(Role::Patch)
+            && is_small(Role::Reduction)
+            && body.as_input(op.term()).is_some_and(stays)
+            && body.pooling.is_none()
+            && body.attention.is_none(),
+        "needs to transform an input that no patch loop moves, with the counters of at most 64 rounds that stay inside the matrix"
     );
     Ok(())
 }

@@ -2,11 +2,17 @@
 //!
 //! The polynomials for `erf` interpolate at Chebyshev points, as mpmath's `chebyfit` does:
 //! `erf(√s)/√s - 1` for `s` in `[0, 1]`, and `ln erfc(t + 1.5)` for `t + 1.5` from 1 to the limit.
+//! So does that for `exp` in `f32`, for `r` up to `ln 2 / 2` on either side.
 
 use mountain_goat_bridge::Type;
 use mountain_goat_bridge::prelude::*;
 
 pub const ERF_FAR_CENTRE: f64 = 1.5;
+
+/// π/2, in parts of 33 bits and a rest. Up to [`LARGEST_ANGLE`], their multiples are exact.
+pub const QUARTER_TURN: [f64; 4] =
+    [1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32];
+pub const LARGEST_ANGLE: f64 = 1e6;
 
 pub struct Format {
     pub bits: u32,
@@ -14,8 +20,11 @@ pub struct Format {
     pub exponent_bias: i64,
     /// Below the first, `exp` rounds to zero. At the second it overflows.
     pub exp_range: (f64, f64),
-    /// Of the Taylor series.
-    pub exp_degree: u32,
+    /// `(exp(r) - 1 - r) / r^2`
+    pub exp_series: &'static [f64],
+    /// How many terms of their series `log`, and `sin` and `cos`, need after the first.
+    pub log_terms: u32,
+    pub wave_terms: usize,
     /// A part that is short enough to multiply exactly, and the rest.
     pub ln_2: [f64; 2],
     /// From here on, `erf` rounds to 1.
@@ -35,7 +44,9 @@ const F32: Format = Format {
     fraction_bits: 23,
     exponent_bias: 127,
     exp_range: (-104.0, 89.0),
-    exp_degree: 7,
+    exp_series: &[0.5, 0.166665767, 0.0416665542, 0.00836323288, 0.00139262508],
+    log_terms: 5,
+    wave_terms: 5,
     ln_2: [0.693145751953125, 1.4286068203094173e-6],
     erf_limit: 4.0,
     erf_near: &[
@@ -60,12 +71,27 @@ const F32: Format = Format {
     ],
 };
 
-const F64: Format = Format {
+pub const F64: Format = Format {
     bits: 64,
     fraction_bits: 52,
     exponent_bias: 1023,
     exp_range: (-746.0, 710.0),
-    exp_degree: 13,
+    exp_series: &[
+        1.0 / 2.0,
+        1.0 / 6.0,
+        1.0 / 24.0,
+        1.0 / 120.0,
+        1.0 / 720.0,
+        1.0 / 5040.0,
+        1.0 / 40320.0,
+        1.0 / 362880.0,
+        1.0 / 3628800.0,
+        1.0 / 39916800.0,
+        1.0 / 479001600.0,
+        1.0 / 6227020800.0,
+    ],
+    log_terms: 11,
+    wave_terms: 8,
     ln_2: [0.6931471803691238, 1.9082149292705877e-10],
     erf_limit: 6.0,
     erf_near: &[

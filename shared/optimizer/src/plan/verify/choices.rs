@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use mountain_goat_bridge::{Result, bail, ensure};
 
 use crate::plan::{
-    BlocksAttr, Body, Factors, Nest, NestOp, Packing, Product, Role, ThreadsAttr, TileAttr,
+    BlocksAttr, Body, Factors, Heads, Nest, NestOp, Packing, Product, Role, ThreadsAttr, TileAttr,
     VerifyBlocksAttr, VerifyThreadsAttr, VerifyTileAttr,
 };
 
@@ -25,7 +25,10 @@ impl VerifyBlocksAttr<'_> for BlocksAttr<'_> {
 
 impl VerifyThreadsAttr<'_> for ThreadsAttr<'_> {
     fn verify(count: usize, split: Role, _threshold: usize) -> Result {
-        ensure!(split.moves_result(), "threads cannot split a {split} loop");
+        ensure!(
+            split.moves_result() && !matches!(split, Role::Patch | Role::Feature),
+            "threads cannot split a {split} loop"
+        );
         within("a kernel runs on", 1..=1024, "threads", count)
     }
 }
@@ -36,21 +39,29 @@ fn within(subject: &str, range: RangeInclusive<usize>, unit: &str, number: usize
     Ok(())
 }
 
-pub fn verify(op: NestOp, nest: &Nest, body: &Body) -> Result {
+pub fn verify<'c>(op: NestOp, nest: &Nest<'c>, body: &Body<'c>) -> Result {
     let loops = &nest.loops;
     ensure!(
         loops.iter().is_sorted_by_key(|r#loop| r#loop.role.bits()),
-        "needs its loops in the order parallel, row, column, window, reduction"
+        "needs its loops in the order parallel, row, column, patch, query, feature, key, window, reduction"
     );
     if let Some(lanes) = op.lanes() {
         let is_fit = (1..=256).contains(&lanes) && lanes.count_ones() == 1;
         ensure!(is_fit, "needs a power of two up to 256 as its lanes, not {lanes}");
     }
-    if loops.with(Role::Column).next().is_some() {
+    if let Some(vectors) = op.interleave() {
+        within("a body is computed for", 1..=16, "vectors at once", vectors as usize)?;
+    }
+    if body.attention.is_some() {
+        return verify_attention(op, nest, body);
+    } else if loops.has(Role::Column) {
         return verify_product(op, nest, body);
     }
-    let has_parts = loops.with(Role::Row).next().is_some() || body.pooling.is_some();
-    let has_choices = op.tile().is_some() || op.packing().is_some() || op.blocks().is_some();
+    let has_parts = loops.has(Role::Row) || body.pooling.is_some();
+    let has_choices = op.tile().is_some()
+        && (nest.sliding_window().is_none() || body.transform.is_some())
+        || op.packing().is_some()
+        || op.blocks().is_some();
     ensure!(
         !has_parts && !has_choices,
         "has no column loop, so it is no product, and takes no rows, pooling, tile, packing or blocks"
@@ -58,6 +69,29 @@ pub fn verify(op: NestOp, nest: &Nest, body: &Body) -> Result {
     let can_split = |threads: ThreadsAttr| loops.with(threads.split()).next().is_some();
     ensure!(op.threads().is_none_or(can_split), "has no loop for its threads to split");
     Ok(())
+}
+
+fn verify_attention<'c>(op: NestOp, nest: &Nest<'c>, body: &Body<'c>) -> Result {
+    let has_others = [Role::Row, Role::Column].iter().any(|&role| nest.loops.has(role))
+        || op.packing().is_some();
+    let Some(heads) = Heads::of(nest, body).filter(|_| !has_others) else {
+        bail!(
+            "needs scores from queries and keys of a static width, and values along its result's innermost axis"
+        );
+    };
+    let Some(blocks) = op.blocks() else { return Ok(()) };
+    let Some((tile, lanes)) = op.tile().zip(op.lanes()) else {
+        bail!("needs lanes and a tile, before blocks")
+    };
+    let rows = (heads.depth + heads.features)
+        .saturating_mul(blocks.panels())
+        .saturating_add(blocks.depth());
+    within(
+        "a block of attention takes",
+        1..=1 << 17,
+        "elements of the stack",
+        rows.saturating_mul(tile.vectors() * lanes as usize),
+    )
 }
 
 fn verify_product(op: NestOp, nest: &Nest, body: &Body) -> Result {

@@ -58,7 +58,7 @@ pub fn has_rows(nest: &Nest) -> bool {
     };
     nest.loops.len() > 1
         && nest.loops[LoopId::FIRST].role == Role::Parallel
-        && nest.loops.with(Role::Column).next().is_none()
+        && nest.is_plain()
         && nest.writes_in_order()
         && !nest.views().any(is_across)
 }
