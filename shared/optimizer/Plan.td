@@ -33,7 +33,8 @@ def Plan_Role : Plan_Enum<"Role", "what a loop is for, in the order in which loo
     I32EnumAttrCase<"Feature", 5, "feature">,
     I32EnumAttrCase<"Key", 6, "key">,
     I32EnumAttrCase<"Window", 7, "window">,
-    I32EnumAttrCase<"Reduction", 8, "reduction">]>;
+    I32EnumAttrCase<"Reduction", 8, "reduction">,
+    I32EnumAttrCase<"Lookup", 9, "lookup">]>;
 
 def Plan_LoopsAttr : Plan_Attr<"Loops", "loops"> {
   let summary = "the role and the size of each loop";
@@ -44,7 +45,7 @@ def Plan_LoopsAttr : Plan_Attr<"Loops", "loops"> {
 
     A `plan.transform` gives a total for each round of the `patch` loops. A `plan.attend` runs over
     the `key` loop: the `query` loop moves its scores, and the `feature` loop its values. Patch, query
-    and feature loops move the result too.
+    and feature loops move the result too. A `plan.pick` takes one round of the `lookup` loop.
   }];
   let parameters = (ins OptionalArrayRefParameter<"Role">:$roles, "::mlir::AffineMap":$sizes);
   let assemblyFormat = "`[` (`]`) : ($roles^ `]`)? $sizes";
@@ -197,6 +198,23 @@ def Plan_AttendOp : Plan_Op<"attend", [
   let arguments = (ins AnyFloat:$score, AnyFloat:$value, OptionalAttr<Plan_Zeroed>:$zeroing);
   let results = (outs AnyFloat:$mean);
   let assemblyFormat = "$value `by` $score (`zeroing` $zeroing^)? attr-dict `:` type($mean)";
+}
+
+def Plan_PickOp : Plan_Op<"pick", [
+    Pure, AllTypesMatch<["term", "picked"]>, ParentOneOf<["KernelOp", "NestOp"]>]> {
+  let summary = "a term as it is in one round of the lookup loop";
+  let description = [{ A round past the last counts as the last. }];
+  let arguments = (ins AnyType:$term, Index:$round);
+  let results = (outs AnyType:$picked);
+  let assemblyFormat = "$term `at` $round attr-dict `:` type($picked)";
+}
+
+def Plan_DotOp : Plan_Op<"dot", [Pure, ParentOneOf<["KernelOp", "NestOp"]>]> {
+  let summary = "multiplies two pairs of signed 16-bit integers, and adds the products";
+  let description = [{ Each pair is the halves of an `i32`. The result must be the term of a sum. }];
+  let arguments = (ins I32:$lhs, I32:$rhs);
+  let results = (outs I32:$sum);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict";
 }
 
 def Plan_RowsOp : Plan_Op<"rows", [Pure]> {

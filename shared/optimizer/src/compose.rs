@@ -1,7 +1,7 @@
 //! One kernel that does the work of another and of those that make its inputs.
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Builder, Location, Value};
+use mountain_goat_bridge::{Builder, Location, Shaped, Value};
 
 use crate::analysis::extent::Extent;
 use crate::plan::{
@@ -32,6 +32,13 @@ pub enum Element<'a, 'c> {
 }
 
 impl<'c> Part<'c> {
+    /// The kernel that fills a tensor, if it computes each element from one of each input.
+    pub fn elementwise_behind(program: &Program<'c>, tensor: Shaped<'c>) -> Option<Self> {
+        let part = Self::read(program, tensor.defining_op()?.view()?);
+        let is_elementwise = part.body.reduction.is_none() && part.body.lookup.is_none() && part.op.layout().is_none();
+        (is_elementwise && part.kernel.fills_new_tensor(&program.sizes)).then_some(part)
+    }
+
     pub fn read(program: &Program<'c>, op: KernelOp<'c>) -> Self {
         Self { op, kernel: program.kernel(op), body: Body::of(*op) }
     }

@@ -12,6 +12,8 @@ pub const INLINING_ALLOWANCE: usize = 2000;
 pub const MAX_FUSED_VALUES: usize = 64;
 /// Each input takes a general register.
 pub const MAX_FUSED_INPUTS: usize = 12;
+/// So many additions or comparisons take less time than to store their result and load it again.
+pub const MAX_REPEATED_STEPS: usize = 2;
 /// The most terms in a sum that cannot be set aside while half done. Its panel must fit the cache.
 pub const MAX_UNBROKEN_DEPTH: usize = 8192;
 /// The most results that one tile can pool, since each takes a register.
@@ -69,8 +71,21 @@ pub const QUERY_BLOCK_BYTES: usize = 64 << 10;
 /// About so many keys are scored at a time. They, their values and their scores stay in the nearest cache.
 pub const KEY_BLOCK: usize = 64;
 
+// Narrow numbers
+
+/// Whether a tile should widen weights itself, in so many steps, if each serves so many rows. Two
+/// steps hide behind the multiply-adds. With few rows, any number hide behind the wait for memory.
+pub fn pays_to_widen_late(rows: f64, steps: usize) -> bool {
+    steps <= 2 || rows <= 32.0
+}
+
+/// Putting numbers into pairs at run time pays if each then serves at least so many products.
+pub const MIN_USES_OF_PAIR: f64 = 8.0;
+
 // Copies
 
+/// A smaller gather is quick as plain loops, and quicker to compile.
+pub const MIN_LOOKUP_ELEMENTS: f64 = 1024.0;
 /// A smaller tensor is padded by filling all of it first, which takes fewer kernels.
 pub const MIN_BORDERED_ELEMENTS: f64 = 2048.0;
 /// A result is written into a larger tensor only in runs of so many elements. Shorter ones waste lanes.

@@ -29,6 +29,11 @@ pub mod symbols;
 pub mod threads;
 pub mod tiles;
 pub mod timers;
+pub mod lookups;
+pub mod widen;
+pub mod pairs;
+pub mod constants;
+pub mod versions;
 pub mod views;
 pub mod winograd;
 

@@ -15,8 +15,7 @@ pub const STAGES: &[Stage] = &[
     FORMED,
     step(
         "rewritten",
-        "with quicker ways to attend and to convolve",
-        "fuse-attention, use-winograd",
+        "with quicker ways to attend, convolve and multiply", "fuse-attention, use-winograd, pair-integers, widen-in-registers",
     ),
     step("laid-out", "with an order of axes chosen for each result", "choose-layouts"),
     step("strided", "nests that read storage by strides", "apply-layouts"),
@@ -27,7 +26,7 @@ pub const STAGES: &[Stage] = &[
         "fold-scales, merge-loops, group-rows",
     ),
     step("in-place", "with one destination for all rounds of a loop", "update-in-place"),
-    step("tiled", "with vectors and tiles chosen", "choose-tiles"),
+    step("tiled", "with vectors and tiles chosen", "version-thin-nests, choose-tiles"),
     step("packed", "with constant factors cut into panels", "pack-constants"),
     step("blocked", "with blocks and threads chosen", "choose-blocks, choose-threads"),
     step(
@@ -64,7 +63,7 @@ pub const FUSED: Stage =
 
 /// The last stage that knows nothing of memory or of a CPU.
 pub const FORMED: Stage =
-    step("formed", "kernels on tensors", "form-kernels, fold-views, join-kernels");
+    step("formed", "kernels on tensors", "form-lookups, form-kernels, fold-views, join-constants, join-kernels");
 
 /// After One-Shot Bufferize comes a clean-up: a loop need no longer yield a buffer that it was given.
 pub const BUFFERIZED: Stage = Stage::new(

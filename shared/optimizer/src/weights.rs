@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::ops::Range;
 
 use mountain_goat_bridge::{Blob, Dense, Shaped, ShapedType, Size};
 
@@ -11,31 +12,39 @@ use crate::cost::may_rearrange;
 use crate::plan::{Source, bytes_of};
 use crate::program::Program;
 
+/// MLIR would copy and hash a larger one, and LLVM would compile it number by number.
+const LARGEST_ATTRIBUTE: usize = 1 << 20;
+
 /// The bytes of an array's elements in row-major order, if they are known and not too many.
 pub fn gather(array: &Array) -> Option<Vec<u8>> {
     let elements = Source::Tensor(array.storage).weights()?;
     let count = array.sizes.iter().map(|size| size.estimate()).product();
-    may_rearrange(elements.shape().element_count()?, count).then_some(())?;
+    may_rearrange(elements.shape().element_count()?, count).then(|| gather_any(array))?
+}
 
-    let axis = |(size, stride): (&_, &_)| {
-        Some(Axis { size: Extent::known(size)?, stride: Extent::known(stride)? })
-    };
-    let axes: Vec<_> = array.sizes.iter().zip(&array.strides).map(axis).collect::<Option<_>>()?;
-    let width = bytes_of(elements.shape().element());
-    let mut gathered = Vec::with_capacity(count as usize * width);
-    append((elements.bytes()?, width), array.offset.known()?, &axes, &mut gathered)?;
+/// The same, however many they are.
+pub fn gather_any(array: &Array) -> Option<Vec<u8>> {
+    let elements = Source::Tensor(array.storage).weights()?;
+    let (bytes, width) = (elements.bytes()?, bytes_of(elements.shape().element()));
+    let mut gathered = Vec::with_capacity(Extent::product(&array.sizes).known()? as usize * width);
+    for_each_run(array, |run| bytes.get(run).map(|run| gathered.extend_from_slice(run)))?;
     Some(gathered)
+}
+
+/// The other way: puts elements in row-major order into their places in the bytes of an array's storage.
+pub fn scatter(mut elements: &[u8], array: &Array, storage: &mut [u8]) -> Option<()> {
+    for_each_run(array, |run| {
+        let next = elements.split_off(..run.len())?;
+        storage.get_mut(run).map(|run| run.copy_from_slice(next))
+    })
 }
 
 /// Adds a constant of rank 1 beside the one that its bytes were made from. It is a resource if that is.
 pub fn add_constant<'c>(program: &'c Program<'c>, old: Shaped<'c>, bytes: Vec<u8>) -> Shaped<'c> {
     let element = old.shape().element();
     let r#type = ShapedType::tensor(&[Size::Static(bytes.len() / bytes_of(element))], element);
-    let elements = match Source::Tensor(old).weights().is_some_and(Dense::is_resource) {
-        true => program.resources.get(r#type, bytes),
-        false => Dense::from_bytes(r#type, &bytes),
-    };
-    program.after_definition(*old).dense(elements)
+    let is_resource = Source::Tensor(old).weights().is_some_and(Dense::is_resource);
+    program.after_definition(*old).dense(program.resources.elements(r#type, bytes, is_resource))
 }
 
 /// The resources that a pass has made, by their first bytes. MLIR keeps equal attributes once, but
@@ -44,7 +53,11 @@ pub fn add_constant<'c>(program: &'c Program<'c>, old: Shaped<'c>, bytes: Vec<u8
 pub struct Resources<'c>(RefCell<HashMap<Vec<u8>, Vec<Dense<'c>>>>);
 
 impl<'c> Resources<'c> {
-    fn get(&self, r#type: ShapedType<'c>, bytes: Vec<u8>) -> Dense<'c> {
+    /// The elements of a new constant. A large one is always a resource.
+    pub fn elements(&self, r#type: ShapedType<'c>, bytes: Vec<u8>, is_resource: bool) -> Dense<'c> {
+        if !is_resource && bytes.len() <= LARGEST_ATTRIBUTE {
+            return Dense::from_bytes(r#type, &bytes);
+        }
         let mut all = self.0.borrow_mut();
         let alike = all.entry(bytes.iter().copied().take(Blob::ALIGNMENT).collect()).or_default();
         let equal = alike.iter().find(|it| it.shape() == r#type && it.bytes() == Some(&bytes));
@@ -60,26 +73,23 @@ struct Axis {
     stride: i64,
 }
 
-/// Gives `None` if an element is out of bounds.
-fn append(
-    (bytes, width): (&[u8], usize),
-    offset: i64,
-    axes: &[Axis],
-    into: &mut Vec<u8>,
-) -> Option<()> {
-    let run = |length: i64| {
-        bytes
-            .get(usize::try_from(offset).ok()?.checked_mul(width)?..)?
-            .get(..length as usize * width)
-    };
+/// Visits the bytes of an array in its storage, in runs of neighbours, until a visit gives `None`.
+fn for_each_run(array: &Array, mut visit: impl FnMut(Range<usize>) -> Option<()>) -> Option<()> {
+    let axis = |(size, stride): (&Extent, &Extent)| Some(Axis { size: size.known()?, stride: stride.known()? });
+    let axes: Vec<_> = array.sizes.iter().zip(&array.strides).map(axis).collect::<Option<_>>()?;
+    let width = bytes_of(array.storage.shape().element());
+    walk(array.offset.known()?, &axes, &mut |first, length| {
+        let start = usize::try_from(first).ok()?.checked_mul(width)?;
+        visit(start..start.checked_add(length as usize * width)?)
+    })
+}
+
+fn walk(offset: i64, axes: &[Axis], visit: &mut impl FnMut(i64, i64) -> Option<()>) -> Option<()> {
     match axes {
-        [] => into.extend_from_slice(run(1)?),
-        [Axis { size, stride: 1 }] => into.extend_from_slice(run(*size)?),
+        [] => visit(offset, 1),
+        [Axis { size, stride: 1 }] => visit(offset, *size),
         [Axis { size, stride }, inner @ ..] => {
-            for i in 0..*size {
-                append((bytes, width), offset.checked_add(i.checked_mul(*stride)?)?, inner, into)?;
-            }
+            (0..*size).try_for_each(|i| walk(offset.checked_add(i.checked_mul(*stride)?)?, inner, visit))
         }
     }
-    Some(())
 }

@@ -163,6 +163,8 @@ impl Engine {
         engine.define("mg_check_descriptor", support::mg_check_descriptor as _);
         engine.define("mg_error_text", support::mg_error_text as _);
         engine.define("mg_allocate", support::mg_allocate as _);
+        engine.define("mg_borrow", support::mg_borrow as _);
+        engine.define("mg_borrow_all", support::mg_borrow_all as _);
         engine.define("mg_free", support::mg_free as _);
         engine.define("mg_report", support::mg_report as _);
         engine.define("mg_abandon", support::mg_abandon as _);
@@ -202,6 +204,8 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
+        // All JIT code shares them, and what remains may need far less.
+        support::mg_clear_workspaces();
         // SAFETY: this owns the engine, and whoever holds one of its functions holds this too.
         unsafe { mlirExecutionEngineDestroy(self.raw) }
     }

@@ -30,6 +30,9 @@ unsafe extern "C" {
     );
     pub fn mg_error_text() -> *const c_char;
     pub fn mg_allocate(size: usize, complaint: *const c_char) -> *mut c_void;
+    pub fn mg_borrow(size: usize, complaint: *const c_char) -> *mut c_void;
+    pub fn mg_borrow_all();
+    pub safe fn mg_clear_workspaces();
     pub fn mg_free(buffer: *mut c_void);
     pub fn mg_report(message: *const c_char) -> c_int;
     pub fn mg_abandon() -> !;

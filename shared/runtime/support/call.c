@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 struct mg_counts {
   size_t allocations, frees;
@@ -23,6 +22,9 @@ struct call {
   void **live;
   size_t length, capacity;
   void *first_few[32];
+  // It has the temporaries, which the ledger does not list.
+  struct workspace *workspace;
+  int returns_no_buffer;
 };
 
 static _Thread_local struct call *current;
@@ -59,33 +61,41 @@ static int make_room(struct call *call) {
   return 1;
 }
 
-// A large buffer is new memory, and faulting that in page by page can take
-// longer than computing it. This asks for large pages, where there are any.
-static void advise(void *buffer, size_t size) {
-#ifdef MADV_HUGEPAGE
-  const uintptr_t page = 4096, skipped = -(uintptr_t)buffer % page;
-  if (size >= 4 << 20)
-    madvise((char *)buffer + skipped, size - skipped, MADV_HUGEPAGE);
-#else
-  (void)buffer, (void)size;
-#endif
-}
-
-// Never returns null. `complaint` has the place in the source that allocates.
-SUPPORT void *mg_allocate(size_t size, const char *complaint) {
-  struct call *call = current;
-  void *buffer = make_room(call) ? malloc(size ? size : 1) : NULL;
+static void *counted(void *buffer, size_t size, const char *complaint) {
   if (!buffer) {
     snprintf(error, sizeof error, "%s (%zu bytes)", complaint, size);
     mg_abandon();
   }
-  advise(buffer, size);
-  call->counts.allocations++;
+  current->counts.allocations++;
+  return buffer;
+}
+
+// Like mg_allocate, for a buffer that is freed before the call ends.
+SUPPORT void *mg_borrow(size_t size, const char *complaint) {
+  struct call *call = current;
+  if (!call->workspace)
+    call->workspace = take_workspace();
+  return counted(call->workspace ? take_piece(call->workspace, size) : NULL, size, complaint);
+}
+
+// Says that this holds for every buffer of the current call.
+SUPPORT void mg_borrow_all(void) { current->returns_no_buffer = 1; }
+
+// Never returns null. `complaint` has the place in the source that allocates.
+SUPPORT void *mg_allocate(size_t size, const char *complaint) {
+  struct call *call = current;
+  if (call->returns_no_buffer)
+    return mg_borrow(size, complaint);
+  void *buffer = counted(make_room(call) ? allocate_pages(size) : NULL, size, complaint);
   return call->live[call->length++] = buffer;
 }
 
 SUPPORT void mg_free(void *buffer) {
   struct call *call = current;
+  if (call->workspace && return_piece(call->workspace, buffer)) {
+    call->counts.frees++;
+    return;
+  }
   // Most buffers die young, so the search starts at the end.
   for (size_t i = call->length; i--;) {
     if (call->live[i] == buffer) {
@@ -136,12 +146,16 @@ SUPPORT const char *mg_call(void (*function)(void **), void **arguments,
   call.live = call.first_few;
   call.length = 0;
   call.capacity = sizeof call.first_few / sizeof *call.first_few;
+  call.workspace = NULL;
+  call.returns_no_buffer = 0;
   error[0] = 0;
 
   current = &call;
   int succeeded = attempt(&call, function, arguments);
   current = outer;
 
+  if (call.workspace)
+    return_workspace(call.workspace, succeeded);
   if (call.live != call.first_few)
     free(call.live);
   if (counts)

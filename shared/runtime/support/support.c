@@ -1,8 +1,9 @@
 // The functions that compiled code calls, as one object file.
 
-#include "call.c"
 #include "print.c"
 #include "team.c"
+#include "workspace.c"
 // After those that they use.
+#include "call.c"
 #include "list.c"
 #include "main.c"

@@ -149,7 +149,9 @@ fn repeat_border<'c>(
         }
         _ => places.sub(before)?.max(0.0)?.min(last)?,
     };
-    x.gather(indices, axis)
+    // The middle needs no indices.
+    let border = |start: Dim, width: Dim| x.gather(indices.slice(0, start, 1, width)?, axis);
+    x.net.concat(&[border(0.into(), before)?, x, border(before + size, after)?], axis)
 }
 
 /// [`Term::pad`], along one axis.

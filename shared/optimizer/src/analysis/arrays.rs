@@ -134,6 +134,12 @@ impl<'c> Array<'c> {
         Self { storage, sizes, offset: Extent::ZERO, strides }
     }
 
+    /// What so many loops see of some storage, through an access to it or to a reshape of it.
+    pub fn of_access(program: &Program<'c>, storage: Shaped<'c>, access: &Access<'c>, loops: usize) -> Option<View<'c>> {
+        let sizes = program.sizes.of(access.source.tensor()?);
+        Some(Self::dense(storage, sizes, &row_major(access.subscripts.len())).at(loops, &access.subscripts))
+    }
+
     /// The elements that a view goes through along some of a nest's loops, with an axis for each.
     pub fn along(all: &Loops, view: &View<'c>, loops: &[LoopId]) -> Option<Self> {
         Some(Self {

@@ -24,7 +24,7 @@ impl Convolution {
     /// Gives `None` for another kind of kernel, and a reason for a convolution that Winograd's method
     /// does not suit.
     pub fn of(part: &Part) -> Option<Result<Self, &'static str>> {
-        let [x, y] = part.body.multiplied_inputs()?;
+        let [x, y] = part.body.multiplied_floats()?;
         let ((image, filters), slides) = [(x, y), (y, x)].into_iter().find_map(|pair| {
             let slides: [_; 2] = slides(part, pair).try_into().ok()?;
             Some((pair, slides))

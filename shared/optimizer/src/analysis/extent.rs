@@ -39,6 +39,20 @@ impl Extent {
         self.known().map_or(Size::Dynamic, |size| Size::Static(size as usize))
     }
 
+    /// The symbol that it is, if it is nothing else.
+    pub fn as_symbol(&self) -> Option<Symbol> {
+        if let [(1, &[symbol])] = Vec::from_iter(self.terms())[..] { Some(symbol) } else { None }
+    }
+
+    /// What it comes to if a symbol is 1.
+    pub fn with_one_for(&self, symbol: Symbol) -> Self {
+        let mut rest = Self::ZERO;
+        for (factor, symbols) in self.terms() {
+            rest.add_term(factor, symbols.iter().copied().filter(|&other| other != symbol).collect());
+        }
+        rest
+    }
+
     pub fn is(&self, number: i64) -> bool {
         self.known() == Some(number)
     }

@@ -152,7 +152,7 @@ impl<'c> Sizes<'c> {
 
     /// Whether an extent is just the size of an axis of some tensor.
     pub fn is_measured(&self, extent: &Extent) -> bool {
-        let [(1, &[symbol])] = Vec::from_iter(extent.terms())[..] else { return false };
+        let Some(symbol) = extent.as_symbol() else { return false };
         self.symbols.value(symbol).defining_op().and_then(Op::view::<DimOp>).is_some()
     }
 

@@ -120,6 +120,14 @@ pub fn is_reshape(op: Op) -> bool {
     matches!(op.name(), "tensor.cast" | "tensor.collapse_shape" | "tensor.expand_shape")
 }
 
+/// The tensor that has the same elements, and is no reshape.
+pub fn behind_reshapes(mut tensor: Shaped<'_>) -> Shaped<'_> {
+    while let Some(source) = tensor.defining_op().filter(|&op| is_reshape(op)).and_then(|op| Shaped::of(op.operand(0))) {
+        tensor = source;
+    }
+    tensor
+}
+
 /// What an `arith.constant` holds, if a value comes from one and that is of this kind.
 pub fn constant<'c, T: AttributeValue<'c>>(value: Value<'c>) -> Option<T> {
     value.defining_op().filter(|op| op.name() == "arith.constant")?.attribute("value")

@@ -72,6 +72,12 @@ impl<'c> Lanes<'c> {
         match (from.vector_buffer(), stride.known()) {
             _ if stride.is(0) || self.count == 1 => code.b().broadcast(from.load(), self.count),
             (Some(buffer), Some(1)) => whole(buffer),
+            (Some(_), Some(2)) if self.active.is(self.count) => {
+                // The second vector ends with the last element, since the buffer may end there too.
+                let [low, high] = [0, self.count - 1].map(|first| self.load(from.plus(first), code.int(1)));
+                let picks = (0..self.count).map(|lane| (2 * lane + 2 * lane / self.count) as i64);
+                code.b().shuffle(low, high, picks.collect())
+            }
             // A broadcast that is decided at run time nearly always turns out not to be one.
             (Some(buffer), None) => {
                 let r#type = code.b().vector_type(self.count, buffer.shape().element());

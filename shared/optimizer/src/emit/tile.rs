@@ -10,7 +10,7 @@ use super::cursor::{Axis, Cursor, Frame, Pointer};
 use super::lanes::Lanes;
 use super::launch::Task;
 use crate::cost::{CACHE_LINE_BYTES, MAX_STEPS_IN_ROUND};
-use crate::plan::{Factors, Fold, Product, Role};
+use crate::plan::{Factors, Fold, Leaf, Product, Role};
 
 /// Which piece of the depth a block covers, out of how many.
 #[derive(Clone, Copy)]
@@ -103,13 +103,7 @@ impl<'a, 'c> Tiler<'a, 'c> {
             places().for_each(|(at, _)| prefetch(at.output, Purpose::WriteSoon));
         }
 
-        let whole = vec![Lanes::full(code, lanes); vectors.len()];
-        let sums = self.multiply(
-            block,
-            rows,
-            (panels, panel),
-            if panels.is_padded { &whole } else { vectors },
-        );
+        let sums = self.multiply(block, rows, (panels, panel), vectors);
         let cells = |sums: &[Value<'c>]| {
             let cell = |((at, lanes), &sum)| Cell { at, lanes, total: Some(sum) };
             Vec::from_iter(places().zip(sums).map(cell))
@@ -144,22 +138,40 @@ impl<'a, 'c> Tiler<'a, 'c> {
         vectors: &[Lanes<'c>],
     ) -> Vec<Value<'c>> {
         let (code, lanes, factors) = (self.frame.code, self.product.lanes, self.product.factors);
+        let (multiplier, _) = self.task.body.summed_product().expect("it is a product");
         let (start, depth) = self.through_depth(block, panels, panel);
         let zero = code.b().broadcast(code.b().zero(self.sum.total.r#type()), lanes);
         let zeros = vec![zero; rows.len() * vectors.len()];
         self.sum_over(&depth, (&start, panels.ahead), zeros, |at, mut sums| {
-            let (panel, term) = (at.inputs[factors.vectors], at.inputs[factors.scalars].offset);
-            let load =
-                |(i, vector): (usize, &Lanes<'c>)| vector.load(panel.plus(i * lanes), code.int(1));
-            let ys: Vec<_> = vectors.iter().enumerate().map(load).collect();
+            let (ys, term) = (self.panel_row(at, panels, vectors), at.inputs[factors.scalars].offset);
             for (row, sums) in rows.iter().zip(sums.chunks_mut(ys.len())) {
                 let x = vectors[0].load(row.inputs[factors.scalars].plus(term), code.int(0));
-                sums.iter_mut().zip(&ys).for_each(|(sum, &y)| *sum = code.b().fma(x, y, *sum));
+                for (sum, &y) in sums.iter_mut().zip(&ys) {
+                    *sum = multiplier.multiply_add(&code.b(), [x, y], *sum);
+                }
             }
             sums
         })
     }
     // ANCHOR_END: multiply
+
+    /// Loads a row of a panel, and widens it if its numbers are narrow.
+    fn panel_row(&self, at: &Cursor<'c>, panels: &Panels<'c>, vectors: &[Lanes<'c>]) -> Vec<Value<'c>> {
+        let (code, factors, body) = (self.frame.code, self.product.factors, &self.task.body);
+        let value = factors.vector_value(body).expect("`Factors::of` has checked");
+        let vector = |(i, &lanes): (usize, &Lanes<'c>)| {
+            body.vectorize(&code.b(), (value, lanes.count), |leaf| {
+                let Leaf::Input(input) = leaf else { unreachable!("a term comes from inputs") };
+                let (lanes, step) = match input == factors.vectors {
+                    true if panels.is_padded => (Lanes::full(code, lanes.count), code.int(1)),
+                    true => (lanes, code.int(1)),
+                    false => (lanes, self.columns.strides.inputs[input]),
+                };
+                lanes.load(at.inputs[input].plus(step * (i * lanes.count)), step)
+            })
+        };
+        vectors.iter().enumerate().map(vector).collect()
+    }
 
     /// A cursor and axes that go down a panel, and count how far along its row each term is. The
     /// cursor's output is what to fetch ahead.
@@ -170,15 +182,14 @@ impl<'a, 'c> Tiler<'a, 'c> {
         panel: Int<'c>,
     ) -> (Cursor<'c>, Vec<Axis<'c>>) {
         let (Factors { scalars, vectors, .. }, mut start) =
-            (self.product.factors, block.at.clone());
+            (self.product.factors, block.at.moved(&self.columns, panel * self.product.panel_width()));
         let zero = self.frame.code.int(0);
         let ahead = panels.ahead.unwrap_or(Ahead { distance: zero, step: zero });
         start.inputs[scalars].offset = zero;
         start.inputs[vectors] = panels.first.plus(panel * panels.stride);
         start.output = start.inputs[vectors].plus(ahead.distance);
         let axis = |(position, axis): (usize, &Axis<'c>)| {
-            let mut moves = self.frame.still(&start, axis.size);
-            moves.strides.inputs[scalars] = axis.strides.inputs[scalars];
+            let mut moves = axis.clone();
             moves.strides.inputs[vectors] = panels.depth_strides[position];
             moves.strides.output = ahead.step * self.frame.rounds(&block.depth[position + 1..]);
             moves

@@ -12,7 +12,7 @@ use super::lanes::{Lanes, for_strips, strips, transpose};
 use super::launch::{Task, row_spacing};
 use super::transform;
 use crate::cost::{CACHE_LINE_ELEMENTS, MIN_TRANSPOSED_LENGTH, REDUCTION_CHAINS};
-use crate::plan::{Fold, InputId, LoopId, Role, View};
+use crate::plan::{Fold, InputId, LoopId, PickOp, Role, View};
 
 /// A nest whose first loop the threads share.
 pub fn alone<'c>(frame: &Frame<'c>, task: &Task<'c>, start: &Cursor<'c>) {
@@ -72,7 +72,8 @@ impl<'c> Vectorizer<'_, 'c> {
         let runs_along =
             |axis: &Axis| main.map_or(axis.strides.output, |main| axis.strides.inputs[main]).is(1);
         let can_store = |(inner, _): &(&Axis, _)| {
-            inner.strides.output.is(1) && at.output.vector_buffer().is_some()
+            let round = self.task.body.lookup.and_then(|op| self.task.body.as_input(op.round()));
+            inner.strides.output.is(1) && at.output.vector_buffer().is_some() && round.is_none_or(|round| inner.strides.inputs[round].is(0))
         };
         let storable = parallel.split_last().filter(can_store);
 
@@ -101,7 +102,7 @@ impl<'c> Vectorizer<'_, 'c> {
     ) {
         let count = self.lanes_for(inner.size);
         let is_across = |axis: &Axis| count > 2 && !crossed(at, axis, inner).is_empty();
-        if let Some(across) = outer.iter().position(is_across).filter(|_| reduction.is_empty()) {
+        if let Some(across) = outer.iter().position(is_across).filter(|_| reduction.is_empty() && self.task.body.lookup.is_none()) {
             let others = [&outer[..across], &outer[across + 1..]].concat();
             return self
                 .frame
@@ -137,7 +138,9 @@ impl<'c> Vectorizer<'_, 'c> {
         reduction: &[Axis<'c>],
         at: &Cursor<'c>,
     ) {
-        if let Some(op) = self.task.body.transform {
+        if let Some(op) = self.task.body.lookup {
+            return self.look_up(op, Cell::row(at, along, vectors), along);
+        } else if let Some(op) = self.task.body.transform {
             return transform::write((self.frame, self.task), op, (vectors[0], along), at);
         }
         let mut cells = Cell::row(at, along, vectors);
@@ -149,6 +152,20 @@ impl<'c> Vectorizer<'_, 'c> {
             zip(&mut cells, totals).for_each(|(cell, total)| cell.total = Some(total));
         }
         self.task.store_results(&cells, along);
+    }
+
+    /// Copies vectors from the round that their first lanes pick.
+    fn look_up(&self, op: PickOp<'c>, cells: Vec<Cell<'c>>, along: &Axis<'c>) {
+        let round = self.task.body.as_input(op.round()).expect("it has verified");
+        let round = Int::of(self.frame.code, cells[0].at.inputs[round].load());
+        let table = self.frame.axes(&self.task.nest, Role::Lookup).pop();
+        for mut cell in cells {
+            if let Some(table) = &table {
+                cell.at = cell.at.moved(table, round.min(table.size - 1));
+            }
+            let output = cell.at.output;
+            cell.lanes.store(self.task.compute(op.term(), &[cell.clone()], along)[0], output);
+        }
     }
 
     /// The same for one vector at so many neighbouring places of a window. With the last reduction
@@ -253,7 +270,7 @@ impl<'c> Vectorizer<'_, 'c> {
         });
     }
 
-    /// Takes one more term into the reduction of each cell. A product joins a sum with one rounding.
+    /// Takes one more term into the reduction of each cell.
     fn step(
         &self,
         fold: Fold<'c>,
@@ -263,9 +280,10 @@ impl<'c> Vectorizer<'_, 'c> {
     ) -> Vec<Value<'c>> {
         let (b, compute) = (self.frame.code.b(), |value| self.task.compute(value, cells, along));
         match self.task.body.summed_product() {
-            Some([x, y]) => zip(zip(compute(x), compute(y)), sums)
-                .map(|((x, y), &sum)| b.fma(x, y, sum))
-                .collect(),
+            Some((multiplier, [x, y])) => {
+                let terms = zip(zip(compute(x), compute(y)), sums);
+                terms.map(|((x, y), &sum)| multiplier.multiply_add(&b, [x, y], sum)).collect()
+            }
             None => zip(sums, compute(fold.term))
                 .map(|(&sum, term)| fold.combiner.apply(&b, sum, term))
                 .collect(),

@@ -58,7 +58,7 @@ struct Attention<'a, 'c> {
 impl<'a, 'c> Attention<'a, 'c> {
     /// Gives `None` unless a kernel multiplies by a softmax.
     fn ending_in(program: &'c Program<'c>, last: &'a Part<'c>) -> Option<Result<Self, Refusal>> {
-        let ([x, y], mut loops) = (last.body.multiplied_inputs()?, last.kernel.loops.clone());
+        let ([x, y], mut loops) = (last.body.multiplied_floats()?, last.kernel.loops.clone());
         let [key] = Vec::from_iter(loops.with(Role::Reduction))[..] else { return None };
         let depth = loops.add(Role::Reduction, 1);
         let same =
@@ -84,7 +84,7 @@ impl<'a, 'c> Attention<'a, 'c> {
                 loops[depth].size = own[own.with(Role::Reduction).next()?].size.clone();
                 Viewpoint { program, loops: &loops, key }.producer(&softmax.scores, Some(depth))
             });
-        let first = first.filter(|first| first.part.body.multiplied_inputs().is_some());
+        let first = first.filter(|first| first.part.body.multiplied_floats().is_some());
         let first = first.ok_or("its scores do not come straight from a product");
         Some(first.map(|first| Self { first, softmax, last, loops, key, inputs, weights, values }))
     }
@@ -163,7 +163,7 @@ impl<'a, 'c> Attention<'a, 'c> {
             .first
             .part
             .body
-            .multiplied_inputs()
+            .multiplied_floats()
             .expect("it is a product")
             .map(|id| &self.first.inputs[id]);
         let (queries, keys) = match factors.map(|factor| factor.moves_with(key)) {

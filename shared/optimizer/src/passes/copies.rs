@@ -3,6 +3,7 @@
 
 mod embedding;
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::iter::successors;
 
@@ -14,7 +15,7 @@ use crate::analysis::extent::Extent;
 use crate::analysis::regions::Region;
 use crate::analysis::tensor_ops::is_empty_op;
 use crate::cost::{MAX_SHARERS, MIN_PLACED_RUN};
-use crate::plan::{Body, Nest, NestOp, Source, View};
+use crate::plan::{Body, Nest, NestOp, Role, Source, View};
 use crate::program::Program;
 use embedding::Embedding;
 
@@ -29,7 +30,10 @@ impl Pass for RemoveCopies {
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
             let mut remover = Remover { program, removed: HashSet::new() };
-            for op in program.all::<NestOp>().filter(|op| op.is_alone()) {
+            let mut copies = Vec::from_iter(program.all::<NestOp>().filter(|&op| op.is_alone() && copied_result(program, op).is_some()));
+            // To remove one copy may rule another out.
+            copies.sort_by_cached_key(|&op| Reverse(program.nest(op).loops.estimate(Role::Parallel) as u64));
+            for op in copies {
                 let Some(source) = copied_result(program, op) else { continue };
                 match remover.remove(op, source) {
                     Ok(()) => op.remark("needs no copy: its input is written where it is wanted"),

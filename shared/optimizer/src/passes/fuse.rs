@@ -1,22 +1,22 @@
 //! Merges elementwise ops into the ops that use them.
 //!
-//! Unlike upstream's fusion, this never computes an element twice, leaves the operands of a matrix
-//! product alone, and takes in an op with several users if they all end up in one nest.
+//! Unlike upstream's fusion, this leaves the operands of a matrix product alone, takes in an op with
+//! several users if they all end up in one nest, and computes nothing twice but a single cheap step.
 
 use std::collections::{HashMap, HashSet};
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, LINALG, TENSOR};
 use mountain_goat_bridge::{
-    Attribute, Builder, Dialect, Editor, Indexed, IndexingMap, Op, Pass, Result, Shaped, Subscript,
+    Attribute, Builder, Dialect, Editor, Indexed, IndexingMap, Op, Pass, Result, Shaped, Subscript, Trait,
     Value,
 };
 
 use super::views::READ_THROUGH;
-use crate::analysis::structured::{IndexOp, Structured, TILE};
+use crate::analysis::structured::{IndexOp, Operand, Structured, TILE};
 use crate::analysis::updates::{READS_TOO_LATE, would_read_too_late};
-use crate::cost::{MAX_FUSED_INPUTS, MAX_FUSED_VALUES};
-use crate::plan::Combiner;
+use crate::cost::{MAX_FUSED_INPUTS, MAX_FUSED_VALUES, MAX_REPEATED_STEPS};
+use crate::plan::Multiplier;
 use crate::program::Program;
 
 /// `--fuse-nests`
@@ -74,7 +74,8 @@ fn groups<'a, 'c>(all: &'a [Structured<'c>]) -> Vec<Group<'a, 'c>> {
             }
         }
         for &Member { structured, .. } in &group.members[1..] {
-            taken.insert(structured.op);
+            // One that is repeated may have users that cannot take it in.
+            taken.extend((!may_repeat(structured, MAX_REPEATED_STEPS)).then_some(structured.op));
             structured.op.remark(match structured.steps.is_empty() {
                 true => READ_THROUGH,
                 false => "is merged into the op that uses it, so its result is never stored",
@@ -83,6 +84,32 @@ fn groups<'a, 'c>(all: &'a [Structured<'c>]) -> Vec<Group<'a, 'c>> {
         groups.extend((group.members.len() > 1).then_some(group));
     }
     groups
+}
+
+/// Whether each of an op's users may as well compute it again: it is one cheap step from a tensor that
+/// is stored anyway, since that is reduced too, or from another such op. `x - max(x)` is like that.
+fn may_repeat(structured: &Structured, steps: usize) -> bool {
+    let is_cheap = |step: &Op| matches!(step.name(), "arith.addf" | "arith.subf" | "arith.cmpf");
+    let mut work = structured.steps.iter().filter(|step| !step.has(Trait::ConstantLike));
+    if steps == 0 || structured.combiner.is_some() || !work.next().is_some_and(is_cheap) || work.next().is_some() {
+        return false;
+    }
+    let large = structured.used_operands().filter(|operand| is_large(operand.value, structured.destination));
+    let [Operand { value, .. }] = Vec::from_iter(large)[..] else { return false };
+    let reduces = |op| Structured::read(op).is_ok_and(|user| user.combiner.is_some());
+    let maker = || Structured::read(value.defining_op()?).ok();
+    let users = value.users();
+    users.len() <= MAX_FUSED_INPUTS && users.into_iter().any(reduces) || maker().is_some_and(|maker| may_repeat(&maker, steps - 1))
+}
+
+/// Whether an operand has as many elements as a result, and is no broadcast or fill.
+fn is_large(operand: Value, result: Shaped) -> bool {
+    let repeats = |op| {
+        Structured::read(op).is_ok_and(|maker| {
+            maker.steps.is_empty() && maker.combiner.is_none() && maker.used_operands().all(|input| input.value.r#type() != operand.r#type())
+        })
+    };
+    Shaped::of(operand).is_some_and(|tensor| tensor.shape().sizes() == result.shape().sizes()) && !operand.defining_op().is_some_and(repeats)
 }
 
 /// An op, and those that have been merged into it. Each comes after all that use it.
@@ -136,7 +163,7 @@ impl<'a, 'c> Group<'a, 'c> {
         let operands = self.members.iter().flat_map(|member| member.structured.op.operands());
         if self.is_product() {
             return Err("a product would compute each element many times");
-        } else if operands.filter(|operand| operand == &**tensor).count() != uses {
+        } else if operands.filter(|operand| operand == &**tensor).count() != uses && !may_repeat(producer, MAX_REPEATED_STEPS) {
             return Err("its result has another user");
         } else if producer.op.block() != self.root().op.block() {
             return Err("the user is inside a loop or a branch");
@@ -201,10 +228,9 @@ impl<'a, 'c> Group<'a, 'c> {
                 Origin::Input(map) => Some(map),
                 _ => None,
             };
-            (multiply.name() == "arith.mulf").then(|| map(0).zip(map(1)))?
+            Multiplier::of(root.combiner?, multiply).and_then(|_| map(0).zip(map(1)))
         };
-        root.combiner == Some(Combiner::SUM)
-            && maps().is_some_and(|(x, y)| {
+        maps().is_some_and(|(x, y)| {
                 (0..root.loops()).any(|r#loop| x.uses(r#loop) != y.uses(r#loop))
             })
     }

@@ -56,7 +56,8 @@ fn producer_of<'c>(
     let op = consumer.kernel.inputs[input].source.tensor()?.defining_op().and_then(Op::view)?;
     let producer = Part::read(program, op);
     let is_worth_it = producer.body.reduction.is_some() || consumer.body.is_trivial();
-    (is_worth_it && op.layout().is_none()).then_some(producer)
+    let looks_up = producer.body.lookup.or(consumer.body.lookup).is_some();
+ (is_worth_it && !looks_up && op.layout().is_none()).then_some(producer)
 }
 
 // ANCHOR: join

@@ -114,6 +114,7 @@ impl<'c> Candidate<'c> {
                 && (moves(vectors, column) && (has_rows || is_cheap) || self.body.pooling.is_some())
         };
         let candidates = Factors::candidates(&nest.loops, pair, moves).into_iter().filter(pays);
+        let candidates = candidates.filter(|factors| factors.can_widen(nest, &self.body));
         let best = candidates.max_by(|&x, &y| self.score(x).total_cmp(&self.score(y)));
         best.filter(|_| suits && self.fills_new_tensor)
     }

@@ -37,7 +37,7 @@ impl Pass for FoldScales {
 
 fn fold<'c>(program: &'c Program<'c>, op: NestOp<'c>) -> Option<()> {
     let body = Body::of(*op);
-    let sum = body.reduction.filter(|_| body.multiplied_inputs().is_some())?;
+    let sum = body.reduction.filter(|_| body.multiplied_floats().is_some())?;
     let biased = only_user(&body, sum.total, "arith.addf");
     let unscaled = biased.map_or(sum.total, |(add, _)| add.result(0));
     let (multiply, factor) = only_user(&body, unscaled, "arith.mulf")?;

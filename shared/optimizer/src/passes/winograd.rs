@@ -108,12 +108,10 @@ impl<'c> Winograd<'_, 'c> {
     fn transform_filters(&self) -> Option<Shaped<'c>> {
         let (Convolution { filters, taps, input, output, .. }, kernel) =
             (&self.convolution, &self.part.kernel);
-        let Access { source, subscripts } = &kernel.inputs[*filters];
-        let storage = source.tensor().filter(|_| kernel.fills_new_tensor(&self.program.sizes))?;
-        let whole =
-            Array::dense(storage, self.program.sizes.of(storage), &row_major(subscripts.len()));
-        let (view, order) =
-            (whole.at(kernel.loops.len(), subscripts), [taps[0], taps[1], *input, *output]);
+        let filters = &kernel.inputs[*filters];
+        let storage = filters.source.tensor().filter(|_| kernel.fills_new_tensor(&self.program.sizes))?;
+        let view = Array::of_access(self.program, storage, filters, kernel.loops.len())?;
+        let order = [taps[0], taps[1], *input, *output];
         let bytes = weights::gather(&Array::along(&kernel.loops, &view, &order)?)?;
         Some(weights::add_constant(self.program, storage, self.matrices.transform_filters(&bytes)))
     }

@@ -19,7 +19,7 @@ pub struct Heads<'c> {
 impl<'c> Heads<'c> {
     /// Gives `None` unless each input moves only with the loops that it may.
     pub fn of(nest: &Nest<'c>, body: &Body<'c>) -> Option<Self> {
-        let (op, [x, y], loops) = (body.attention?, body.multiplied_inputs()?, &nest.loops);
+        let (op, [x, y], loops) = (body.attention?, body.multiplied_floats()?, &nest.loops);
         let only = |role| loops.with(role).next().filter(|_| loops.with(role).count() == 1);
         let (query, key, feature) = (only(Role::Query)?, only(Role::Key)?, only(Role::Feature)?);
         let stays = |input: InputId, roles: &[Role]| {

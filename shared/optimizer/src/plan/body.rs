@@ -6,7 +6,7 @@ use mountain_goat_bridge::melior::ir::r#type::IntegerType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Builder, DType, Location, Op, ShapedType, Trait, Type, Value};
 
-use super::{AttendOp, Combiner, InputId, PerInput, PlanOp, TransformOp};
+use super::{AttendOp, Combiner, InputId, Multiplier, PerInput, PickOp, PlanOp, TransformOp};
 use crate::analysis::tensor_ops::constant;
 
 /// The region of a `plan.kernel` or a `plan.nest`.
@@ -18,6 +18,7 @@ pub struct Body<'c> {
     /// The op of its reduction, if that is a transform.
     pub transform: Option<TransformOp<'c>>,
     pub attention: Option<AttendOp<'c>>,
+    pub lookup: Option<PickOp<'c>>,
     pub result: Value<'c>,
     /// The ops of the source whose work it does.
     pub work: Location<'c>,
@@ -66,15 +67,14 @@ impl<'c> Body<'c> {
                 _ => {}
             }
         }
+        let lookup = ops.iter().find_map(|op| op.view());
         let elements = kernel.block_arguments().into();
         Self {
             elements,
             ops,
             reduction,
             pooling,
-            transform,
-            attention,
-            result: end.operand(0),
+            transform, attention, lookup, result: end.operand(0),
             work: end.location(),
         }
     }
@@ -94,21 +94,33 @@ impl<'c> Body<'c> {
     }
 
     /// The two values, if its reduction sums their products.
-    pub fn summed_product(&self) -> Option<[Value<'c>; 2]> {
-        let term = self.reduction.filter(|fold| fold.combiner == Combiner::SUM)?.term;
-        let product = term.defining_op().filter(|op| op.name() == "arith.mulf")?;
-        Some([product.operand(0), product.operand(1)])
+    pub fn summed_product(&self) -> Option<(Multiplier, [Value<'c>; 2])> {
+        let (Fold { combiner, term, .. }, None) = (self.reduction?, self.transform) else { return None };
+        let product = term.defining_op()?;
+        Some((Multiplier::of(combiner, product)?, [product.operand(0), product.operand(1)]))
     }
 
-    /// The two inputs, if its reduction sums their products.
-    pub fn multiplied_inputs(&self) -> Option<[InputId; 2]> {
-        let [x, y] = self.summed_product()?;
+    /// The two inputs, if its reduction sums their products, and they are floats.
+    pub fn multiplied_floats(&self) -> Option<[InputId; 2]> {
+        let (Multiplier::Floats, [x, y]) = self.summed_product()? else { return None };
         Some([self.as_input(x)?, self.as_input(y)?])
     }
 
-    /// Whether its reduction starts from a float that is zero.
+    /// The input behind each factor, if its reduction sums products. A factor is an input as it is,
+    /// or is widened from a narrower one, perhaps with the help of others.
+    pub fn multiplied_inputs(&self) -> Option<[InputId; 2]> {
+        let behind = |factor: Value<'c>| {
+            let bytes = |&id: &InputId| bytes_of(self.elements[id].r#type());
+            let narrowest = self.inputs_for(factor).into_iter().min_by_key(bytes);
+            self.as_input(factor).or(narrowest.filter(|id| bytes(id) < bytes_of(factor.r#type())))
+        };
+        let (_, [x, y]) = self.summed_product()?;
+        Some([behind(x)?, behind(y)?])
+    }
+
+    /// Whether its reduction starts from zero.
     pub fn starts_at_zero(&self) -> bool {
-        self.reduction.is_some_and(|fold| constant(fold.start) == Some(0.0))
+        self.reduction.is_some_and(|fold| constant(fold.start) == Some(0.0) || constant(fold.start) == Some(0_i64))
     }
 
     /// Whether its result is its reduction's total, as it is.

@@ -61,7 +61,7 @@ impl Loops {
 
     /// The number of rounds that all the loops make together, if it is known.
     pub fn points(&self) -> Option<usize> {
-        Role::ALL.iter().try_fold(1, |points: usize, &role| points.checked_mul(self.rounds(role)?))
+        Role::ALL.iter().filter(|&&role| role != Role::Lookup).try_fold(1, |points: usize, &role| points.checked_mul(self.rounds(role)?))
     }
 
     /// The number of rounds of a role's loops, or a guess at it.
@@ -73,7 +73,7 @@ impl Loops {
 impl Role {
     /// Whether loops of this role go from one element of the result to another.
     pub fn moves_result(self) -> bool {
-        !matches!(self, Self::Key | Self::Window | Self::Reduction)
+        !matches!(self, Self::Key | Self::Window | Self::Reduction | Self::Lookup)
     }
 }
 

@@ -3,7 +3,7 @@
 use mountain_goat_bridge::Shaped;
 
 use super::{
-    Access, Body, InputId, Kernel, LoopId, Loops, NestOp, PerInput, PerLoop, Role, RowsOp, Source,
+    Access, Body, InputId, Kernel, LoopId, Loops, Multiplier, NestOp, PerInput, PerLoop, Role, RowsOp, Source,
     Subscript,
 };
 use crate::analysis::extent::Extent;
@@ -51,6 +51,7 @@ impl<'c> Nest<'c> {
             _ if self.loops.has(Role::Column) => "product",
             _ if body.attention.is_some() => "attention",
             _ if body.transform.is_some() => "transform",
+            _ if body.lookup.is_some() => "lookup",
             Some(_) => "reduction",
             None => "elementwise",
         }
@@ -67,12 +68,13 @@ impl<'c> Nest<'c> {
             _ if body.attention.is_some() => {
                 &points_without(Role::Feature) + &points_without(Role::Reduction)
             }
+            Some((Multiplier::Pairs, _)) => &points_without(Role::Key) * &Extent::number(2),
             Some(_) => points_without(Role::Key),
             None => Extent::ZERO,
         }
     }
 
-    /// Whether it has none of the loops of a product, a transform or attention.
+    /// Whether it has none of the loops of a product, a transform, attention or a lookup.
     pub fn is_plain(&self) -> bool {
         self.loops.iter().all(|r#loop| matches!(r#loop.role, Role::Parallel | Role::Reduction))
     }

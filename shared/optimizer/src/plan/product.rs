@@ -3,7 +3,8 @@
 //! Whatever its loops, a product has one factor that is read a number at a time and one that is read
 //! a vector at a time. The second is cut into *panels*, each as wide as a tile.
 
-use mountain_goat_bridge::{ShapedType, Size, Type};
+use mountain_goat_bridge::prelude::*;
+use mountain_goat_bridge::{ShapedType, Size, Type, Value};
 
 use super::{Body, InputId, LoopId, Loops, Nest, NestOp, PerLoop, Role, View, bytes_of};
 use crate::analysis::extent::Extent;
@@ -52,16 +53,32 @@ impl Factors {
     /// Those that the roles of a nest's loops imply, if it has a column.
     pub fn of(nest: &Nest, body: &Body) -> Option<Self> {
         let (column, [x, y]) = (nest.loops.with(Role::Column).next()?, body.multiplied_inputs()?);
-        let fits = |&Self { scalars, vectors, .. }: &Self| {
+        let fits = |factors: &Self| {
             let mut down = nest.loops.with(Role::Row).chain(nest.loops.with(Role::Window));
-            nest.inputs[scalars].strides[column].is(0)
-                && nest.inputs[vectors].source.tensor().is_some()
-                && down.all(|id| !nest.moves(&nest.inputs[vectors], id))
+            nest.inputs[factors.scalars].strides[column].is(0)
+                && nest.inputs[factors.vectors].source.tensor().is_some()
+                && factors.can_widen(nest, body)
+                && down.all(|id| !nest.moves(&nest.inputs[factors.vectors], id))
         };
         [(x, y), (y, x)]
             .into_iter()
             .map(|(scalars, vectors)| Self { scalars, vectors, column })
             .find(fits)
+    }
+
+    /// The value that is multiplied a vector at a time, unless the other is not just an input.
+    pub fn vector_value<'c>(self, body: &Body<'c>) -> Option<Value<'c>> {
+        let (_, [x, y]) = body.summed_product()?;
+        [(x, y), (y, x)].into_iter().find(|&(number, _)| number == body.elements[self.scalars]).map(|(_, vector)| vector)
+    }
+
+    /// Whether one row of a panel, once it is widened, serves all the rows of a tile.
+    pub fn can_widen(self, nest: &Nest, body: &Body) -> bool {
+        let follows = |input: InputId| {
+            let moves = |input, id| nest.moves(&nest.inputs[input], id);
+            input != self.scalars && nest.loops.indices().all(|id| !moves(input, id) || moves(self.vectors, id))
+        };
+        self.vector_value(body).is_some_and(|value| body.inputs_for(value).into_iter().all(follows))
     }
 }
 
@@ -70,6 +87,8 @@ pub struct Product<'a, 'c> {
     pub nest: &'a Nest<'c>,
     pub factors: Factors,
     pub lanes: usize,
+    /// The bytes in a number that is summed.
+    pub sum_bytes: usize,
     /// The tile's height, and its width in vectors.
     pub rows: usize,
     pub vectors: usize,
@@ -78,7 +97,8 @@ pub struct Product<'a, 'c> {
 impl<'a, 'c> Product<'a, 'c> {
     pub fn of(op: NestOp, nest: &'a Nest<'c>, body: &Body) -> Option<Self> {
         let (factors, tile, lanes) = (Factors::of(nest, body)?, op.tile()?, op.lanes()? as usize);
-        Some(Self { nest, factors, lanes, rows: tile.rows(), vectors: tile.vectors() })
+        let sum_bytes = bytes_of(body.reduction?.total.r#type());
+ Some(Self { nest, factors, lanes, sum_bytes, rows: tile.rows(), vectors: tile.vectors() })
     }
 
     /// The factor that is cut into panels.

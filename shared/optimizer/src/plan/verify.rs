@@ -12,7 +12,7 @@ use mountain_goat_bridge::{
 };
 
 use super::{
-    Body, CallOp, Combiner, Fold, Kernel, KernelOp, LoopId, NestOp, PlanOp, PoolOp, ReduceOp, Role,
+    Body, CallOp, Combiner, DotOp, PickOp, Fold, Kernel, KernelOp, LoopId, NestOp, PlanOp, PoolOp, ReduceOp, Role,
     Source, TransformOp, check_type, flat_type, has_lanes, is_number,
 };
 use crate::analysis::sizes::Symbols;
@@ -77,6 +77,7 @@ fn verify_steps(kernel: Op, element: Type) -> Result {
             Some(PlanOp::Reduce(_) | PlanOp::Transform(_)) => reductions += 1,
             Some(PlanOp::Pool(_) | PlanOp::Attend(_)) => poolings += 1,
             Some(PlanOp::Yield(_)) => yielded.extend(op.operands().map(|value| value.r#type())),
+            Some(PlanOp::Pick(_) | PlanOp::Dot(_)) => {}
             _ if has_lanes(op) && is_number(op.result(0).r#type()) => {}
             _ => bail!("cannot hold this `{}`, which does not run on vectors", op.name()),
         }
@@ -103,6 +104,19 @@ fn verify_folds<'c>(kernel: &Kernel<'c>, body: &Body<'c>) -> Result {
             .iter()
             .all(|&role| has(role) == body.attention.is_some()),
         "needs a query, a feature and a key loop if it has a `plan.attend`, and otherwise none"
+    );
+    let is_summed = |op: &Op<'c>| {
+        body.summed_product().is_some() && body.reduction.is_some_and(|sum| sum.term == op.result(0) && sum.start != sum.term) && op.result(0).users().len() == 1
+    };
+    ensure!(body.ops.iter().filter(|op| op.view::<DotOp>().is_some()).all(is_summed), "may only sum a `plan.dot`");
+    let only_picks = |op: PickOp<'c>| {
+        let stays = |round| !kernel.loops.with(Role::Lookup).any(|id| kernel.moves(round, id));
+        body.ops.len() == 1 && body.result == op.picked() && body.as_input(op.round()).is_some_and(stays)
+    };
+    let lookups = kernel.loops.with(Role::Lookup).count();
+    ensure!(
+        body.lookup.map_or(lookups == 0, |op| lookups <= 1 && only_picks(op)),
+        "needs a `plan.pick` and nothing else in its body, to have one lookup loop"
     );
     if let Some(transform) = body.transform {
         verify_transform(kernel, body, transform)?;

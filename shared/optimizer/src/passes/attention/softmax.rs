@@ -69,7 +69,7 @@ impl<'c> Viewpoint<'_, 'c> {
         let sizes =
             Vec::from_iter(kernel.loops.with(Role::Reduction).map(|id| &kernel.loops[id].size));
         let is_plain = part.op.layout().is_none()
-            && part.body.pooling.is_none()
+            && part.body.pooling.is_none() && part.body.lookup.is_none()
             && kernel.fills_new_tensor(&self.program.sizes);
         (is_plain && sizes == over.map(|id| &self.loops[id].size).as_slice()).then_some(())?;
         let own = loops_as_read(

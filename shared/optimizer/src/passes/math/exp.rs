@@ -5,7 +5,7 @@ use std::f64::consts::{LN_2, LOG2_E};
 use mountain_goat_bridge::Value;
 
 use super::Math;
-use super::tables::ERF_FAR_CENTRE;
+use super::tables::{COARSE_ERF, COARSE_ERF_LIMIT, ERF_FAR_CENTRE};
 
 impl<'c> Math<'c> {
     // ANCHOR: exp
@@ -62,6 +62,16 @@ impl<'c> Math<'c> {
         let power = self.power_of_two(n);
         let e = b.fma(power, excess, b.addf(power, self.float(-1.0)));
         b.binary("math.copysign", b.binary("arith.divf", e, b.addf(e, self.float(2.0))), x)
+    }
+
+    /// `erf` in `f32`, for a user to whom only the absolute error matters: a quotient of polynomials.
+    pub(super) fn coarse_erf(&self, x: Value<'c>) -> Value<'c> {
+        let (b, one) = (&self.b, self.float(1.0));
+        let (size, square) = (b.unary("math.absf", x), b.mulf(x, x));
+        let [above, below] = COARSE_ERF.map(|coefficients| self.polynomial(&coefficients, square));
+        let quotient = self.at_most(b.binary("arith.divf", b.mulf(above, size), below), 1.0);
+        let is_far = b.cmpf("ogt", size, self.float(COARSE_ERF_LIMIT));
+        b.binary("math.copysign", b.select(is_far, one, quotient), x)
     }
 
     /// An odd polynomial near zero, and `1 - exp(polynomial)` further out.

@@ -9,6 +9,13 @@ use mountain_goat_bridge::prelude::*;
 
 pub const ERF_FAR_CENTRE: f64 = 1.5;
 
+/// `erf(x) / x` as a quotient of polynomials in `x²`, fitted for the least worst error up to the limit.
+pub const COARSE_ERF: [[f64; 6]; 2] = [
+    [1.12837911, 0.189969078, 0.0527472571, 0.00376238837, 0.000287596049, 2.09054883e-06],
+    [1.0, 0.501687765, 0.113980167, 0.0149600981, 0.00116694358, 3.86508e-05],
+];
+pub const COARSE_ERF_LIMIT: f64 = 3.85;
+
 /// π/2, in parts of 33 bits and a rest. Up to [`LARGEST_ANGLE`], their multiples are exact.
 pub const QUARTER_TURN: [f64; 4] =
     [1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32];

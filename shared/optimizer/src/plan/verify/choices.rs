@@ -43,7 +43,7 @@ pub fn verify<'c>(op: NestOp, nest: &Nest<'c>, body: &Body<'c>) -> Result {
     let loops = &nest.loops;
     ensure!(
         loops.iter().is_sorted_by_key(|r#loop| r#loop.role.bits()),
-        "needs its loops in the order parallel, row, column, patch, query, feature, key, window, reduction"
+        "needs its loops in the order parallel, row, column, patch, query, feature, key, window, reduction, lookup"
     );
     if let Some(lanes) = op.lanes() {
         let is_fit = (1..=256).contains(&lanes) && lanes.count_ones() == 1;
