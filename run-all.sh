@@ -168,14 +168,15 @@ set_up() {
 
 # Python packages, for tests, benchmarks and models, go in a virtual environment under target/.
 python_install() {
-  if [[ ! -x target/python/bin/pip ]]; then
+  local venv=${VENV:-target/python}
+  if [[ ! -x $venv/bin/pip ]]; then
     python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ||
       die "Python 3 with its venv module is needed"
-    python3 -m venv target/python
+    python3 -m venv "$venv"
   fi
-  if ! target/python/bin/pip show --quiet "$@" 2>&1 | { ! grep -q 'not found'; }; then
-    say "Installing with pip, into target/python: $*"
-    target/python/bin/pip install --quiet --disable-pip-version-check "$@"
+  if ! "$venv/bin/pip" show --quiet "$@" 2>&1 | { ! grep -q 'not found'; }; then
+    say "Installing with pip, into $venv: $*"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
   fi
 }
 
@@ -250,8 +251,22 @@ fetch_models() {
   target/python/bin/python -B shared/examples/fetch_models.py target/models
 }
 
+# PyTorch takes several GB, and has an environment of its own that can be deleted afterwards.
+export_models() {
+  fetch_models
+  # That file is the script's last.
+  [[ ! -f target/models/minilm_quantized.onnx ]] || return 0
+  VENV=target/pytorch python_install torch timm transformers onnx onnxscript
+  say "Exporting models"
+  quietly target/pytorch/bin/python -B shared/examples/export_models.py target/models
+}
+
 run_benchmarks() {
   python_install numpy onnx onnxruntime
+  # With no name, all benchmarks run.
+  if [[ " $* " == *" models "* || " $* " != *" "[a-z]* ]]; then
+    export_models
+  fi
   [[ -x .llvm/bin/clang ]] || say "The benchmark bril needs .llvm/bin/clang"
   cargo run --locked --release -p mountain-goat-bench -- "$@"
 }

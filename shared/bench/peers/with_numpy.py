@@ -38,6 +38,9 @@ TASKS: dict[str, Callable[..., Array]] = {
     "dense": lambda x, w, bias: np.maximum(x @ w + bias, 0),
     "chain": lambda x, y: np.maximum(x * y + x, 0) * 0.5 - y,
     "softmax": softmax,
+    "max": lambda x: x.max(axis=1, keepdims=True),
+    "log": np.log,
+    "transpose": lambda x: x.T.copy(),
     "heat": heat,
     "heat in place": heat_in_place,
 }

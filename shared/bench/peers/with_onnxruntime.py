@@ -1,4 +1,6 @@
-"""ONNX Runtime on one thread, with all of its optimizations. A task is a model's path."""
+"""ONNX Runtime with all of its optimizations: [THREADS]. A task is a model's path."""
+
+import sys
 
 import onnxruntime  # type: ignore[import-untyped]
 from serve import Array, Call, serve
@@ -6,7 +8,8 @@ from serve import Array, Call, serve
 
 def prepare(model: str, inputs: list[Array]) -> Call:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.intra_op_num_threads = int(sys.argv[1]) if len(sys.argv) > 1 else 1
+    options.inter_op_num_threads = 1
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     feed = {port.name: x for port, x in zip(session.get_inputs(), inputs, strict=True)}

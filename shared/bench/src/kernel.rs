@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use mountain_goat_runtime::{ElementType, Function, Tensor};
+use mountain_goat_runtime::{DType, ElementType, Function, Tensor};
 use tempfile::TempDir;
 
 use crate::turns::Runner;
@@ -16,6 +16,8 @@ pub struct Kernel<'a> {
     function: Function,
     inputs: &'a [Tensor],
     is_threaded: bool,
+    /// Where its results go, unless each call allocates them.
+    room: Option<Vec<Tensor>>,
 }
 
 impl<'a> Kernel<'a> {
@@ -34,7 +36,7 @@ impl<'a> Kernel<'a> {
         inputs: &'a [Tensor],
         is_threaded: bool,
     ) -> Result<Self> {
-        Ok(Self { function: Function::load(library, entry)?, inputs, is_threaded })
+        Ok(Self { function: Function::load(library, entry)?, inputs, is_threaded, room: None })
     }
 
     /// Compiles the `@f` of a program's text.
@@ -49,22 +51,39 @@ impl<'a> Kernel<'a> {
         Ok(self.function.call(&Vec::from_iter(self.inputs.iter().map(Tensor::view)))?)
     }
 
+    /// Has it write its results to the same place in each call, as ONNX Runtime does.
+    pub fn bound(self) -> Result<Self> {
+        Ok(Self { room: Some(self.results()?), ..self })
+    }
+
     /// Fails unless a call gives these results, apart from rounding.
     pub fn agreeing_with(self, expected: &[Tensor]) -> Result<Self> {
+        self.agreeing_within(None, expected)
+    }
+
+    /// The same, with a tolerance of its own.
+    pub fn agreeing_within(self, tolerance: Option<f64>, expected: &[Tensor]) -> Result<Self> {
         let results = self.results()?;
         ensure!(results.len() == expected.len(), "the numbers of results differ");
-        results.iter().zip(expected).try_for_each(|(ours, theirs)| check(ours, theirs))?;
+        results
+            .iter()
+            .zip(expected)
+            .try_for_each(|(ours, theirs)| check_within(tolerance, ours, theirs))?;
         Ok(self)
     }
 }
 
 impl Runner for Kernel<'_> {
-    /// Each call allocates its results, and they are freed before the next.
     fn time(&mut self, calls: u32) -> Result<f64> {
         let arguments: Vec<_> = self.inputs.iter().map(Tensor::view).collect();
+        let mut room =
+            self.room.as_mut().map(|room| Vec::from_iter(room.iter_mut().map(Tensor::view_mut)));
         let start = Instant::now();
         for _ in 0..calls {
-            self.function.call(&arguments)?;
+            match &mut room {
+                Some(room) => self.function.call_into(&arguments, room)?,
+                None => drop(self.function.call(&arguments)?),
+            }
         }
         Ok(start.elapsed().as_secs_f64())
     }
@@ -89,24 +108,21 @@ pub fn random(element: ElementType, shape: &[usize], seed: u8) -> Result<Tensor>
     })
 }
 
-/// A sum's error follows the size of its terms, so the largest element sets the scale.
 pub fn check(ours: &Tensor, theirs: &Tensor) -> Result<()> {
-    let r#type = |it: &Tensor| (it.element_type(), it.shape().to_vec());
+    check_within(None, ours, theirs)
+}
+
+/// A sum's error follows the size of its terms, so the largest element sets the scale.
+fn check_within(tolerance: Option<f64>, ours: &Tensor, theirs: &Tensor) -> Result<()> {
+    let r#type = |it: &Tensor| (it.dtype(), it.shape().to_vec());
     ensure!(r#type(ours) == r#type(theirs), "got {:?} for {:?}", r#type(ours), r#type(theirs));
-    let tolerance = if ours.element_type() == ElementType::F64 { 1e-13 } else { 2e-5 };
-    let (ours, theirs) = (widened(ours)?, widened(theirs)?);
-    let limit = tolerance * theirs.iter().fold(0.0, |most, it| it.abs().max(most));
-    for (i, (x, y)) in ours.iter().zip(theirs).enumerate() {
+    let tolerance = tolerance.unwrap_or(if ours.dtype() == DType::F32 { 2e-5 } else { 1e-13 });
+    let limit = tolerance * theirs.numbers().fold(0.0, |most, it| it.as_f64().abs().max(most));
+    for (i, (x, y)) in ours.numbers().zip(theirs.numbers()).enumerate() {
+        let (x, y) = (x.as_f64(), y.as_f64());
         ensure!((x - y).abs() <= limit, "element {i} is {x}, but the peer's is {y}");
     }
     Ok(())
-}
-
-fn widened(tensor: &Tensor) -> Result<Vec<f64>> {
-    Ok(match tensor.element_type() {
-        ElementType::F64 => tensor.as_slice()?.to_vec(),
-        _ => tensor.as_slice::<f32>()?.iter().map(|&it| it.into()).collect(),
-    })
 }
 
 #[cfg(test)]

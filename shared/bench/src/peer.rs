@@ -41,9 +41,19 @@ impl Peer {
         command
     }
 
-    pub fn start(mut command: Command) -> Result<Self> {
-        let process =
-            on_first_cpu(|| command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn())?;
+    /// Starts one for a single thread.
+    pub fn start(command: Command) -> Result<Self> {
+        on_first_cpu(|| Self::start_on_any_cpu(command))?
+    }
+
+    pub fn onnx_runtime(threads: usize) -> Result<Self> {
+        let mut command = Self::command("with_onnxruntime.py");
+        command.arg(threads.to_string());
+        if threads == 1 { Self::start(command) } else { Self::start_on_any_cpu(command) }
+    }
+
+    fn start_on_any_cpu(mut command: Command) -> Result<Self> {
+        let process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut process =
             process.context("cannot start Python; `./run-all.sh bench` sets it up")?;
         let replies = BufReader::new(process.stdout.take().expect("it is piped"));

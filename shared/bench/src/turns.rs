@@ -1,5 +1,8 @@
 //! Timing calls against each other.
 
+use std::thread;
+use std::time::Duration;
+
 use anyhow::Result;
 
 use crate::affinity::on_first_cpu;
@@ -10,6 +13,8 @@ const BATCH: f64 = 0.01;
 /// Each runner has at least this many turns, unless that would take more seconds than `PATIENCE`.
 const MIN_TURNS: usize = 5;
 const PATIENCE: f64 = 2.0;
+/// OpenMP's threads go to sleep after 200 ms.
+const REST: Duration = Duration::from_millis(250);
 
 /// Something that is ready to be called again and again.
 pub trait Runner {
@@ -44,6 +49,21 @@ pub fn take_turns(runners: &mut [&mut dyn Runner], seconds: f64) -> Result<Vec<S
         }
     }
     Ok(all.into_iter().map(|it| it.samples).collect())
+}
+
+/// [`take_turns`] for runners with threads that wait busily after a call, and would take CPUs from the
+/// next runner. Each turn begins with a rest that outlasts that, and with a call that is not timed.
+pub fn take_rested_turns(runners: &mut [&mut dyn Runner], turns: usize) -> Result<Vec<Samples>> {
+    let mut all: Vec<_> = runners.iter().map(|_| Samples::default()).collect();
+    for _ in 0..turns {
+        for (runner, samples) in runners.iter_mut().zip(&mut all) {
+            thread::sleep(REST);
+            runner.time(1)?;
+            let calls = (REST.as_secs_f64() / runner.time(1)?).ceil() as u32;
+            samples.push(runner.time(calls)? / f64::from(calls));
+        }
+    }
+    Ok(all)
 }
 
 #[derive(Default)]

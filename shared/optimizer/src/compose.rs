@@ -35,7 +35,9 @@ impl<'c> Part<'c> {
     /// The kernel that fills a tensor, if it computes each element from one of each input.
     pub fn elementwise_behind(program: &Program<'c>, tensor: Shaped<'c>) -> Option<Self> {
         let part = Self::read(program, tensor.defining_op()?.view()?);
-        let is_elementwise = part.body.reduction.is_none() && part.body.lookup.is_none() && part.op.layout().is_none();
+        let is_elementwise = part.body.reduction.is_none()
+            && part.body.lookup.is_none()
+            && part.op.layout().is_none();
         (is_elementwise && part.kernel.fills_new_tensor(&program.sizes)).then_some(part)
     }
 

@@ -88,6 +88,10 @@ pub const MIN_USES_OF_PAIR: f64 = 8.0;
 pub const MIN_LOOKUP_ELEMENTS: f64 = 1024.0;
 /// A smaller tensor is padded by filling all of it first, which takes fewer kernels.
 pub const MIN_BORDERED_ELEMENTS: f64 = 2048.0;
+/// The windows of a pooling are cut short for an input of so many elements, if that takes no more
+/// kernels than 3 by 3 windows do. Each costs its time to compile.
+pub const MIN_PEELED_ELEMENTS: f64 = 32_768.0;
+pub const MAX_PEELED_KERNELS: usize = 9;
 /// A result is written into a larger tensor only in runs of so many elements. Shorter ones waste lanes.
 pub const MIN_PLACED_RUN: f64 = 16.0;
 /// With more kernels than this around one tensor, comparing them pair by pair takes too long.

@@ -95,6 +95,7 @@ pub fn register(registry: Registry) -> Registry {
         .pass::<pairs::PairIntegers>()
         .pass::<constants::JoinConstants>()
         .pass::<versions::VersionThinNests>()
+        .pass::<peel::PeelWindows>()
         .pass::<emit::EmitKernels>()
         .pass::<GenerateKernels>()
         .pass::<LimitUses>()

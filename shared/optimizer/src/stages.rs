@@ -15,7 +15,8 @@ pub const STAGES: &[Stage] = &[
     FORMED,
     step(
         "rewritten",
-        "with quicker ways to attend, convolve and multiply", "fuse-attention, use-winograd, pair-integers, widen-in-registers",
+        "with quicker ways to attend, convolve and multiply",
+        "fuse-attention, use-winograd, peel-windows, pair-integers, widen-in-registers",
     ),
     step("laid-out", "with an order of axes chosen for each result", "choose-layouts"),
     step("strided", "nests that read storage by strides", "apply-layouts"),
@@ -62,8 +63,11 @@ pub const FUSED: Stage =
     step("fused", "with elementwise ops merged into the ops that use them", "fuse-nests");
 
 /// The last stage that knows nothing of memory or of a CPU.
-pub const FORMED: Stage =
-    step("formed", "kernels on tensors", "form-lookups, form-kernels, fold-views, join-constants, join-kernels");
+pub const FORMED: Stage = step(
+    "formed",
+    "kernels on tensors",
+    "form-lookups, form-kernels, fold-views, join-constants, join-kernels",
+);
 
 /// After One-Shot Bufferize comes a clean-up: a loop need no longer yield a buffer that it was given.
 pub const BUFFERIZED: Stage = Stage::new(

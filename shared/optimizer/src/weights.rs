@@ -75,7 +75,9 @@ struct Axis {
 
 /// Visits the bytes of an array in its storage, in runs of neighbours, until a visit gives `None`.
 fn for_each_run(array: &Array, mut visit: impl FnMut(Range<usize>) -> Option<()>) -> Option<()> {
-    let axis = |(size, stride): (&Extent, &Extent)| Some(Axis { size: size.known()?, stride: stride.known()? });
+    let axis = |(size, stride): (&Extent, &Extent)| {
+        Some(Axis { size: size.known()?, stride: stride.known()? })
+    };
     let axes: Vec<_> = array.sizes.iter().zip(&array.strides).map(axis).collect::<Option<_>>()?;
     let width = bytes_of(array.storage.shape().element());
     walk(array.offset.known()?, &axes, &mut |first, length| {
@@ -88,8 +90,7 @@ fn walk(offset: i64, axes: &[Axis], visit: &mut impl FnMut(i64, i64) -> Option<(
     match axes {
         [] => visit(offset, 1),
         [Axis { size, stride: 1 }] => visit(offset, *size),
-        [Axis { size, stride }, inner @ ..] => {
-            (0..*size).try_for_each(|i| walk(offset.checked_add(i.checked_mul(*stride)?)?, inner, visit))
-        }
+        [Axis { size, stride }, inner @ ..] => (0..*size)
+            .try_for_each(|i| walk(offset.checked_add(i.checked_mul(*stride)?)?, inner, visit)),
     }
 }

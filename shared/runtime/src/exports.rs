@@ -77,8 +77,8 @@ fn body(b: &Builder, entry: &Prototype, mode: Results) -> Result<Symbol> {
     let pointer = b.pointer_type();
     Ok(b.define_llvm_function("mg.body", &[pointer], None, |b, parameters| {
         if mode == Results::InCallersBuffers {
- b.llvm_call("mg_borrow_all", &[], None);
- }
+            b.llvm_call("mg_borrow_all", &[], None);
+        }
         let pointers = array(pointer, (arguments.len() + results.len()) as u32);
         let place = |index: usize| {
             b.llvm_load(b.field_address(parameters[0], pointers, index as i32), pointer)

@@ -48,8 +48,8 @@ pub fn attach<'c>(module: &Module<'c>, entry: Option<&str>) -> Result<Module<'c>
 
     let mut editor = Editor::new(&mut module);
     if entry.is_none() {
- mark_temporaries(&editor);
- }
+        mark_temporaries(&editor);
+    }
     SplitLongFunctions::run(&mut editor)?;
     split_branching_functions(&mut editor);
     hide_all_but(&editor, entry);
@@ -115,12 +115,16 @@ const TEMPORARY: &str = "mg.temporary";
 /// Marks each call to `malloc` whose buffer is surely freed by the same function: in the same block,
 /// or in the only one that returns.
 fn mark_temporaries(module: &Editor) {
-    let calls = |op: &Op, name: &str| op.attribute("callee").is_some_and(|Symbol(callee)| callee == name);
+    let calls =
+        |op: &Op, name: &str| op.attribute("callee").is_some_and(|Symbol(callee)| callee == name);
     for function in module.root().find_all::<LlvmFunction>() {
         let ops = function.children();
-        let ends = Vec::from_iter(ops.iter().filter(|op| op.name() == "llvm.return").map(|op| op.block()));
+        let ends =
+            Vec::from_iter(ops.iter().filter(|op| op.name() == "llvm.return").map(|op| op.block()));
         for &malloc in ops.iter().filter(|op| calls(op, "malloc")) {
-            let frees_it = |user: &Op| calls(user, "free") && (user.block() == malloc.block() || ends == [user.block()]);
+            let frees_it = |user: &Op| {
+                calls(user, "free") && (user.block() == malloc.block() || ends == [user.block()])
+            };
             if malloc.results().flat_map(|buffer| buffer.users()).any(|user| frees_it(&user)) {
                 module.set_attribute(malloc, TEMPORARY, ());
             }
@@ -131,7 +135,8 @@ fn mark_temporaries(module: &Editor) {
 /// What takes the place of a call to `malloc`, and says where the memory ran out.
 fn allocate<'c>(b: &Builder<'c>, malloc: Op<'c>) -> Option<Value<'c>> {
     let complaint = located(malloc.location(), "cannot allocate the result: out of memory");
-    let name = if malloc.attribute::<()>(TEMPORARY).is_some() { "mg_borrow" } else { "mg_allocate" };
+    let name =
+        if malloc.attribute::<()>(TEMPORARY).is_some() { "mg_borrow" } else { "mg_allocate" };
     let callee = b.define_symbol_once(name, declare_allocate);
     let arguments = [malloc.operand(0), b.c_string(&complaint)];
     b.llvm_call(&callee.0, &arguments, Some(b.pointer_type()))

@@ -32,12 +32,13 @@ pub fn attention<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
         [keys, values].map(|x| x.fit(&dims![batch, groups, length, x.sizes()[3]], mismatch));
     let (keys, values) = (keys?, values?);
 
-    // The heads that share their keys are rows of one product.
-    let grouped =
-        |x: Term<'c>| x.reshape(&dims![batch, groups, count * (heads / groups), x.sizes()[3]]);
+    // The heads that share their keys get an axis of their own, so no reshape parts the softmax from its products.
+    let grouped = |x: Term<'c>| {
+        let [.., rows, columns] = x.sizes()[..] else { unreachable!("it has four axes") };
+        x.reshape(&dims![batch, groups, x.sizes()[1] / groups, rows, columns])
+    };
     let scaled = queries.mul(call.float("scale", (width as f32).sqrt().recip())?)?;
-    let plain = matmul(grouped(scaled)?, keys.transpose(vec![0, 1, 3, 2])?)?;
-    let plain = plain.reshape(&dims![batch, heads, count, length])?;
+    let plain = matmul(grouped(scaled)?, grouped(keys.transpose(vec![0, 1, 3, 2])?)?)?;
     let capped = match call.float("softcap", 0.0)? {
         cap if cap > 0.0 => plain.div(cap)?.apply("tanh")?.mul(cap)?,
         _ => plain,
@@ -46,7 +47,7 @@ pub fn attention<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     let weights = softmax(call, masked)?;
 
     let depth = values.sizes()[3];
-    let mut result = matmul(grouped(weights)?, values.cast(weights.element())?)?
+    let mut result = matmul(weights, grouped(values.cast(weights.element())?)?)?
         .reshape(&dims![batch, heads, count, depth])?;
     if call.floats()?.rank() == 3 {
         result =
@@ -54,7 +55,9 @@ pub fn attention<'c>(call: &Call<'_, 'c>) -> Result<Vec<Term<'c>>> {
     }
     let step = call.integer("qk_matmul_output_mode")?.unwrap_or(0);
     match [plain, capped, masked, weights].get(step as usize) {
-        Some(&scores) => Ok(vec![result, keys, values, scores]),
+        Some(&scores) => {
+            Ok(vec![result, keys, values, scores.reshape(&dims![batch, heads, count, length])?])
+        }
         None => bail!("needs a `qk_matmul_output_mode` from 0 to 3, but has {step}"),
     }
 }
@@ -80,22 +83,27 @@ fn mask<'c>(call: &Call<'_, 'c>, scores: Term<'c>) -> Result<Term<'c>> {
         Bool => mask.select(0.0.beside(scores)?, HIDDEN)?,
         _ => mask.cast(scores.element())?,
     };
+    let [batch, groups, members, count, length] = scores.sizes()[..] else {
+        unreachable!("it has five axes")
+    };
     if let Some(&reach) = bias.sizes().last() {
-        bias = bias.pad(&[dims![0, (scores.sizes()[3] - reach).max(0)]], HIDDEN)?;
+        bias = bias.pad(&[dims![0, (length - reach).max(0)]], HIDDEN)?;
     }
-    scores.add(bias.broadcast(&scores.sizes())?)
+    scores.add(
+        bias.broadcast(&dims![batch, groups * members, count, length])?.reshape(&scores.sizes())?,
+    )
 }
 
 /// Hides the keys that are padding, in a query's future, or outside its window.
 fn mask_by_position<'c>(call: &Call<'_, 'c>, mut scores: Term<'c>) -> Result<Term<'c>> {
     let sizes = scores.sizes();
-    let key = places(call.net, &sizes, 3)?;
-    let mut query = places(call.net, &sizes, 2)?;
+    let key = places(call.net, &sizes, 4)?;
+    let mut query = places(call.net, &sizes, 3)?;
     if call.opset >= 24 && call.optional(6).is_some() {
         ensure!(call.optional(4).is_none(), "has both `past_key` and `nonpad_kv_seqlen`");
-        let filled = call.indices(6)?.reshape(&dims![sizes[0], 1, 1, 1])?;
+        let filled = call.indices(6)?.reshape(&dims![sizes[0], 1, 1, 1, 1])?;
         scores = key.less(filled)?.select(scores, HIDDEN)?;
-        query = query.add(filled.sub(sizes[2])?)?;
+        query = query.add(filled.sub(sizes[3])?)?;
     } else if let Some(past) = call.optional(4) {
         query = query.add(past.sizes()[2])?;
     }
@@ -121,8 +129,8 @@ fn softmax<'c>(call: &Call<'_, 'c>, scores: Term<'c>) -> Result<Term<'c>> {
         "needs a type of floats as its `softmax_precision`, but has {precision}"
     );
     let x = if precision == F64 { scores.cast(F64)? } else { scores };
-    let top = x.reduce("max", &[3], true)?;
+    let top = x.reduce("max", &[4], true)?;
     let powers = x.sub(top)?.apply("exp")?;
-    let weights = powers.div(powers.reduce("add", &[3], true)?)?;
+    let weights = powers.div(powers.reduce("add", &[4], true)?)?;
     top.equal(HIDDEN)?.select(0.0.beside(x)?, weights)?.cast(scores.element())
 }

@@ -52,11 +52,19 @@ fn in_groups<'c>(
 ) -> Result<Term<'c>> {
     let (channels, sizes) = (channels(x)?, x.sizes());
     ensure!(channels % groups == 0, "cannot divide {channels} channels into {groups} groups");
-    let length: Dim = sizes[1..].iter().product();
-    let cut = |x: Term<'c>, parts: usize| x.reshape(&dims![sizes[0], parts, length / parts.max(1)]);
-    let centred = cut(x, groups)?.sub(mean(cut(x, groups)?, &[2], true)?)?;
-    let plain = over_root_mean_square(call, centred, &[2])?.cast(call.floats()?.element())?;
-    let [scale, bias] = [1, 2].map(|index| call.input(index)?.reshape(&[scales, 1]));
+    // Where each channel is a part, no axes merge, and the tensor can keep any layout.
+    let (length, is_per_channel) =
+        (sizes[1..].iter().product::<Dim>(), groups == channels && x.rank() > 2);
+    let cut = |x: Term<'c>, parts: usize| match is_per_channel {
+        true => Ok(x),
+        false => x.reshape(&dims![sizes[0], parts, length / parts.max(1)]),
+    };
+    let x = cut(x, groups)?;
+    let axes = Vec::from_iter(2..x.rank());
+    let plain = over_root_mean_square(call, x.sub(mean(x, &axes, true)?)?, &axes)?
+        .cast(call.floats()?.element())?;
+    let [scale, bias] = [1, 2]
+        .map(|index| call.input(index)?.reshape(&[vec![scales], vec![1; axes.len()]].concat()));
     cut(plain, scales)?.mul(scale?)?.add(bias?)?.reshape(&sizes)
 }
 

@@ -32,7 +32,7 @@ fn run(bench: &Workbench) -> Result<String> {
     let library = bench.path("minilm.dynamic.so");
     output(command().args(["--dynamic", "--emit", "shared", "-o"]).arg(&library))?;
 
-    let mut peer = Peer::start(Peer::command("with_onnxruntime.py"))?;
+    let mut peer = Peer::onnx_runtime(1)?;
     let mut table = Table::new(
         &["sentences × tokens"],
         &["`--dynamic`", "one shape", "ratio", "ONNX Runtime", "ratio"],

@@ -39,7 +39,7 @@ const SLOW: u32 = 20;
 
 fn run(bench: &Workbench) -> Result<String> {
     let program = bench.example("ch10", "timed")?;
-    let onnx_runtime = || Peer::start(Peer::command("with_onnxruntime.py"));
+    let onnx_runtime = || Peer::onnx_runtime(1);
 
     let whole = root().join("shared/examples/onnx/lenet.onnx");
     let halves = ["convolutions.onnx", "dense.onnx"].map(|it| bench.path(it));

@@ -135,9 +135,17 @@ impl<'c> Array<'c> {
     }
 
     /// What so many loops see of some storage, through an access to it or to a reshape of it.
-    pub fn of_access(program: &Program<'c>, storage: Shaped<'c>, access: &Access<'c>, loops: usize) -> Option<View<'c>> {
+    pub fn of_access(
+        program: &Program<'c>,
+        storage: Shaped<'c>,
+        access: &Access<'c>,
+        loops: usize,
+    ) -> Option<View<'c>> {
         let sizes = program.sizes.of(access.source.tensor()?);
-        Some(Self::dense(storage, sizes, &row_major(access.subscripts.len())).at(loops, &access.subscripts))
+        Some(
+            Self::dense(storage, sizes, &row_major(access.subscripts.len()))
+                .at(loops, &access.subscripts),
+        )
     }
 
     /// The elements that a view goes through along some of a nest's loops, with an axis for each.

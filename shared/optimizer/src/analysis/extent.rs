@@ -48,7 +48,10 @@ impl Extent {
     pub fn with_one_for(&self, symbol: Symbol) -> Self {
         let mut rest = Self::ZERO;
         for (factor, symbols) in self.terms() {
-            rest.add_term(factor, symbols.iter().copied().filter(|&other| other != symbol).collect());
+            rest.add_term(
+                factor,
+                symbols.iter().copied().filter(|&other| other != symbol).collect(),
+            );
         }
         rest
     }

@@ -122,7 +122,9 @@ pub fn is_reshape(op: Op) -> bool {
 
 /// The tensor that has the same elements, and is no reshape.
 pub fn behind_reshapes(mut tensor: Shaped<'_>) -> Shaped<'_> {
-    while let Some(source) = tensor.defining_op().filter(|&op| is_reshape(op)).and_then(|op| Shaped::of(op.operand(0))) {
+    while let Some(source) =
+        tensor.defining_op().filter(|&op| is_reshape(op)).and_then(|op| Shaped::of(op.operand(0)))
+    {
         tensor = source;
     }
     tensor

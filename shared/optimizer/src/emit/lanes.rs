@@ -72,12 +72,7 @@ impl<'c> Lanes<'c> {
         match (from.vector_buffer(), stride.known()) {
             _ if stride.is(0) || self.count == 1 => code.b().broadcast(from.load(), self.count),
             (Some(buffer), Some(1)) => whole(buffer),
-            (Some(_), Some(2)) if self.active.is(self.count) => {
-                // The second vector ends with the last element, since the buffer may end there too.
-                let [low, high] = [0, self.count - 1].map(|first| self.load(from.plus(first), code.int(1)));
-                let picks = (0..self.count).map(|lane| (2 * lane + 2 * lane / self.count) as i64);
-                code.b().shuffle(low, high, picks.collect())
-            }
+            (Some(_), Some(2)) if self.active.known().is_some() => self.every_other(from),
             // A broadcast that is decided at run time nearly always turns out not to be one.
             (Some(buffer), None) => {
                 let r#type = code.b().vector_type(self.count, buffer.shape().element());
@@ -87,6 +82,25 @@ impl<'c> Lanes<'c> {
             }
             _ => self.gather(from, stride),
         }
+    }
+
+    /// Two loads and a shuffle. The second ends with the last element, since the buffer may end there too.
+    fn every_other(self, from: Pointer<'c>) -> Value<'c> {
+        let (code, span) =
+            (self.active.code(), 2 * self.active.known().expect("it is known") as usize - 1);
+        let (part, second) = (
+            Self { active: code.int(span.min(self.count) as i64), ..self },
+            span.saturating_sub(self.count),
+        );
+        let [low, high] = [0, second].map(|first| part.load(from.plus(first), code.int(1)));
+        let pick = |element: usize| {
+            if element < self.count { element } else { self.count + element - second }
+        };
+        code.b().shuffle(
+            low,
+            high,
+            (0..self.count).map(|lane| pick((2 * lane).min(span - 1)) as i64).collect(),
+        )
     }
 
     fn gather(self, from: Pointer<'c>, stride: Int<'c>) -> Value<'c> {

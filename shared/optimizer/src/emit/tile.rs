@@ -143,7 +143,8 @@ impl<'a, 'c> Tiler<'a, 'c> {
         let zero = code.b().broadcast(code.b().zero(self.sum.total.r#type()), lanes);
         let zeros = vec![zero; rows.len() * vectors.len()];
         self.sum_over(&depth, (&start, panels.ahead), zeros, |at, mut sums| {
-            let (ys, term) = (self.panel_row(at, panels, vectors), at.inputs[factors.scalars].offset);
+            let (ys, term) =
+                (self.panel_row(at, panels, vectors), at.inputs[factors.scalars].offset);
             for (row, sums) in rows.iter().zip(sums.chunks_mut(ys.len())) {
                 let x = vectors[0].load(row.inputs[factors.scalars].plus(term), code.int(0));
                 for (sum, &y) in sums.iter_mut().zip(&ys) {
@@ -156,7 +157,12 @@ impl<'a, 'c> Tiler<'a, 'c> {
     // ANCHOR_END: multiply
 
     /// Loads a row of a panel, and widens it if its numbers are narrow.
-    fn panel_row(&self, at: &Cursor<'c>, panels: &Panels<'c>, vectors: &[Lanes<'c>]) -> Vec<Value<'c>> {
+    fn panel_row(
+        &self,
+        at: &Cursor<'c>,
+        panels: &Panels<'c>,
+        vectors: &[Lanes<'c>],
+    ) -> Vec<Value<'c>> {
         let (code, factors, body) = (self.frame.code, self.product.factors, &self.task.body);
         let value = factors.vector_value(body).expect("`Factors::of` has checked");
         let vector = |(i, &lanes): (usize, &Lanes<'c>)| {
@@ -181,8 +187,10 @@ impl<'a, 'c> Tiler<'a, 'c> {
         panels: &Panels<'c>,
         panel: Int<'c>,
     ) -> (Cursor<'c>, Vec<Axis<'c>>) {
-        let (Factors { scalars, vectors, .. }, mut start) =
-            (self.product.factors, block.at.moved(&self.columns, panel * self.product.panel_width()));
+        let (Factors { scalars, vectors, .. }, mut start) = (
+            self.product.factors,
+            block.at.moved(&self.columns, panel * self.product.panel_width()),
+        );
         let zero = self.frame.code.int(0);
         let ahead = panels.ahead.unwrap_or(Ahead { distance: zero, step: zero });
         start.inputs[scalars].offset = zero;
@@ -207,9 +215,11 @@ impl<'a, 'c> Tiler<'a, 'c> {
         step: impl Fn(&Cursor<'c>, Vec<Value<'c>>) -> Vec<Value<'c>>,
     ) -> Vec<Value<'c>> {
         let (inner, outer) = depth.split_last().expect("a product has depth");
-        let stays_rolled =
-            self.task.op.max_unrolled_sums().is_some_and(|most| sums.len() as i64 > most);
-        let divides = |&steps: &usize| stays_rolled && (inner.size % steps).is(0);
+        // LLVM would reorder the unrolled sums of integers, and run out of registers.
+        let is_float = self.sum.total.r#type().is_float();
+        let stays_rolled = !is_float
+            || self.task.op.max_unrolled_sums().is_some_and(|most| sums.len() as i64 > most);
+        let divides = |&steps: &usize| stays_rolled && is_float && (inner.size % steps).is(0);
         let steps = (2..=MAX_STEPS_IN_ROUND).rev().find(divides).unwrap_or(1);
         let rounds = [outer, &[inner.in_steps_of(steps)]].concat();
         let sums = self.frame.fold(&rounds, start, sums, &|at, sums| {

@@ -73,12 +73,20 @@ impl<'c> Vectorizer<'_, 'c> {
             |axis: &Axis| main.map_or(axis.strides.output, |main| axis.strides.inputs[main]).is(1);
         let can_store = |(inner, _): &(&Axis, _)| {
             let round = self.task.body.lookup.and_then(|op| self.task.body.as_input(op.round()));
-            inner.strides.output.is(1) && at.output.vector_buffer().is_some() && round.is_none_or(|round| inner.strides.inputs[round].is(0))
+            inner.strides.output.is(1)
+                && at.output.vector_buffer().is_some()
+                && round.is_none_or(|round| inner.strides.inputs[round].is(0))
         };
         let storable = parallel.split_last().filter(can_store);
 
-        let prefers_reduction =
-            |last: &&Axis| storable.is_none_or(|(inner, _)| !runs_along(inner) && runs_along(last));
+        // Strided loads are better than vectors that are mostly empty.
+        let is_short =
+            |axis: &Axis| axis.size.known().is_some_and(|size| 2 * size <= self.task.lanes as i64);
+        let prefers_reduction = |last: &&Axis| {
+            storable.is_none_or(|(inner, _)| {
+                !runs_along(inner) && runs_along(last) && (is_short(inner) || !is_short(last))
+            })
+        };
         let is_along = self.task.body.transform.is_none()
             && reduction.last().filter(prefers_reduction).is_some();
         match (self.task.body.reduction.filter(|_| is_along), storable) {
@@ -102,7 +110,11 @@ impl<'c> Vectorizer<'_, 'c> {
     ) {
         let count = self.lanes_for(inner.size);
         let is_across = |axis: &Axis| count > 2 && !crossed(at, axis, inner).is_empty();
-        if let Some(across) = outer.iter().position(is_across).filter(|_| reduction.is_empty() && self.task.body.lookup.is_none()) {
+        if let Some(across) = outer
+            .iter()
+            .position(is_across)
+            .filter(|_| reduction.is_empty() && self.task.body.lookup.is_none())
+        {
             let others = [&outer[..across], &outer[across + 1..]].concat();
             return self
                 .frame
@@ -120,7 +132,7 @@ impl<'c> Vectorizer<'_, 'c> {
         }
         let group = match reduction {
             _ if self.task.body.transform.is_some() => 1,
-            [] => self.task.interleave(),
+            [] if self.task.body.lookup.is_none() => self.task.interleave(),
             _ => REDUCTION_CHAINS,
         };
         self.frame.for_each(outer, at, |at| {
@@ -155,17 +167,20 @@ impl<'c> Vectorizer<'_, 'c> {
     }
 
     /// Copies vectors from the round that their first lanes pick.
-    fn look_up(&self, op: PickOp<'c>, cells: Vec<Cell<'c>>, along: &Axis<'c>) {
+    fn look_up(&self, op: PickOp<'c>, mut cells: Vec<Cell<'c>>, along: &Axis<'c>) {
         let round = self.task.body.as_input(op.round()).expect("it has verified");
         let round = Int::of(self.frame.code, cells[0].at.inputs[round].load());
         let table = self.frame.axes(&self.task.nest, Role::Lookup).pop();
-        for mut cell in cells {
-            if let Some(table) = &table {
-                cell.at = cell.at.moved(table, round.min(table.size - 1));
+        let table = table.unwrap_or_else(|| self.one_lane(&cells[0].at));
+        // An empty table has no round to pick.
+        self.frame.code.repeat(table.size.min(1), |_| {
+            cells
+                .iter_mut()
+                .for_each(|cell| cell.at = cell.at.moved(&table, round.min(table.size - 1)));
+            for (cell, vector) in zip(&cells, self.task.compute(op.term(), &cells, along)) {
+                cell.lanes.store(vector, cell.at.output);
             }
-            let output = cell.at.output;
-            cell.lanes.store(self.task.compute(op.term(), &[cell.clone()], along)[0], output);
-        }
+        });
     }
 
     /// The same for one vector at so many neighbouring places of a window. With the last reduction

@@ -56,8 +56,11 @@ fn choose_blocks<'c>(
         && factor.strides[product.factors.column].is(1)
         && (product.tiles_down() <= 1.0 || span <= SMALL_FACTOR_BYTES);
     let has_long_rows = product.panels() > 1 && product.panels() * width * bytes >= LONG_ROW_BYTES;
-    let terms =
-        if stays && has_long_rows && span > room { STREAMED_ROWS } else { DEPTH_BYTES / product.sum_bytes };
+    let terms = if stays && has_long_rows && span > room {
+        STREAMED_ROWS
+    } else {
+        DEPTH_BYTES / product.sum_bytes
+    };
 
     let most = (terms / terms_per_round).max(1);
     let depth = match rounds.known().map(|all| all as usize) {

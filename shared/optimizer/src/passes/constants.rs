@@ -32,16 +32,24 @@ impl Pass for JoinConstants {
                         continue;
                     }
                     (Some(Rearranged::Copy(array)), _) => weights::gather(&array),
-                    (_, Some(op)) => copy_part(program, &arrays, op, unfinished.remove(&op.destination().id())),
+                    (_, Some(op)) => {
+                        copy_part(program, &arrays, op, unfinished.remove(&op.destination().id()))
+                    }
                     _ => None,
                 };
                 let Some(bytes) = bytes else { continue };
                 let tensor = Shaped::new(op.result(0));
-                let goes_on = |user: Op| user.view::<KernelOp>().is_some_and(|next| *next.destination() == *tensor);
+                let goes_on = |user: Op| {
+                    user.view::<KernelOp>().is_some_and(|next| *next.destination() == *tensor)
+                };
                 if tensor.users().into_iter().any(goes_on) {
                     unfinished.insert(tensor.id(), bytes);
                 } else if tensor.shape().static_sizes().is_some() {
-                    let constant = program.before(op).dense(program.resources.elements(tensor.shape(), bytes, false));
+                    let constant = program.before(op).dense(program.resources.elements(
+                        tensor.shape(),
+                        bytes,
+                        false,
+                    ));
                     program.replace_uses(*tensor, *constant);
                     op.remark("only moves constants, and so is done at compile time");
                 }
@@ -52,7 +60,12 @@ impl Pass for JoinConstants {
 }
 
 /// The bytes of a kernel's result, if it copies a constant into an empty tensor or into known bytes.
-fn copy_part<'c>(program: &Program<'c>, arrays: &Arrays<'c>, op: KernelOp<'c>, so_far: Option<Vec<u8>>) -> Option<Vec<u8>> {
+fn copy_part<'c>(
+    program: &Program<'c>,
+    arrays: &Arrays<'c>,
+    op: KernelOp<'c>,
+    so_far: Option<Vec<u8>>,
+) -> Option<Vec<u8>> {
     let input = Body::of(*op).copied_input()?;
     let nest = arrays.nest(&program.kernel(op), &arrays.get(op.destination()));
     let (loops, shape) = (Vec::from_iter(nest.loops.indices()), op.tensor().shape());

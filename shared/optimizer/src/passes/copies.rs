@@ -30,9 +30,15 @@ impl Pass for RemoveCopies {
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
             let mut remover = Remover { program, removed: HashSet::new() };
-            let mut copies = Vec::from_iter(program.all::<NestOp>().filter(|&op| op.is_alone() && copied_result(program, op).is_some()));
+            let mut copies = Vec::from_iter(
+                program
+                    .all::<NestOp>()
+                    .filter(|&op| op.is_alone() && copied_result(program, op).is_some()),
+            );
             // To remove one copy may rule another out.
-            copies.sort_by_cached_key(|&op| Reverse(program.nest(op).loops.estimate(Role::Parallel) as u64));
+            copies.sort_by_cached_key(|&op| {
+                Reverse(program.nest(op).loops.estimate(Role::Parallel) as u64)
+            });
             for op in copies {
                 let Some(source) = copied_result(program, op) else { continue };
                 match remover.remove(op, source) {

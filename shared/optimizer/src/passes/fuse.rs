@@ -8,8 +8,8 @@ use std::collections::{HashMap, HashSet};
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, LINALG, TENSOR};
 use mountain_goat_bridge::{
-    Attribute, Builder, Dialect, Editor, Indexed, IndexingMap, Op, Pass, Result, Shaped, Subscript, Trait,
-    Value,
+    Attribute, Builder, Dialect, Editor, Indexed, IndexingMap, Op, Pass, Result, Shaped, Subscript,
+    Trait, Value,
 };
 
 use super::views::READ_THROUGH;
@@ -91,25 +91,35 @@ fn groups<'a, 'c>(all: &'a [Structured<'c>]) -> Vec<Group<'a, 'c>> {
 fn may_repeat(structured: &Structured, steps: usize) -> bool {
     let is_cheap = |step: &Op| matches!(step.name(), "arith.addf" | "arith.subf" | "arith.cmpf");
     let mut work = structured.steps.iter().filter(|step| !step.has(Trait::ConstantLike));
-    if steps == 0 || structured.combiner.is_some() || !work.next().is_some_and(is_cheap) || work.next().is_some() {
+    if steps == 0
+        || structured.combiner.is_some()
+        || !work.next().is_some_and(is_cheap)
+        || work.next().is_some()
+    {
         return false;
     }
-    let large = structured.used_operands().filter(|operand| is_large(operand.value, structured.destination));
+    let large = structured
+        .used_operands()
+        .filter(|operand| is_large(operand.value, structured.destination));
     let [Operand { value, .. }] = Vec::from_iter(large)[..] else { return false };
     let reduces = |op| Structured::read(op).is_ok_and(|user| user.combiner.is_some());
     let maker = || Structured::read(value.defining_op()?).ok();
     let users = value.users();
-    users.len() <= MAX_FUSED_INPUTS && users.into_iter().any(reduces) || maker().is_some_and(|maker| may_repeat(&maker, steps - 1))
+    users.len() <= MAX_FUSED_INPUTS && users.into_iter().any(reduces)
+        || maker().is_some_and(|maker| may_repeat(&maker, steps - 1))
 }
 
 /// Whether an operand has as many elements as a result, and is no broadcast or fill.
 fn is_large(operand: Value, result: Shaped) -> bool {
     let repeats = |op| {
         Structured::read(op).is_ok_and(|maker| {
-            maker.steps.is_empty() && maker.combiner.is_none() && maker.used_operands().all(|input| input.value.r#type() != operand.r#type())
+            maker.steps.is_empty()
+                && maker.combiner.is_none()
+                && maker.used_operands().all(|input| input.value.r#type() != operand.r#type())
         })
     };
-    Shaped::of(operand).is_some_and(|tensor| tensor.shape().sizes() == result.shape().sizes()) && !operand.defining_op().is_some_and(repeats)
+    Shaped::of(operand).is_some_and(|tensor| tensor.shape().sizes() == result.shape().sizes())
+        && !operand.defining_op().is_some_and(repeats)
 }
 
 /// An op, and those that have been merged into it. Each comes after all that use it.
@@ -163,7 +173,9 @@ impl<'a, 'c> Group<'a, 'c> {
         let operands = self.members.iter().flat_map(|member| member.structured.op.operands());
         if self.is_product() {
             return Err("a product would compute each element many times");
-        } else if operands.filter(|operand| operand == &**tensor).count() != uses && !may_repeat(producer, MAX_REPEATED_STEPS) {
+        } else if operands.filter(|operand| operand == &**tensor).count() != uses
+            && !may_repeat(producer, MAX_REPEATED_STEPS)
+        {
             return Err("its result has another user");
         } else if producer.op.block() != self.root().op.block() {
             return Err("the user is inside a loop or a branch");
@@ -230,9 +242,8 @@ impl<'a, 'c> Group<'a, 'c> {
             };
             Multiplier::of(root.combiner?, multiply).and_then(|_| map(0).zip(map(1)))
         };
-        maps().is_some_and(|(x, y)| {
-                (0..root.loops()).any(|r#loop| x.uses(r#loop) != y.uses(r#loop))
-            })
+        maps()
+            .is_some_and(|(x, y)| (0..root.loops()).any(|r#loop| x.uses(r#loop) != y.uses(r#loop)))
     }
 
     /// Follows a value of a member's body back through those members that only pass it on.

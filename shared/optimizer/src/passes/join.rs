@@ -57,7 +57,7 @@ fn producer_of<'c>(
     let producer = Part::read(program, op);
     let is_worth_it = producer.body.reduction.is_some() || consumer.body.is_trivial();
     let looks_up = producer.body.lookup.or(consumer.body.lookup).is_some();
- (is_worth_it && !looks_up && op.layout().is_none()).then_some(producer)
+    (is_worth_it && !looks_up && op.layout().is_none()).then_some(producer)
 }
 
 // ANCHOR: join

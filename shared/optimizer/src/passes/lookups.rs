@@ -30,7 +30,9 @@ impl Pass for FormLookups {
         Program::optimize(module, |program| {
             for gather in program.ops.iter().filter_map(|&op| Gather::read(program, op)) {
                 program.replace_uses(gather.op.result(0), *gather.write(program));
-                gather.op.remark("checks its indices first, and then copies what they pick as a kernel");
+                gather
+                    .op
+                    .remark("checks its indices first, and then copies what they pick as a kernel");
                 program.set_attribute(gather.op, REPLACED, ());
             }
             Ok(())
@@ -55,28 +57,41 @@ struct Gather<'c> {
 
 impl<'c> Gather<'c> {
     fn read(program: &Program<'c>, op: Op<'c>) -> Option<Self> {
-        let mut steps = (op.name() == "linalg.generic" && op.results().len() == 1).then(|| op.children())?;
-        let (end, extract) = (steps.pop()?, steps.pop().filter(|op| op.name() == "tensor.extract")?);
-        let linear = |map| IndexingMap::from_attribute(AttributeValue::into_attribute(map, op.context()));
-        let mut maps: Vec<_> = op.indexing_maps()?.into_iter().map(linear).collect::<Option<_>>()?;
+        let mut steps =
+            (op.name() == "linalg.generic" && op.results().len() == 1).then(|| op.children())?;
+        let (end, extract) =
+            (steps.pop()?, steps.pop().filter(|op| op.name() == "tensor.extract")?);
+        let linear =
+            |map| IndexingMap::from_attribute(AttributeValue::into_attribute(map, op.context()));
+        let mut maps: Vec<_> =
+            op.indexing_maps()?.into_iter().map(linear).collect::<Option<_>>()?;
         let (written, table) = (maps.pop()?, extract.operand(0));
         let inputs = op.operands().zip(maps).map(|(input, map)| Some((Shaped::of(input)?, map)));
         let inputs: Vec<Indexed> = inputs.collect::<Option<_>>()?;
 
         let as_loop = |value: Value<'c>| Some(value.defining_op()?.view::<IndexOp>()?.r#loop());
         let followed = Vec::from_iter(extract.operands().skip(1).map(as_loop));
-        steps.retain(|step| step.results().len() == 0 || step.result(0).users() != [extract] || as_loop(step.result(0)).is_none());
-        let counted = Vec::from_iter(steps.iter().flat_map(|step| step.results()).filter_map(as_loop));
-        let is_needed = |r#loop: &usize| counted.contains(r#loop) || inputs.iter().any(|(_, map)| map.uses(*r#loop));
+        steps.retain(|step| {
+            step.results().len() == 0
+                || step.result(0).users() != [extract]
+                || as_loop(step.result(0)).is_none()
+        });
+        let counted =
+            Vec::from_iter(steps.iter().flat_map(|step| step.results()).filter_map(as_loop));
+        let is_needed = |r#loop: &usize| {
+            counted.contains(r#loop) || inputs.iter().any(|(_, map)| map.uses(*r#loop))
+        };
         let index_loops = Vec::from_iter((0..written.loops).filter(is_needed));
 
         let sizes = program.sizes.of(Shaped::of(op.result(0))?);
         // A product may pack the table, and then has plain lookups read its panels.
-        let is_shared_weights = constant(table).is_some_and(Dense::is_resource) && table.users().iter().any(|user| user.name() != "tensor.extract");
+        let is_shared_weights = constant(table).is_some_and(Dense::is_resource)
+            && table.users().iter().any(|user| user.name() != "tensor.extract");
         let holds = end.operand(0) == extract.result(0)
             && written == IndexingMap::identity(sizes.len())
             && followed.iter().filter(|axis| axis.is_none()).count() == 1
-            && (0..sizes.len()).any(|r#loop| !index_loops.contains(&r#loop) && !sizes[r#loop].is(1))
+            && (0..sizes.len())
+                .any(|r#loop| !index_loops.contains(&r#loop) && !sizes[r#loop].is(1))
             && Extent::product(&sizes).estimate() >= MIN_LOOKUP_ELEMENTS
             && op.block_arguments().last()?.is_unused()
             && steps.iter().all(|step| step.regions().is_empty())
@@ -95,8 +110,17 @@ impl<'c> Gather<'c> {
         let lookup = loops.add(Role::Lookup, program.sizes.of(table).swap_remove(axis));
         let of_loop = |r#loop: usize| Subscript::of_loop(loops.len(), r#loop.into());
         let inputs = [
-            Access::tensor(table, self.followed.iter().map(|r#loop| of_loop(r#loop.unwrap_or(lookup.index()))).collect()),
-            Access::tensor(self.write_indices(program, &sizes, axis), self.index_loops.iter().copied().map(of_loop).collect()),
+            Access::tensor(
+                table,
+                self.followed
+                    .iter()
+                    .map(|r#loop| of_loop(r#loop.unwrap_or(lookup.index())))
+                    .collect(),
+            ),
+            Access::tensor(
+                self.write_indices(program, &sizes, axis),
+                self.index_loops.iter().copied().map(of_loop).collect(),
+            ),
         ];
         let kernel = Kernel {
             inputs: inputs.into_iter().collect(),
@@ -104,7 +128,9 @@ impl<'c> Gather<'c> {
             written: (0..sizes.len()).map(of_loop).collect(),
             loops,
         };
-        let pick = |b: &_, elements: &PerInput<Value<'c>>| PickOp::build(b, elements[0], elements[1], elements[0].r#type()).picked();
+        let pick = |b: &_, elements: &PerInput<Value<'c>>| {
+            PickOp::build(b, elements[0], elements[1], elements[0].r#type()).picked()
+        };
         program.add_kernel((&b, self.op.location()), &kernel, pick).tensor()
     }
 
@@ -112,15 +138,27 @@ impl<'c> Gather<'c> {
         let (b, count) = (program.before(self.op), self.index_loops.len());
         let position = |r#loop| self.index_loops.iter().position(|&kept| kept == r#loop);
         let narrowed = IndexingMap::select(count, (0..sizes.len()).map(position));
-        let inputs = Vec::from_iter(self.inputs.iter().map(|(input, map)| (*input, map.after(&narrowed))));
+        let inputs =
+            Vec::from_iter(self.inputs.iter().map(|(input, map)| (*input, map.after(&narrowed))));
         let kept = Vec::from_iter(self.index_loops.iter().map(|&r#loop| sizes[r#loop].clone()));
         let output = (program.empty(&b, &kept, b.index_type()), IndexingMap::identity(count));
         b.generic(&inputs, &[output], |b, elements| {
-            let mut copies: HashMap<_, _> = self.op.block_arguments().iter().map(|old| old.id()).zip(elements.iter().copied()).collect();
+            let mut copies: HashMap<_, _> = self
+                .op
+                .block_arguments()
+                .iter()
+                .map(|old| old.id())
+                .zip(elements.iter().copied())
+                .collect();
             for &step in &self.steps {
                 let results = match step.view::<IndexOp>() {
-                    Some(index) => vec![b.loop_index(position(index.r#loop()).expect("it is kept"))],
-                    None => b.copy_op(step, |value| *copies.get(&value.id()).unwrap_or(&value)).results().collect(),
+                    Some(index) => {
+                        vec![b.loop_index(position(index.r#loop()).expect("it is kept"))]
+                    }
+                    None => b
+                        .copy_op(step, |value| *copies.get(&value.id()).unwrap_or(&value))
+                        .results()
+                        .collect(),
                 };
                 copies.extend(step.results().map(|old| old.id()).zip(results));
             }

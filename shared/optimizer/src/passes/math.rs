@@ -48,7 +48,9 @@ fn approximate<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
         if like == x { result } else { b.first_lane(result) }
     };
     Some(match op.name() {
-        "math.exp" if op.attribute::<()>(MAY_VANISH).is_some() || is_added_to_one(b, op) => apply(&Math::exp_or_zero),
+        "math.exp" if op.attribute::<()>(MAY_VANISH).is_some() || is_added_to_one(b, op) => {
+            apply(&Math::exp_or_zero)
+        }
         "math.exp" => apply(&Math::exp),
         "math.tanh" => apply(&Math::tanh),
         "math.erf" if format.bits == 32 && is_added_to_one(b, op) => apply(&Math::coarse_erf),
@@ -66,7 +68,10 @@ fn approximate<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
 /// A sigmoid adds 1 to its `exp`, and a GELU to its `erf`. Beside that, a small number's digits are lost anyway.
 fn is_added_to_one<'c>(b: &Builder<'c>, op: Op<'c>) -> bool {
     let is_one = |value| b.splat_float(value) == Some(1.0);
-    op.result(0).users().iter().all(|user| user.name() == "arith.addf" && user.operands().any(is_one))
+    op.result(0)
+        .users()
+        .iter()
+        .all(|user| user.name() == "arith.addf" && user.operands().any(is_one))
 }
 
 fn small_power<'c>(b: &Builder<'c>, x: Value<'c>, exponent: Value<'c>) -> Option<Value<'c>> {

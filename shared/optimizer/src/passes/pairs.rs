@@ -5,14 +5,17 @@
 mod integers;
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Builder, DType, Dialect, Editor, Pass, Result, ShapedType, Size, Value};
+use mountain_goat_bridge::{
+    Builder, DType, Dialect, Editor, Pass, Result, ShapedType, Size, Value,
+};
 
 use super::CREATES;
 use crate::analysis::extent::Extent;
 use crate::compose::Part;
 use crate::cost::MIN_USES_OF_PAIR;
 use crate::plan::{
-    Access, DotOp, InputId, Kernel, KernelOp, Leaf, LoopId, Loops, Multiplier, PerInput, ReduceOp, Role, Subscript,
+    Access, DotOp, InputId, Kernel, KernelOp, Leaf, LoopId, Loops, Multiplier, PerInput, ReduceOp,
+    Role, Subscript,
 };
 use crate::program::Program;
 
@@ -28,10 +31,16 @@ impl Pass for PairIntegers {
         Program::optimize(module, |program| {
             for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
                 let part = Part::read(program, op);
-                let Some((Multiplier::Integers, [x, y])) = part.body.summed_product() else { continue };
-                let Some(factors) = part.body.as_input(x).zip(part.body.as_input(y)) else { continue };
+                let Some((Multiplier::Integers, [x, y])) = part.body.summed_product() else {
+                    continue;
+                };
+                let Some(factors) = part.body.as_input(x).zip(part.body.as_input(y)) else {
+                    continue;
+                };
                 match pair(program, &part, factors.into()) {
-                    Ok(()) => op.remark("multiplies pairs of 16-bit integers, two terms in each step"),
+                    Ok(()) => {
+                        op.remark("multiplies pairs of 16-bit integers, two terms in each step")
+                    }
                     Err(reason) => op.remark(format!("multiplies integers one by one: {reason}")),
                 }
             }
@@ -40,43 +49,68 @@ impl Pass for PairIntegers {
     }
 }
 
-fn pair<'c>(program: &'c Program<'c>, part: &Part<'c>, factors: [InputId; 2]) -> Result<(), &'static str> {
+fn pair<'c>(
+    program: &'c Program<'c>,
+    part: &Part<'c>,
+    factors: [InputId; 2],
+) -> Result<(), &'static str> {
     let Part { op, kernel: old, body } = part;
     let is_small = |factor: InputId| {
-        let tensor = old.inputs[factor].source.tensor().filter(|it| it.shape().dtype() == Some(DType::I32));
+        let tensor =
+            old.inputs[factor].source.tensor().filter(|it| it.shape().dtype() == Some(DType::I32));
         tensor.is_some_and(|tensor| integers::fits_16_bits(program, tensor))
     };
     let sum = body.reduction.expect("a product reduces");
     let is_private = |value: Value| value.users().len() == 1;
     if !factors.into_iter().all(is_small) {
         return Err("they are not known to be `i32` that fit in 16 bits");
-    } else if body.pooling.is_some() || !is_private(sum.term) || !factors.iter().all(|&id| is_private(body.elements[id])) {
+    } else if body.pooling.is_some()
+        || !is_private(sum.term)
+        || !factors.iter().all(|&id| is_private(body.elements[id]))
+    {
         return Err("it pools, or has another use for its factors");
     }
     // In a convolution that is the loop over the channels.
     let has_own_axis = |id: LoopId, factor: InputId| {
-        let mut moved = old.inputs[factor].subscripts.iter().filter(|subscript| subscript.moves_with(id));
-        moved.next().is_some_and(|subscript| subscript.as_loop() == Some(id)) && moved.next().is_none()
+        let mut moved =
+            old.inputs[factor].subscripts.iter().filter(|subscript| subscript.moves_with(id));
+        moved.next().is_some_and(|subscript| subscript.as_loop() == Some(id))
+            && moved.next().is_none()
     };
     let can_halve = |&id: &LoopId| {
-        old.loops[id].size.known().is_some_and(|size| size > 0 && size % 2 == 0) && factors.iter().all(|&factor| has_own_axis(id, factor))
+        old.loops[id].size.known().is_some_and(|size| size > 0 && size % 2 == 0)
+            && factors.iter().all(|&factor| has_own_axis(id, factor))
     };
-    let halved = old.loops.with(Role::Reduction).find(can_halve).ok_or("its sum has no axis of a known, even length")?;
+    let halved = old
+        .loops
+        .with(Role::Reduction)
+        .find(can_halve)
+        .ok_or("its sum has no axis of a known, even length")?;
     let mut kernel = old.clone();
     kernel.loops[halved].size = (old.loops[halved].size.estimate() as usize / 2).into();
 
     let b = program.before(**op);
     let constants = factors.map(|factor| pair_constants(program, &b, (old, factor), halved));
-    let uses = |factor| old.loops.indices().filter(|&id| !old.moves(factor, id)).map(|id| old.loops[id].size.estimate()).product::<f64>();
-    if constants.iter().all(Option::is_none) && factors.iter().any(|&factor| uses(factor) < MIN_USES_OF_PAIR) {
+    let uses = |factor| {
+        old.loops
+            .indices()
+            .filter(|&id| !old.moves(factor, id))
+            .map(|id| old.loops[id].size.estimate())
+            .product::<f64>()
+    };
+    if constants.iter().all(Option::is_none)
+        && factors.iter().any(|&factor| uses(factor) < MIN_USES_OF_PAIR)
+    {
         return Err("to pair them at run time would cost more than it saves");
     }
     for (factor, constant) in factors.into_iter().zip(constants) {
-        kernel.inputs[factor] = constant.unwrap_or_else(|| pair_at_run_time(program, &b, (&kernel, factor), halved));
+        kernel.inputs[factor] =
+            constant.unwrap_or_else(|| pair_at_run_time(program, &b, (&kernel, factor), halved));
     }
     let new = program.add_kernel((&b, body.work), &kernel, |b, elements| {
         let leaf = |leaf, total| if let Leaf::Input(id) = leaf { elements[id] } else { total };
-        let term = DotOp::build(b, elements[factors[0]], elements[factors[1]], sum.total.r#type()).sum();
+        let term =
+            DotOp::build(b, elements[factors[0]], elements[factors[1]], sum.total.r#type()).sum();
         let start = body.copy_value(b, sum.start, |it| leaf(it, term));
         let total = ReduceOp::build(b, term, start, sum.combiner.0.into(), term.r#type()).total();
         body.copy_value(b, body.result, |it| leaf(it, total))
@@ -97,13 +131,21 @@ fn pair_constants<'c>(
     let order = Vec::from_iter([halved].into_iter().chain(others));
     let numbers = integers::evaluate(program, &kernel.inputs[factor], (&kernel.loops, &order))?;
     let (low, high) = numbers.split_at(numbers.len() / 2);
-    let bytes = low.iter().zip(high).flat_map(|(low, high)| (low & 0xffff | high << 16).to_ne_bytes());
+    let bytes =
+        low.iter().zip(high).flat_map(|(low, high)| (low & 0xffff | high << 16).to_ne_bytes());
 
-    let mut sizes = Vec::from_iter(order.iter().map(|&id| kernel.loops[id].size.estimate() as usize));
+    let mut sizes =
+        Vec::from_iter(order.iter().map(|&id| kernel.loops[id].size.estimate() as usize));
     sizes[0] /= 2;
-    let r#type = ShapedType::tensor(&Vec::from_iter(sizes.into_iter().map(Size::Static)), b.integer_type(32));
+    let r#type = ShapedType::tensor(
+        &Vec::from_iter(sizes.into_iter().map(Size::Static)),
+        b.integer_type(32),
+    );
     let pairs = b.dense(program.resources.elements(r#type, bytes.collect(), false));
-    Some(Access::tensor(pairs, order.iter().map(|&id| Subscript::of_loop(kernel.loops.len(), id)).collect()))
+    Some(Access::tensor(
+        pairs,
+        order.iter().map(|&id| Subscript::of_loop(kernel.loops.len(), id)).collect(),
+    ))
 }
 
 /// A kernel that makes the pairs, for a product whose loop has been halved.
@@ -115,14 +157,16 @@ fn pair_at_run_time<'c>(
 ) -> Access<'c> {
     let Access { source, subscripts } = &product.inputs[factor];
     let (tensor, half) = (source.tensor().expect("it is one"), &product.loops[halved].size);
-    let axis = subscripts.iter().position(|subscript| subscript.moves_with(halved)).expect("it has one");
+    let axis =
+        subscripts.iter().position(|subscript| subscript.moves_with(halved)).expect("it has one");
     let mut sizes: Vec<Extent> = program.sizes.of(tensor);
     sizes[axis] = half.clone();
 
     let written = Subscript::identity(sizes.len());
     let mut twin = written.clone();
     twin[axis].offset = half.clone();
-    let inputs: PerInput<_> = [written.clone(), twin].map(|read| Access::tensor(tensor, read)).into_iter().collect();
+    let inputs: PerInput<_> =
+        [written.clone(), twin].map(|read| Access::tensor(tensor, read)).into_iter().collect();
     let destination = program.empty(b, &sizes, b.integer_type(32));
     let kernel = Kernel { loops: Loops::over(&sizes), inputs, destination, written };
     let pairs = program.add_kernel((b, b.location()), &kernel, |b, halves| {

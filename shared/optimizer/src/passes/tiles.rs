@@ -60,7 +60,11 @@ fn choose<'c>(program: &'c Program<'c>, op: NestOp<'c>) {
         None => (
             match body.attention {
                 Some(_) => best_attention_tile(columns.div_ceil(lanes), machine.registers),
-                None => best_tile(loops, columns.div_ceil(lanes), machine.registers),
+                None => {
+                    // Integers, and weights that are widened, need a register on their way.
+                    let spare = usize::from(body.multiplied_floats().is_none());
+                    best_tile(loops, columns.div_ceil(lanes), machine.registers - spare)
+                }
             },
             format!("the quickest that fits in {} registers", machine.registers),
         ),

@@ -18,7 +18,10 @@ impl Pass for VersionThinNests {
 
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
-            for op in program.all::<NestOp>().filter(|op| op.is_alone() && op.lanes().is_none() && op.tile().is_none()) {
+            for op in program
+                .all::<NestOp>()
+                .filter(|op| op.is_alone() && op.lanes().is_none() && op.tile().is_none())
+            {
                 let (nest, body) = (program.nest(op), Body::of(*op));
                 for size in thin_sizes(&nest, &body) {
                     add_version(program, op, size);
@@ -36,14 +39,24 @@ fn thin_sizes(nest: &Nest, body: &Body) -> Vec<Symbol> {
     let along = match loops.with(Role::Column).next() {
         Some(column) => Some(column).filter(|_| body.pooling.is_none()),
         None if is_simple && loops.len() > 1 => {
-            let is_along = |&id: &LoopId| nest.main_input().is_some_and(|main| nest.inputs[main].strides[id].is(1));
-            loops.with(Role::Reduction).next_back().filter(is_along).or(loops.with(Role::Parallel).next_back())
+            let is_along = |&id: &LoopId| {
+                nest.main_input().is_some_and(|main| nest.inputs[main].strides[id].is(1))
+            };
+            loops
+                .with(Role::Reduction)
+                .next_back()
+                .filter(is_along)
+                .or(loops.with(Role::Parallel).next_back())
         }
         None => None,
     };
     let Some(along) = along else { return Vec::new() };
-    let is_thin = |&id: &LoopId| id == along || is_simple && nest.inputs.iter().any(|view| view.strides[along] == loops[id].size);
-    let mut sizes = Vec::from_iter(loops.indices().filter(is_thin).filter_map(|id| loops[id].size.as_symbol()));
+    let is_thin = |&id: &LoopId| {
+        id == along
+            || is_simple && nest.inputs.iter().any(|view| view.strides[along] == loops[id].size)
+    };
+    let mut sizes =
+        Vec::from_iter(loops.indices().filter(is_thin).filter_map(|id| loops[id].size.as_symbol()));
     sizes.dedup();
     sizes
 }
@@ -52,11 +65,13 @@ fn thin_sizes(nest: &Nest, body: &Body) -> Vec<Symbol> {
 fn add_version<'c>(program: &'c Program<'c>, op: NestOp<'c>, size: Symbol) {
     let (b, body, nest) = (program.before(*op), Body::of(*op), program.nest(op));
     let is_one = b.cmpi("eq", program.sizes.symbols.value(size), b.index(1));
-    let branches = b.op("scf.if").operand(is_one).result(op.tensor().shape()).region(&[]).region(&[]).insert();
+    let branches =
+        b.op("scf.if").operand(is_one).result(op.tensor().shape()).region(&[]).region(&[]).insert();
     program.replace_uses(*op.tensor(), branches.result(0));
 
     let (then, otherwise) = (b.enter(branches, 0).0, b.enter(branches, 1).0);
-    let thin = program.add_nest((&then, body.work), &thinned(nest, size), |b, elements| body.copy(b, elements));
+    let thin = program
+        .add_nest((&then, body.work), &thinned(nest, size), |b, elements| body.copy(b, elements));
     then.op("scf.yield").operand(thin.tensor()).insert();
     program.move_before(*op, otherwise.op("scf.yield").operand(op.tensor()).insert());
 }

@@ -23,11 +23,16 @@ impl Pass for WidenInRegisters {
         Program::optimize(module, |program| {
             for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
                 let product = Part::read(program, op);
-                let Some([x, y]) = product.body.multiplied_floats().filter(|[x, y]| x != y) else { continue };
-                let found = [(y, x), (x, y)].into_iter().find_map(|pair| Some((pair.0, widener(program, &product, pair)?)));
+                let Some([x, y]) = product.body.multiplied_floats().filter(|[x, y]| x != y) else {
+                    continue;
+                };
+                let found = [(y, x), (x, y)]
+                    .into_iter()
+                    .find_map(|pair| Some((pair.0, widener(program, &product, pair)?)));
                 let Some((factor, widener)) = found else { continue };
                 if pays(&product, factor, &widener) {
-                    Composition::new(&product, |input| (input == factor).then_some(&widener)).replace_consumer(program);
+                    Composition::new(&product, |input| (input == factor).then_some(&widener))
+                        .replace_consumer(program);
                     op.remark("reads its narrow weights as they are, and widens them in registers");
                 } else {
                     op.remark("has its narrow weights widened first: it uses each too often to widen it each time");
@@ -39,15 +44,25 @@ impl Pass for WidenInRegisters {
 }
 
 /// The kernel that makes one factor from narrower numbers, which the program has not computed.
-fn widener<'c>(program: &Program<'c>, product: &Part<'c>, (factor, other): (InputId, InputId)) -> Option<Part<'c>> {
+fn widener<'c>(
+    program: &Program<'c>,
+    product: &Part<'c>,
+    (factor, other): (InputId, InputId),
+) -> Option<Part<'c>> {
     let inputs = &product.kernel.inputs;
     let widener = Part::elementwise_behind(program, inputs[factor].source.tensor()?)?;
     let body = &widener.body;
     let narrow = body.elements.indices().min_by_key(|&id| bytes_of(body.elements[id].r#type()))?;
     let stored = behind_reshapes(widener.kernel.inputs[narrow].source.tensor()?);
-    let is_given = stored.defining_op().map_or(inputs[other].source.weights().is_none(), |op| op.has(Trait::ConstantLike));
+    let is_given = stored
+        .defining_op()
+        .map_or(inputs[other].source.weights().is_none(), |op| op.has(Trait::ConstantLike));
     let is_narrow = stored.shape().element_size()? < bytes_of(body.result.r#type());
-    let has_them_all = widener.kernel.loops.indices().all(|id| widener.kernel.moves(narrow, id) || !widener.kernel.loops.counts(id));
+    let has_them_all = widener
+        .kernel
+        .loops
+        .indices()
+        .all(|id| widener.kernel.moves(narrow, id) || !widener.kernel.loops.counts(id));
     (is_given && is_narrow && has_them_all && product.body.pooling.is_none()).then_some(widener)
 }
 
@@ -55,6 +70,10 @@ fn pays(Part { kernel, .. }: &Part, factor: InputId, widener: &Part) -> bool {
     // A language model that writes has one row, so a dynamic number of them counts as that.
     let rows = kernel.loops.with(Role::Parallel).filter(|&id| !kernel.moves(factor, id));
     let rows = rows.map(|id| kernel.loops[id].size.known().unwrap_or(1) as f64).product();
-    let steps = widener.body.ops.iter().filter(|op| !op.has(Trait::ConstantLike) && op.name() != "arith.bitcast");
+    let steps = widener
+        .body
+        .ops
+        .iter()
+        .filter(|op| !op.has(Trait::ConstantLike) && op.name() != "arith.bitcast");
     pays_to_widen_late(rows, steps.count())
 }

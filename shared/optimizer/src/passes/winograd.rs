@@ -109,7 +109,8 @@ impl<'c> Winograd<'_, 'c> {
         let (Convolution { filters, taps, input, output, .. }, kernel) =
             (&self.convolution, &self.part.kernel);
         let filters = &kernel.inputs[*filters];
-        let storage = filters.source.tensor().filter(|_| kernel.fills_new_tensor(&self.program.sizes))?;
+        let storage =
+            filters.source.tensor().filter(|_| kernel.fills_new_tensor(&self.program.sizes))?;
         let view = Array::of_access(self.program, storage, filters, kernel.loops.len())?;
         let order = [taps[0], taps[1], *input, *output];
         let bytes = weights::gather(&Array::along(&kernel.loops, &view, &order)?)?;

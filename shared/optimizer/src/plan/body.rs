@@ -74,7 +74,10 @@ impl<'c> Body<'c> {
             ops,
             reduction,
             pooling,
-            transform, attention, lookup, result: end.operand(0),
+            transform,
+            attention,
+            lookup,
+            result: end.operand(0),
             work: end.location(),
         }
     }
@@ -95,7 +98,9 @@ impl<'c> Body<'c> {
 
     /// The two values, if its reduction sums their products.
     pub fn summed_product(&self) -> Option<(Multiplier, [Value<'c>; 2])> {
-        let (Fold { combiner, term, .. }, None) = (self.reduction?, self.transform) else { return None };
+        let (Fold { combiner, term, .. }, None) = (self.reduction?, self.transform) else {
+            return None;
+        };
         let product = term.defining_op()?;
         Some((Multiplier::of(combiner, product)?, [product.operand(0), product.operand(1)]))
     }
@@ -120,7 +125,9 @@ impl<'c> Body<'c> {
 
     /// Whether its reduction starts from zero.
     pub fn starts_at_zero(&self) -> bool {
-        self.reduction.is_some_and(|fold| constant(fold.start) == Some(0.0) || constant(fold.start) == Some(0_i64))
+        self.reduction.is_some_and(|fold| {
+            constant(fold.start) == Some(0.0) || constant(fold.start) == Some(0_i64)
+        })
     }
 
     /// Whether its result is its reduction's total, as it is.

@@ -55,6 +55,11 @@ impl Combiner {
         b.binary(self.0, x, y)
     }
 
+    /// Whether a float changes no result, but perhaps for the sign of a zero.
+    pub fn ignores(self, number: f64) -> bool {
+        matches!(self.neutral_term(), Neutral::Float(neutral) if neutral == number)
+    }
+
     /// The scalar that leaves any other as it is.
     pub fn neutral<'c>(self, b: &Builder<'c>, r#type: Type<'c>) -> Value<'c> {
         let width = IntegerType::try_from(r#type).map_or(64, |integer| integer.width());

@@ -61,7 +61,10 @@ impl Loops {
 
     /// The number of rounds that all the loops make together, if it is known.
     pub fn points(&self) -> Option<usize> {
-        Role::ALL.iter().filter(|&&role| role != Role::Lookup).try_fold(1, |points: usize, &role| points.checked_mul(self.rounds(role)?))
+        Role::ALL
+            .iter()
+            .filter(|&&role| role != Role::Lookup)
+            .try_fold(1, |points: usize, &role| points.checked_mul(self.rounds(role)?))
     }
 
     /// The number of rounds of a role's loops, or a guess at it.

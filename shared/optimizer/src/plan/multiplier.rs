@@ -24,7 +24,12 @@ impl Multiplier {
     }
 
     /// `sum + x * y`, on vectors. Floats are rounded once.
-    pub fn multiply_add<'c>(self, b: &Builder<'c>, [x, y]: [Value<'c>; 2], sum: Value<'c>) -> Value<'c> {
+    pub fn multiply_add<'c>(
+        self,
+        b: &Builder<'c>,
+        [x, y]: [Value<'c>; 2],
+        sum: Value<'c>,
+    ) -> Value<'c> {
         match self {
             Self::Floats => b.fma(x, y, sum),
             Self::Integers => b.binary("arith.addi", b.binary("arith.muli", x, y), sum),
@@ -41,6 +46,7 @@ fn dot<'c>(b: &Builder<'c>, x: Value<'c>, y: Value<'c>) -> Value<'c> {
         b.op("arith.extsi").operand(b.op("vector.bitcast").operand(pairs).value(narrow)).value(wide)
     });
     let products = b.binary("arith.muli", x, y);
-    let [even, odd] = [0, 1].map(|first| b.shuffle(products, products, (first..halves as i64).step_by(2).collect()));
+    let [even, odd] = [0, 1]
+        .map(|first| b.shuffle(products, products, (first..halves as i64).step_by(2).collect()));
     b.binary("arith.addi", even, odd)
 }

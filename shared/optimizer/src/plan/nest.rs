@@ -3,8 +3,8 @@
 use mountain_goat_bridge::Shaped;
 
 use super::{
-    Access, Body, InputId, Kernel, LoopId, Loops, Multiplier, NestOp, PerInput, PerLoop, Role, RowsOp, Source,
-    Subscript,
+    Access, Body, InputId, Kernel, LoopId, Loops, Multiplier, NestOp, PerInput, PerLoop, Role,
+    RowsOp, Source, Subscript,
 };
 use crate::analysis::extent::Extent;
 use crate::cost::MAX_WINDOW_WIDTH;

@@ -69,14 +69,18 @@ impl Factors {
     /// The value that is multiplied a vector at a time, unless the other is not just an input.
     pub fn vector_value<'c>(self, body: &Body<'c>) -> Option<Value<'c>> {
         let (_, [x, y]) = body.summed_product()?;
-        [(x, y), (y, x)].into_iter().find(|&(number, _)| number == body.elements[self.scalars]).map(|(_, vector)| vector)
+        [(x, y), (y, x)]
+            .into_iter()
+            .find(|&(number, _)| number == body.elements[self.scalars])
+            .map(|(_, vector)| vector)
     }
 
     /// Whether one row of a panel, once it is widened, serves all the rows of a tile.
     pub fn can_widen(self, nest: &Nest, body: &Body) -> bool {
         let follows = |input: InputId| {
             let moves = |input, id| nest.moves(&nest.inputs[input], id);
-            input != self.scalars && nest.loops.indices().all(|id| !moves(input, id) || moves(self.vectors, id))
+            input != self.scalars
+                && nest.loops.indices().all(|id| !moves(input, id) || moves(self.vectors, id))
         };
         self.vector_value(body).is_some_and(|value| body.inputs_for(value).into_iter().all(follows))
     }
@@ -98,7 +102,7 @@ impl<'a, 'c> Product<'a, 'c> {
     pub fn of(op: NestOp, nest: &'a Nest<'c>, body: &Body) -> Option<Self> {
         let (factors, tile, lanes) = (Factors::of(nest, body)?, op.tile()?, op.lanes()? as usize);
         let sum_bytes = bytes_of(body.reduction?.total.r#type());
- Some(Self { nest, factors, lanes, sum_bytes, rows: tile.rows(), vectors: tile.vectors() })
+        Some(Self { nest, factors, lanes, sum_bytes, rows: tile.rows(), vectors: tile.vectors() })
     }
 
     /// The factor that is cut into panels.

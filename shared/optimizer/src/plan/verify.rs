@@ -12,8 +12,8 @@ use mountain_goat_bridge::{
 };
 
 use super::{
-    Body, CallOp, Combiner, DotOp, PickOp, Fold, Kernel, KernelOp, LoopId, NestOp, PlanOp, PoolOp, ReduceOp, Role,
-    Source, TransformOp, check_type, flat_type, has_lanes, is_number,
+    Body, CallOp, Combiner, DotOp, Fold, Kernel, KernelOp, LoopId, NestOp, PickOp, PlanOp, PoolOp,
+    ReduceOp, Role, Source, TransformOp, check_type, flat_type, has_lanes, is_number,
 };
 use crate::analysis::sizes::Symbols;
 
@@ -106,12 +106,19 @@ fn verify_folds<'c>(kernel: &Kernel<'c>, body: &Body<'c>) -> Result {
         "needs a query, a feature and a key loop if it has a `plan.attend`, and otherwise none"
     );
     let is_summed = |op: &Op<'c>| {
-        body.summed_product().is_some() && body.reduction.is_some_and(|sum| sum.term == op.result(0) && sum.start != sum.term) && op.result(0).users().len() == 1
+        body.summed_product().is_some()
+            && body.reduction.is_some_and(|sum| sum.term == op.result(0) && sum.start != sum.term)
+            && op.result(0).users().len() == 1
     };
-    ensure!(body.ops.iter().filter(|op| op.view::<DotOp>().is_some()).all(is_summed), "may only sum a `plan.dot`");
+    ensure!(
+        body.ops.iter().filter(|op| op.view::<DotOp>().is_some()).all(is_summed),
+        "may only sum a `plan.dot`"
+    );
     let only_picks = |op: PickOp<'c>| {
         let stays = |round| !kernel.loops.with(Role::Lookup).any(|id| kernel.moves(round, id));
-        body.ops.len() == 1 && body.result == op.picked() && body.as_input(op.round()).is_some_and(stays)
+        body.ops.len() == 1
+            && body.result == op.picked()
+            && body.as_input(op.round()).is_some_and(stays)
     };
     let lookups = kernel.loops.with(Role::Lookup).count();
     ensure!(

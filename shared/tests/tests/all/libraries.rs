@@ -33,7 +33,7 @@ fn remake_for_valgrind(shell: &Shell, file: &str, emit: Emit, program: &str, ent
 }
 
 /// Runs a program that must not leak or stray out of bounds, and returns valgrind's report.
-fn valgrind(shell: &Shell, command: &str) -> Option<String> {
+pub fn valgrind(shell: &Shell, command: &str) -> Option<String> {
     if shell.run("command -v valgrind").status != 0 {
         skip("valgrind is missing");
         return None;

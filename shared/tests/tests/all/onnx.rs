@@ -11,6 +11,7 @@ mod files;
 mod formulas;
 mod fusion;
 mod growth;
+mod kernels;
 mod libraries;
 mod loops;
 mod names;

@@ -5,10 +5,13 @@ mod code;
 mod control;
 mod gate;
 mod products;
+mod profile;
 mod random;
 mod remarks;
 mod schedules;
 mod stages;
+mod thin;
+mod workspace;
 
 use mountain_goat_bridge::Registry;
 use mountain_goat_driver::{Chapter, Source, Stage, choose_entry};

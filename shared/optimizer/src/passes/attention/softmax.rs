@@ -55,11 +55,17 @@ impl<'c> Viewpoint<'_, 'c> {
             && max.part.body.yields_total())
         .then_some(())?;
 
-        let zeroing = match test {
-            None => None,
-            Some(test) => Some(self.zeroing(&last, test, (quotient, &top))?),
+        // A test that is the same for all keys has a kernel of its own.
+        let tester = test.and_then(|test| self.producer(&last.read(test)?, None));
+        let zeroing = match (test, &tester) {
+            (None, _) => None,
+            (_, Some(tester)) => {
+                Some(self.zeroing(tester, tester.part.body.result, (quotient, &top))?)
+            }
+            (Some(test), None) => Some(self.zeroing(&last, test, (quotient, &top))?),
         };
-        Some(Softmax { scores, zeroing, parts: [max, exp, sum, last].map(|seen| seen.part).into() })
+        let parts = [max, exp, sum, last].into_iter().chain(tester).map(|seen| seen.part);
+        Some(Softmax { scores, zeroing, parts: parts.collect() })
     }
 
     /// The kernel that makes what is read, if it reduces over one loop like the given one, or over none.
@@ -69,7 +75,8 @@ impl<'c> Viewpoint<'_, 'c> {
         let sizes =
             Vec::from_iter(kernel.loops.with(Role::Reduction).map(|id| &kernel.loops[id].size));
         let is_plain = part.op.layout().is_none()
-            && part.body.pooling.is_none() && part.body.lookup.is_none()
+            && part.body.pooling.is_none()
+            && part.body.lookup.is_none()
             && kernel.fills_new_tensor(&self.program.sizes);
         (is_plain && sizes == over.map(|id| &self.loops[id].size).as_slice()).then_some(())?;
         let own = loops_as_read(

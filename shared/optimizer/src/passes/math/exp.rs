@@ -3,14 +3,33 @@
 use std::f64::consts::{LN_2, LOG2_E};
 
 use mountain_goat_bridge::Value;
+use mountain_goat_bridge::prelude::*;
 
 use super::Math;
 use super::tables::{COARSE_ERF, COARSE_ERF_LIMIT, ERF_FAR_CENTRE};
 
 impl<'c> Math<'c> {
+    /// Nearly always no lane of a vector is near an end of the range, and half of the steps can be skipped.
+    pub(super) fn exp(&self, x: Value<'c>) -> Value<'c> {
+        let b = &self.b;
+        if b.lanes(x).is_none_or(|lanes| lanes == 1) {
+            return self.any_exp(x);
+        }
+        let limit = self.float((self.format.exponent_bias - 2) as f64 * LN_2);
+        let is_extreme = b.cmpf("ugt", b.unary("math.absf", x), limit);
+        b.if_value(b.any_lane(is_extreme), x.r#type(), |&b, has_extreme| {
+            let math = Self { b, ..*self };
+            if has_extreme {
+                return math.any_exp(x);
+            }
+            let (n, excess) = math.split(x);
+            b.mulf(b.addf(excess, math.float(1.0)), math.power_of_two(n))
+        })
+    }
+
     // ANCHOR: exp
     /// `exp(x) = 2^n * exp(r)`. A NaN passes every comparison by, and then spreads by itself.
-    pub(super) fn exp(&self, x: Value<'c>) -> Value<'c> {
+    fn any_exp(&self, x: Value<'c>) -> Value<'c> {
         let (b, (lowest, highest)) = (&self.b, self.format.exp_range);
         // Arithmetic that underflows is very slow on some CPUs, so those lanes compute exp(0).
         let (vanishes, zero) = (b.cmpf("olt", x, self.float(lowest)), self.float(0.0));

@@ -44,7 +44,7 @@ fn operator_cases_pass_with_dynamic_sizes_or_say_why_not() {
     let (mut passed, mut refused, mut failures) = (0, 0, Vec::new());
     for (number, (name, (folder, tolerance))) in cases.iter().step_by(step).enumerate() {
         let compile = |path, inputs: &[Tensor]| with_symbolic_sizes(path, inputs, number % 2 == 0);
-        match run(folder, data_set(folder), *tolerance, &compile) {
+        match run_case_with(folder, *tolerance, &compile) {
             Ok(()) => passed += 1,
             Err(why) if why.contains("cannot stay dynamic; give --dim") => refused += 1,
             Err(why) => failures.push(format!("{name}: {why}")),
@@ -57,7 +57,7 @@ fn operator_cases_pass_with_dynamic_sizes_or_say_why_not() {
 
 /// An operator may need the shapes of inputs that are weights, or that decide a shape. So a size that it
 /// asks for is given, unless that is the first input's batch and has a name of its own.
-fn with_symbolic_sizes(
+pub fn with_symbolic_sizes(
     path: PathBuf,
     inputs: &[Tensor],
     shares_names: bool,
@@ -184,7 +184,12 @@ fn digit_models_are_as_accurate_as_under_onnx_runtime() {
 
 /// Runs a folder with a `model.onnx` and a `test_data_set_0`. The tolerance is relative and absolute.
 pub fn run_case(folder: &Path, tolerance: [f64; 2], target: &Target) -> Result<(), String> {
-    run(folder, data_set(folder), tolerance, &|path, inputs| ch09::compile(path, inputs, target))
+    run_case_with(folder, tolerance, &|path, inputs| ch09::compile(path, inputs, target))
+}
+
+/// The same, with a function that is compiled in some other way.
+pub fn run_case_with(folder: &Path, tolerance: [f64; 2], compile: Compile) -> Result<(), String> {
+    run(folder, data_set(folder), tolerance, compile)
 }
 
 fn data_set(folder: &Path) -> [Vec<Tensor>; 2] {

@@ -1,6 +1,6 @@
 """Writes random models, with inputs and the outputs that ONNX Runtime gives for them.
 
-usage: generate.py operators|networks FIRST_SEED..END FOLDER
+usage: generate.py operators|networks|kernels FIRST_SEED..END FOLDER
 """
 
 import sys
@@ -13,6 +13,7 @@ import integers  # noqa: F401
 import loops  # noqa: F401
 import numpy as np
 from graph import Graph, Invalid
+from kernels import KERNELS
 from networks import convolutional, tangle, transformer
 from operators import MAKERS
 
@@ -38,6 +39,13 @@ def network(g: Graph, seed: int) -> str:
     return make.__name__
 
 
+def kernel(g: Graph, seed: int) -> str:
+    make = KERNELS[seed % len(KERNELS)]
+    g.opset, g.share_of_constants = max(g.opset, 13), 1.0
+    g.outputs.append(make(g))
+    return make.__name__
+
+
 def write(fill: Callable[[Graph, int], str], seed: int, folder: Path) -> None:
     for attempt in range(ATTEMPTS):
         g = Graph(f"{seed}.{attempt}")
@@ -54,4 +62,5 @@ if __name__ == "__main__":
     kind, seeds, folder = sys.argv[1:]
     np.seterr(all="ignore")
     for seed in range(*map(int, seeds.split(".."))):
-        write({"operators": operator, "networks": network}[kind], seed, Path(folder))
+        fill = {"operators": operator, "networks": network, "kernels": kernel}[kind]
+        write(fill, seed, Path(folder))
