@@ -86,6 +86,27 @@ def block() -> ModelProto:
     return g.model({y: [1, 16, 6, 6]})
 
 
+def convolution() -> ModelProto:
+    """One convolution with random weights, and enough channels for Winograd's method."""
+    g, random = Graph(), np.random.default_rng(0)
+    filters = random.uniform(-0.1, 0.1, (32, 24, 3, 3)).astype(np.float32)
+    x = g.input("x", [1, 24, 26, 26])
+    y = g.node("conv", "Conv", x, g.weight("filters", filters))
+    return g.model({g.node("relu", "Relu", y): [1, 32, 24, 24]})
+
+
+def attention() -> ModelProto:
+    """One head, of 100 queries and 200 keys."""
+    g = Graph()
+    q, k, v = (
+        g.input(*it) for it in [("q", [100, 32]), ("k", [200, 32]), ("v", [200, 16])]
+    )
+    scores = g.node("scores", "MatMul", q, g.node("turned", "Transpose", k))
+    masked = g.node("masked", "Add", scores, g.input("mask", [200]))
+    weights = g.node("weights", "Softmax", masked)
+    return g.model({g.node("mixed", "MatMul", weights, v): [100, 16]})
+
+
 def lenet(weights: Weights) -> ModelProto:
     g = Graph()
 
@@ -143,7 +164,9 @@ def main() -> None:
 
     models = {
         "add": add(),
+        "attention": attention(),
         "block": block(),
+        "convolution": convolution(),
         "flatten": flatten(),
         "lenet": lenet(weights),
         "log-softmax": log_softmax(),

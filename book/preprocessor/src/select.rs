@@ -137,8 +137,8 @@ fn extent(lines: &[&str], start: usize) -> Range<usize> {
             && line.trim_start().starts_with(['}', ']'])
             && !opens(line)
     };
-    // A region is indented by two spaces, and the rest of a long line by four or more.
-    let continues = |line: &&str| indentation(line) >= indentation(lines[start]) + 4;
+    // A region is indented by two spaces, and the rest of a long line by more.
+    let continues = |line: &&str| indentation(line) > indentation(lines[start]) + 2;
     let mut head = start;
     while !opens(lines[head]) && lines.get(head + 1).is_some_and(continues) {
         head += 1;

@@ -113,7 +113,7 @@ pub fn hide_all_but(module: &Editor, entry: Option<&str>) {
 const TEMPORARY: &str = "mg.temporary";
 
 /// Marks each call to `malloc` whose buffer is surely freed by the same function: in the same block,
-/// or in the only one that returns.
+/// or for one in the first block, in the only one that returns.
 fn mark_temporaries(module: &Editor) {
     let calls =
         |op: &Op, name: &str| op.attribute("callee").is_some_and(|Symbol(callee)| callee == name);
@@ -123,7 +123,9 @@ fn mark_temporaries(module: &Editor) {
             Vec::from_iter(ops.iter().filter(|op| op.name() == "llvm.return").map(|op| op.block()));
         for &malloc in ops.iter().filter(|op| calls(op, "malloc")) {
             let frees_it = |user: &Op| {
-                calls(user, "free") && (user.block() == malloc.block() || ends == [user.block()])
+                calls(user, "free")
+                    && (user.block() == malloc.block()
+                        || malloc.block() == ops[0].block() && ends == [user.block()])
             };
             if malloc.results().flat_map(|buffer| buffer.users()).any(|user| frees_it(&user)) {
                 module.set_attribute(malloc, TEMPORARY, ());

@@ -26,8 +26,7 @@ pub fn write<'c>(frame: &Frame<'c>, task: &Task<'c>, heads: Heads<'c>, start: &C
     let (lanes, element) = (task.lanes, heads.op.mean().r#type());
     let width = tile.vectors() * lanes;
     let room = |rows: usize| frame.stack(rows.next_multiple_of(lanes) * width, element);
-    let panel_rows =
-        heads.depth.next_multiple_of(lanes) + heads.features.next_multiple_of(lanes) + 2;
+
     let attender = |vectors| Attender {
         frame,
         task,
@@ -41,8 +40,7 @@ pub fn write<'c>(frame: &Frame<'c>, task: &Task<'c>, heads: Heads<'c>, start: &C
         key: axis(Role::Key),
         feature: axis(Role::Feature),
         depth: axis(Role::Reduction),
-        panels: room(blocks.panels() * panel_rows),
-        panel_rows,
+        panels: room(blocks.panels() * heads.panel_rows(lanes)),
         scores: room(blocks.depth()),
         square: room(lanes),
     };
@@ -76,7 +74,6 @@ struct Attender<'a, 'c> {
     depth: Axis<'c>,
     /// On the stack: a [`Panel`] for each of a block, its scores for a block of keys, and one square.
     panels: Pointer<'c>,
-    panel_rows: usize,
     scores: Pointer<'c>,
     square: Pointer<'c>,
 }
@@ -138,7 +135,9 @@ impl<'c> Attender<'_, 'c> {
             };
             Cell { at: at.moved(&self.query, first), lanes, total: None }
         };
-        let row = |row: usize| self.panels.plus((place * self.panel_rows + row) * self.width());
+        let row = |row: usize| {
+            self.panels.plus((place * self.heads.panel_rows(count) + row) * self.width())
+        };
         Panel {
             cells: (0..self.vectors).map(cell).collect(),
             top: row(0),

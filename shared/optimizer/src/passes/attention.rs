@@ -182,7 +182,9 @@ impl<'a, 'c> Attention<'a, 'c> {
         let query = longest(&|id| {
             queries.moves_with(id) && !keys.moves_with(id) && !values.moves_with(id)
         })?;
-        let feature = longest(&|id| values.moves_with(id) && !self.softmax.scores.moves_with(id))?;
+        let feature = longest(&|id| {
+            loops.counts(id) && values.moves_with(id) && !self.softmax.scores.moves_with(id)
+        })?;
         let depth = loops.last_idx();
 
         let element = self.last.body.elements[self.values].r#type();
@@ -213,7 +215,7 @@ impl<'a, 'c> Attention<'a, 'c> {
         let mut mean =
             AttendOp::build(b, score, element(self.values), self.softmax.zeroing, score.r#type())
                 .mean();
-        let leaf = |leaf, total| if let Leaf::Input(id) = leaf { element(id) } else { total };
+        let leaf = |leaf, total| Leaf::input(leaf).map_or(total, &element);
         if let Some(sum) = body.reduction.filter(|_| !body.starts_at_zero()) {
             mean = b.addf(body.copy_value(b, sum.start, |it| leaf(it, mean)), mean);
         }

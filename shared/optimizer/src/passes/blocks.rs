@@ -88,9 +88,9 @@ fn choose_blocks<'c>(
 fn choose_attention_blocks<'c>(program: &'c Program<'c>, op: NestOp<'c>, heads: Heads) {
     let Some((tile, lanes)) = op.tile().zip(op.lanes()) else { return };
     let width = tile.vectors() * lanes as usize;
-    let panel_bytes = width * (heads.depth + heads.features) * bytes_of(heads.op.mean().r#type());
+    let panel_bytes = width * heads.panel_rows(lanes as usize) * bytes_of(heads.op.mean().r#type());
     let (panels, keys) =
-        ((QUERY_BLOCK_BYTES / panel_bytes).max(1), KEY_BLOCK.next_multiple_of(tile.rows()));
+        (QUERY_BLOCK_BYTES.div_ceil(panel_bytes), KEY_BLOCK.next_multiple_of(tile.rows()));
     program.set_attribute(*op, "blocks", BlocksAttr::new(op.context(), panels, keys));
     op.remark(format!("works on blocks of {keys} keys by {} queries", panels * width));
 }

@@ -93,7 +93,12 @@ fn join<'a, 'c>(
     let can_pause = !pools
         && producer.body.can_pause()
         && producer.body.result.r#type() == consumer.body.result.r#type();
-    if pools && suits_winograd(producer) {
+    let is_widened = |value| producer.body.as_input(value).is_none();
+    if pools
+        && producer.body.summed_product().is_some_and(|(_, both)| both.into_iter().any(is_widened))
+    {
+        return Err("a product that widens its factors does not pool");
+    } else if pools && suits_winograd(producer) {
         return Err("Winograd's method, which cannot pool, may save more");
     }
     if pools && !only_pools(consumer)

@@ -4,6 +4,9 @@
 
 mod integers;
 
+use std::collections::HashMap;
+use std::iter::zip;
+
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
     Builder, DType, Dialect, Editor, Pass, Result, ShapedType, Size, Value,
@@ -14,8 +17,8 @@ use crate::analysis::extent::Extent;
 use crate::compose::Part;
 use crate::cost::MIN_USES_OF_PAIR;
 use crate::plan::{
-    Access, DotOp, InputId, Kernel, KernelOp, Leaf, LoopId, Loops, Multiplier, PerInput, ReduceOp,
-    Role, Subscript,
+    Access, DotOp, InputId, Kernel, KernelOp, LoopId, Loops, Multiplier, PerInput, ReduceOp, Role,
+    Source, Subscript,
 };
 use crate::program::Program;
 
@@ -31,12 +34,13 @@ impl Pass for PairIntegers {
         Program::optimize(module, |program| {
             for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
                 let part = Part::read(program, op);
-                let Some((Multiplier::Integers, [x, y])) = part.body.summed_product() else {
-                    continue;
-                };
-                let Some(factors) = part.body.as_input(x).zip(part.body.as_input(y)) else {
-                    continue;
-                };
+                let Some((Multiplier::Integers, _)) = part.body.summed_product() else { continue };
+                let part = widened_first(program, &part).unwrap_or(part);
+                let factors = part
+                    .body
+                    .summed_product()
+                    .and_then(|(_, [x, y])| part.body.as_input(x).zip(part.body.as_input(y)));
+                let Some(factors) = factors.filter(|(x, y)| x != y) else { continue };
                 match pair(program, &part, factors.into()) {
                     Ok(()) => {
                         op.remark("multiplies pairs of 16-bit integers, two terms in each step")
@@ -47,6 +51,83 @@ impl Pass for PairIntegers {
             Ok(())
         })
     }
+}
+
+/// Upstream's quantized products widen their factors in their own bodies. This gives each factor a
+/// kernel for that, and gives the product that is left.
+fn widened_first<'c>(program: &'c Program<'c>, part: &Part<'c>) -> Option<Part<'c>> {
+    let (Part { kernel: old, body, .. }, b) = (part, program.before(*part.op));
+    let (inputs, (_, values)) = (body.multiplied_inputs()?, body.summed_product()?);
+    let is_ready = |(input, value): (InputId, Value<'c>)| {
+        let is_own = |other: InputId| {
+            other == input || matches!(old.inputs[other].source, Source::Scalar(_))
+        };
+        let is_used_again =
+            old.loops.indices().any(|id| old.loops.counts(id) && !old.moves(input, id));
+        old.inputs[input].source.tensor().is_some()
+            && is_used_again
+            && body.inputs_for(value).into_iter().all(is_own)
+    };
+    let is_needed = values.iter().any(|&value| body.as_input(value).is_none());
+    (is_needed
+        && inputs[0] != inputs[1]
+        && zip(inputs, values).all(is_ready)
+        && body.pooling.is_none()
+        && body.reduction?.term.users().len() == 1)
+        .then_some(())?;
+
+    let widen = |(input, value): (InputId, Value<'c>)| {
+        let Access { source, subscripts } = &old.inputs[input];
+        let sizes = program.sizes.of(source.tensor().expect("it is one"));
+        let (written, destination) =
+            (Subscript::identity(sizes.len()), program.empty(&b, &sizes, value.r#type()));
+        let mut kernel =
+            Kernel { loops: Loops::over(&sizes), inputs: PerInput::new(), destination, written };
+        let same_place = Access { source: *source, subscripts: kernel.written.clone() };
+        let own = |id: InputId| {
+            (
+                id,
+                kernel.input(if id == input { same_place.clone() } else { old.inputs[id].clone() }),
+            )
+        };
+        let ids: HashMap<_, _> = body.inputs_for(value).into_iter().map(own).collect();
+        let wide = program.add_kernel((&b, body.work), &kernel, |b, elements| {
+            body.copy_value(b, value, |leaf| {
+                leaf.input().map(|id| elements[ids[&id]]).expect("a term comes from inputs")
+            })
+        });
+        Access::tensor(wide.tensor(), subscripts.clone())
+    };
+    let (mut kernel, wide) = (old.clone(), Vec::from_iter(zip(inputs, values).map(widen)));
+    zip(inputs, wide).for_each(|(input, wide)| kernel.inputs[input] = wide);
+    let new = replace(program, part, &kernel, |b, elements| {
+        b.binary("arith.muli", elements[inputs[0]], elements[inputs[1]])
+    });
+    Some(Part::read(program, new))
+}
+
+/// Puts a kernel with another term in a product's place.
+fn replace<'c>(
+    program: &'c Program<'c>,
+    Part { op, body, .. }: &Part<'c>,
+    kernel: &Kernel<'c>,
+    term: impl Fn(&Builder<'c>, &PerInput<Value<'c>>) -> Value<'c>,
+) -> KernelOp<'c> {
+    let sum = body.reduction.expect("a product reduces");
+    let new = program.add_kernel((&program.before(**op), body.work), kernel, |b, elements| {
+        let copy = |value, total| {
+            body.copy_value(b, value, |leaf| leaf.input().map_or(total, |id| elements[id]))
+        };
+        let term = term(b, elements);
+        copy(
+            body.result,
+            ReduceOp::build(b, term, copy(sum.start, term), sum.combiner.0.into(), term.r#type())
+                .total(),
+        )
+    });
+    op.tile().into_iter().for_each(|tile| program.set_attribute(*new, "tile", tile));
+    program.replace_uses(*op.tensor(), *new.tensor());
+    new
 }
 
 fn pair<'c>(
@@ -107,16 +188,9 @@ fn pair<'c>(
         kernel.inputs[factor] =
             constant.unwrap_or_else(|| pair_at_run_time(program, &b, (&kernel, factor), halved));
     }
-    let new = program.add_kernel((&b, body.work), &kernel, |b, elements| {
-        let leaf = |leaf, total| if let Leaf::Input(id) = leaf { elements[id] } else { total };
-        let term =
-            DotOp::build(b, elements[factors[0]], elements[factors[1]], sum.total.r#type()).sum();
-        let start = body.copy_value(b, sum.start, |it| leaf(it, term));
-        let total = ReduceOp::build(b, term, start, sum.combiner.0.into(), term.r#type()).total();
-        body.copy_value(b, body.result, |it| leaf(it, total))
+    replace(program, part, &kernel, |b, elements| {
+        DotOp::build(b, elements[factors[0]], elements[factors[1]], sum.total.r#type()).sum()
     });
-    op.tile().into_iter().for_each(|tile| program.set_attribute(*new, "tile", tile));
-    program.replace_uses(*op.tensor(), *new.tensor());
     Ok(())
 }
 

@@ -28,7 +28,9 @@ impl Pass for PeelWindows {
         Program::optimize(module, |program| {
             for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
                 if let Some(count) = peel(program, &Part::read(program, op)) {
-                    op.remark(format!("needs no padding: it becomes {count} kernels, whose windows stop at the edges"));
+                    op.remark(format!(
+                        "needs no padding: its windows stop at the edges, in {count} pieces"
+                    ));
                 }
             }
             Ok(())

@@ -30,6 +30,10 @@ impl Pass for FoldViews {
             let mut folded = HashSet::new();
             for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
                 let consumer = Part::read(program, op);
+                // A lookup holds nothing but its pick. `apply-layouts` finds its views.
+                if consumer.body.lookup.is_some() {
+                    continue;
+                }
                 let inputs = consumer.kernel.inputs.iter();
                 let views: PerInput<_> = inputs
                     .map(|input| {

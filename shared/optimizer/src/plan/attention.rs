@@ -17,6 +17,12 @@ pub struct Heads<'c> {
 }
 
 impl<'c> Heads<'c> {
+    /// The rows that a panel of queries takes on the stack: the queries and their sums, in whole
+    /// squares, and their tops and totals.
+    pub fn panel_rows(self, lanes: usize) -> usize {
+        self.depth.next_multiple_of(lanes).saturating_add(self.features.next_multiple_of(lanes) + 2)
+    }
+
     /// Gives `None` unless each input moves only with the loops that it may.
     pub fn of(nest: &Nest<'c>, body: &Body<'c>) -> Option<Self> {
         let (op, [x, y], loops) = (body.attention?, body.multiplied_floats()?, &nest.loops);

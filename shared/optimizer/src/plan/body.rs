@@ -43,6 +43,12 @@ pub enum Leaf {
     Attended,
 }
 
+impl Leaf {
+    pub fn input(self) -> Option<InputId> {
+        if let Self::Input(input) = self { Some(input) } else { None }
+    }
+}
+
 impl<'c> Body<'c> {
     pub fn of(kernel: Op<'c>) -> Self {
         let mut ops = kernel.children();

@@ -4,6 +4,7 @@ mod accuracy;
 mod code;
 mod control;
 mod gate;
+mod integers;
 mod products;
 mod profile;
 mod random;
@@ -11,6 +12,7 @@ mod remarks;
 mod schedules;
 mod stages;
 mod thin;
+mod winograd;
 mod workspace;
 
 use mountain_goat_bridge::Registry;

@@ -122,7 +122,9 @@ fn graphs() -> Result<[(&'static str, &'static str, Vec<Tensor>); 7]> {
 }
 
 /// A name, the peer's task, our op up to the type of its result, and the inputs.
-fn thin_programs() -> Result<[(&'static str, &'static str, &'static str, Vec<Tensor>); 4]> {
+type ThinProgram = (&'static str, &'static str, &'static str, Vec<Tensor>);
+
+fn thin_programs() -> Result<[ThinProgram; 4]> {
     let positive = Tensor::from_fn(&[N, 1], |i| 0.5 + i as f32 / 1024.0)?;
     Ok([
         (

@@ -78,7 +78,10 @@ impl<'c> Viewpoint<'_, 'c> {
             && part.body.pooling.is_none()
             && part.body.lookup.is_none()
             && kernel.fills_new_tensor(&self.program.sizes);
-        (is_plain && sizes == over.map(|id| &self.loops[id].size).as_slice()).then_some(())?;
+        (is_plain
+            && over.is_none_or(|id| !read.moves_with(id))
+            && sizes == over.map(|id| &self.loops[id].size).as_slice())
+        .then_some(())?;
         let own = loops_as_read(
             kernel,
             &read.subscripts,

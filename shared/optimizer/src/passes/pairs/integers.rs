@@ -1,7 +1,6 @@
 //! What is known at compile time of the integers that kernels make: their range, or they themselves.
 
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{DType, Op, Shaped, Value};
@@ -13,64 +12,54 @@ use crate::plan::{Access, LoopId, Loops, Source, bytes_of};
 use crate::program::Program;
 use crate::weights;
 
-/// How many kernels back a question goes.
-const MAX_DEPTH: usize = 8;
+/// How many values one question looks at.
+const MAX_STEPS: usize = 200;
 
 /// Whether every element of a tensor of `i32` would fit an `i16`.
 pub fn fits_16_bits<'c>(program: &Program<'c>, tensor: Shaped<'c>) -> bool {
-    range(program, Source::Tensor(tensor), MAX_DEPTH).is_some_and(|range| {
-        [*range.start(), *range.end()].into_iter().all(|end| i16::try_from(end).is_ok())
-    })
+    let range = Search { program, steps_left: MAX_STEPS }.of_tensor(tensor);
+    range.is_some_and(|range| range.iter().all(|&end| i16::try_from(end).is_ok()))
 }
 
-type Range = RangeInclusive<i64>;
+/// The least and the greatest.
+type Range = [i64; 2];
 
-fn range<'c>(program: &Program<'c>, source: Source<'c>, depth: usize) -> Option<Range> {
-    let tensor = behind_reshapes(source.tensor()?);
-    if let Some(bytes) = Source::Tensor(tensor).weights().and_then(|weights| weights.bytes()) {
-        let numbers = || signed(bytes, bytes_of(tensor.shape().element()));
-        return Some(numbers().min()?..=numbers().max()?);
-    }
-    let Part { kernel, body, .. } = Part::read(program, tensor.defining_op()?.view()?);
-    let depth = depth.checked_sub(1)?;
-    let own = range_of(body.result, MAX_DEPTH, &|input| {
-        range(program, kernel.inputs[body.as_input(input)?].source, depth)
-    })?;
-    if is_empty_op(kernel.destination) {
-        return Some(own);
-    }
-    let rest = range(program, Source::Tensor(kernel.destination), depth)?;
-    Some(*own.start().min(rest.start())..=*own.end().max(rest.end()))
+struct Search<'a, 'c> {
+    program: &'a Program<'c>,
+    steps_left: usize,
 }
 
-fn range_of<'c>(
-    value: Value<'c>,
-    depth: usize,
-    input: &dyn Fn(Value<'c>) -> Option<Range>,
-) -> Option<Range> {
-    let Some(op) = value.defining_op() else { return input(value) };
-    let operand = |position| range_of(op.operand(position), depth.checked_sub(1)?, input);
-    let count = || {
-        Some(bytes_of(op.operand(0).r#type()))
-            .filter(|&bytes| bytes <= 2)
-            .map(|bytes| 1_i64 << (8 * bytes))
-    };
-    let range = match op.name() {
-        "arith.extui" => 0..=count()? - 1,
-        "arith.extsi" => -count()? / 2..=count()? / 2 - 1,
-        "arith.addi" => {
-            operand(0).zip(operand(1)).map(|(x, y)| x.start() + y.start()..=x.end() + y.end())?
+impl<'c> Search<'_, 'c> {
+    fn of_tensor(&mut self, tensor: Shaped<'c>) -> Option<Range> {
+        let tensor = behind_reshapes(tensor);
+        if let Some(bytes) = Source::Tensor(tensor).weights().and_then(|weights| weights.bytes()) {
+            let numbers = || signed(bytes, bytes_of(tensor.shape().element()));
+            return Some([numbers().min()?, numbers().max()?]);
         }
-        "arith.subi" => {
-            operand(0).zip(operand(1)).map(|(x, y)| x.start() - y.end()..=x.end() - y.start())?
-        }
-        _ => constant(value).map(|number: i64| number..=number)?,
-    };
-    // Otherwise it might wrap around.
-    [*range.start(), *range.end()]
-        .into_iter()
-        .all(|end| i32::try_from(end).is_ok())
-        .then_some(range)
+        let part = Part::read(self.program, tensor.defining_op()?.view()?);
+        let (own, destination) = (self.of_value(&part, part.body.result)?, part.kernel.destination);
+        let rest = if is_empty_op(destination) { own } else { self.of_tensor(destination)? };
+        Some([own[0].min(rest[0]), own[1].max(rest[1])])
+    }
+
+    fn of_value(&mut self, part: &Part<'c>, value: Value<'c>) -> Option<Range> {
+        self.steps_left = self.steps_left.checked_sub(1)?;
+        let Some(op) = value.defining_op() else {
+            return self.of_tensor(part.kernel.inputs[part.body.as_input(value)?].source.tensor()?);
+        };
+        let mut operands =
+            || Some([self.of_value(part, op.operand(0))?, self.of_value(part, op.operand(1))?]);
+        let count = || 1_i64.checked_shl(8 * bytes_of(op.operand(0).r#type()) as u32);
+        let range = match op.name() {
+            "arith.extui" => [0, count()? - 1],
+            "arith.extsi" => [-count()? / 2, count()? / 2 - 1],
+            "arith.addi" => operands().map(|[x, y]| [x[0] + y[0], x[1] + y[1]])?,
+            "arith.subi" => operands().map(|[x, y]| [x[0] - y[1], x[1] - y[0]])?,
+            _ => [constant(value)?; 2],
+        };
+        // Otherwise it might wrap around.
+        range.iter().all(|&end| i32::try_from(end).is_ok()).then_some(range)
+    }
 }
 
 /// The numbers that an access goes through along some loops, if they come from constants.

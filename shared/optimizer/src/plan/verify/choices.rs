@@ -83,7 +83,8 @@ fn verify_attention<'c>(op: NestOp, nest: &Nest<'c>, body: &Body<'c>) -> Result 
     let Some((tile, lanes)) = op.tile().zip(op.lanes()) else {
         bail!("needs lanes and a tile, before blocks")
     };
-    let rows = (heads.depth + heads.features)
+    let rows = heads
+        .panel_rows(lanes as usize)
         .saturating_mul(blocks.panels())
         .saturating_add(blocks.depth());
     within(

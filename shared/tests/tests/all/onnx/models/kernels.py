@@ -176,6 +176,8 @@ def narrow(g: Graph) -> Value:
 def lookup(g: Graph) -> Value:
     table = g.tensor([g.randint(1, 12), g.choice([9, 30]), g.choice([17, 64, 100])])
     table, axis = activation(g, table) if g.chance() else table, g.randrange(3)
+    if g.chance(0.15):
+        table = g.constant(np.full(table.shape, 0.5, g.dtype))
     size = table.shape[axis]
     indices = g.numbers(g.choice([[20], [4, 5]]), "i8") % (2 * size) - size
     return g.op("Gather", table, g.input(indices), axis=axis)
