@@ -114,12 +114,17 @@ impl<'c> Lanes<'c> {
     /// Stores to neighbouring elements.
     pub fn store(self, vector: Value<'c>, to: Pointer<'c>) {
         let (b, buffer) = (to.offset.code().b(), to.buffer().expect("an output is in memory"));
-        if self.count == 1 {
-            b.op("memref.store")
-                .operands([b.first_lane(vector), *buffer, to.offset.value()])
-                .insert();
-        } else {
-            b.store_vector(vector, buffer, to.offset.value(), self.mask());
+        let offset = to.offset.value();
+        match self.active.known() {
+            _ if self.count == 1 => {
+                b.op("memref.store").operands([b.first_lane(vector), *buffer, offset]).insert();
+            }
+            // A short vector takes at most three plain stores. With AVX2, a masked one takes longer.
+            Some(active) if (active as usize) < self.count && self.count <= 8 => {
+                let short = b.shuffle(vector, vector, (0..active).collect());
+                b.store_vector(short, buffer, offset, None);
+            }
+            _ => b.store_vector(vector, buffer, offset, self.mask()),
         }
     }
 

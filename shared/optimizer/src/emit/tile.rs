@@ -244,15 +244,16 @@ impl<'a, 'c> Tiler<'a, 'c> {
         let (b, body) = (self.frame.code.b(), &self.task.body);
         let compute = |value, cells: &[Cell<'c>]| self.task.compute(value, cells, &self.columns);
         self.task.add_starts(self.sum, &mut cells, &self.columns);
-        let Some(Fold { combiner, start, term, .. }) = body.pooling else {
+        let Some(pooling @ Fold { combiner, start, .. }) = body.pooling else {
             return self.task.store_results(&cells, &self.columns);
         };
+        let (term, floor) = pooling.term_and_floor();
         for row in cells.chunks(self.window_size() * width) {
             for (column, first) in row[..width].iter().enumerate() {
                 let window = Vec::from_iter(row[column..].iter().step_by(width).cloned());
-                let terms = compute(term, &window).into_iter();
-                let result =
-                    terms.fold(compute(start, &window[..1])[0], |x, y| combiner.apply(&b, x, y));
+                let once = |value| compute(value, &window[..1])[0];
+                let terms = compute(term, &window).into_iter().chain(floor.map(once));
+                let result = terms.fold(once(start), |x, y| combiner.apply(&b, x, y));
                 first.lanes.store(result, first.at.output);
             }
         }

@@ -33,6 +33,20 @@ pub struct Fold<'c> {
     pub total: Value<'c>,
 }
 
+impl<'c> Fold<'c> {
+    /// If a maximum's terms each have a constant floor, as after a ReLU, it is enough to apply that once.
+    pub fn term_and_floor(self) -> (Value<'c>, Option<Value<'c>>) {
+        let is_floor = |op: &Op| {
+            [self.combiner.0, op.name()] == [Combiner::MAXIMUM.0; 2]
+                && op.operand(1).defining_op().is_some_and(|op| op.has(Trait::ConstantLike))
+        };
+        match self.term.defining_op().filter(is_floor) {
+            Some(op) => (op.operand(0), Some(op.operand(1))),
+            None => (self.term, None),
+        }
+    }
+}
+
 /// A value that a body does not compute at one point from others.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Leaf {
