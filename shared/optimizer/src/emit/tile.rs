@@ -225,7 +225,9 @@ impl<'a, 'c> Tiler<'a, 'c> {
         let sums = self.frame.fold(&rounds, start, sums, &|at, sums| {
             if let Some(ahead) = ahead {
                 let line = CACHE_LINE_BYTES / self.product.element_bytes();
-                let elements = (ahead.step * steps).known().map_or(1, |all| all as usize);
+                // If the number of tiles is not known, as few as two may share the fetching.
+                let most = self.product.panel_width().div_ceil(2);
+                let elements = steps * ahead.step.known().map_or(most, |step| step as usize);
                 for first in (0..elements).step_by(line) {
                     prefetch(at.output.plus(first), Purpose::ReadLater);
                 }
