@@ -1,6 +1,7 @@
 //! The optimizer, on `linalg` that no front end limits: what it computes, and what code it makes.
 
 mod accuracy;
+mod attention;
 mod code;
 mod control;
 mod gate;
