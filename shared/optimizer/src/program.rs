@@ -86,6 +86,11 @@ impl<'c> Program<'c> {
         Kernel::from(nest).update(self.module, &self.sizes, *op);
     }
 
+    /// The kernels that a pass may still rewrite. To have a layout is to have been planned.
+    pub fn kernels_without_layout(&self) -> impl Iterator<Item = KernelOp<'c>> {
+        self.all::<KernelOp>().filter(|op| op.layout().is_none())
+    }
+
     /// A `tensor.empty` whose type states those sizes that are known.
     pub fn empty(&self, b: &Builder<'c>, sizes: &[Extent], element: Type<'c>) -> Shaped<'c> {
         let stated = Vec::from_iter(sizes.iter().map(Extent::as_size));

@@ -13,7 +13,7 @@ use super::code::{Int, Span};
 use super::cursor::{Axis, Cursor, Frame, Pointer};
 use super::lanes::{Lanes, for_strips, strips, transpose};
 use super::launch::Task;
-use crate::cost::MAX_STEPS_IN_ROUND;
+use super::tile::steps_in_round;
 use crate::passes::math::MAY_VANISH;
 use crate::plan::{Heads, Role, Zeroed};
 
@@ -27,13 +27,13 @@ pub fn write<'c>(frame: &Frame<'c>, task: &Task<'c>, heads: Heads<'c>, start: &C
     let width = tile.vectors() * lanes;
     let room = |rows: usize| frame.stack(rows.next_multiple_of(lanes) * width, element);
 
-    let attender = |vectors| Attender {
+    let wide = Attender {
         frame,
         task,
         heads,
         element,
         lanes,
-        vectors,
+        vectors: tile.vectors(),
         rows: tile.rows(),
         block: (blocks.panels(), blocks.depth()),
         query: axis(Role::Query),
@@ -44,7 +44,6 @@ pub fn write<'c>(frame: &Frame<'c>, task: &Task<'c>, heads: Heads<'c>, start: &C
         scores: room(blocks.depth()),
         square: room(lanes),
     };
-    let wide = attender(tile.vectors());
     let queries = wide.query.size;
     if queries.known().is_some() || tile.vectors() == 1 {
         return wide.all(start);
@@ -310,7 +309,7 @@ impl<'c> Attender<'_, 'c> {
         sums: Vec<Value<'c>>,
     ) -> Vec<Value<'c>> {
         let code = self.frame.code;
-        let steps = (1..=MAX_STEPS_IN_ROUND).rfind(|&steps| (terms % steps).is(0)).unwrap_or(1);
+        let steps = steps_in_round(terms);
         let sums = code.fold(terms / steps, sums, |round, mut sums| {
             for term in (0..steps).map(|i| round * steps + i) {
                 let ys = self.load(panel.plus(term * self.width()));

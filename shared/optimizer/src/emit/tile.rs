@@ -219,8 +219,7 @@ impl<'a, 'c> Tiler<'a, 'c> {
         let is_float = self.sum.total.r#type().is_float();
         let stays_rolled = !is_float
             || self.task.op.max_unrolled_sums().is_some_and(|most| sums.len() as i64 > most);
-        let divides = |&steps: &usize| stays_rolled && is_float && (inner.size % steps).is(0);
-        let steps = (2..=MAX_STEPS_IN_ROUND).rev().find(divides).unwrap_or(1);
+        let steps = if stays_rolled && is_float { steps_in_round(inner.size) } else { 1 };
         let rounds = [outer, &[inner.in_steps_of(steps)]].concat();
         let sums = self.frame.fold(&rounds, start, sums, &|at, sums| {
             if let Some(ahead) = ahead {
@@ -284,4 +283,9 @@ fn prefetch(pointer: Pointer, purpose: Purpose) {
         .attribute("localityHint", b.integer_attribute(b.integer_type(32), locality))
         .attribute("isDataCache", true)
         .insert();
+}
+
+/// How many steps each round of a micro-kernel takes, so that none of its terms is left over.
+pub fn steps_in_round(terms: Int) -> usize {
+    (2..=MAX_STEPS_IN_ROUND).rfind(|&steps| (terms % steps).is(0)).unwrap_or(1)
 }

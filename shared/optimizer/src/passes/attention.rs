@@ -11,8 +11,7 @@ use crate::analysis::updates::{READS_TOO_LATE, would_read_too_late};
 use crate::compose::Part;
 use crate::cost::MAX_HEAD_ELEMENTS;
 use crate::plan::{
-    Access, AttendOp, InputId, Kernel, KernelOp, Leaf, LoopId, Loops, PerInput, Role, Subscript,
-    bytes_of,
+    Access, AttendOp, InputId, Kernel, Leaf, LoopId, Loops, PerInput, Role, Subscript, bytes_of,
 };
 use crate::program::Program;
 use softmax::{Seen, Softmax, Viewpoint};
@@ -27,7 +26,7 @@ impl Pass for FuseAttention {
 
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
-            for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
+            for op in program.kernels_without_layout() {
                 let last = Part::read(program, op);
                 match Attention::ending_in(program, &last).map(|attention| attention?.fuse(program)) {
                     Some(Ok(())) => op.remark("is the end of an attention, which becomes one kernel that stores no scores"),

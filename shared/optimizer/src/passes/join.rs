@@ -8,7 +8,7 @@ use super::CREATES;
 use crate::analysis::convolution::Convolution;
 use crate::analysis::updates::{READS_TOO_LATE, would_read_too_late};
 use crate::compose::{Composition, Part};
-use crate::plan::{Factors, InputId, Kernel, KernelOp, LoopId, Loops, Subscript};
+use crate::plan::{Factors, InputId, Kernel, LoopId, Loops, Subscript};
 use crate::program::Program;
 
 /// `--join-kernels`
@@ -21,7 +21,7 @@ impl Pass for JoinKernels {
 
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
-            for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
+            for op in program.kernels_without_layout() {
                 let (consumer, mut refusal) = (Part::read(program, op), None);
                 let is_joined = consumer.kernel.inputs.indices().any(|input| {
                     let Some(producer) = producer_of(program, &consumer, input) else {

@@ -41,9 +41,8 @@ pub const MAY_VANISH: &str = "plan.may_vanish";
 fn approximate<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
     let x = is_approximated(op).then(|| op.operand(0))?;
     let format = Format::of(b.element_type(x))?;
-    let vector = || if x.r#type().is_vector() { x } else { b.broadcast(x, 1) };
     let apply = |function: &dyn Fn(&Math<'c>, Value<'c>) -> Value<'c>| {
-        let like = vector();
+        let like = if x.r#type().is_vector() { x } else { b.broadcast(x, 1) };
         let result = function(&Math { b: *b, format, like }, like);
         if like == x { result } else { b.first_lane(result) }
     };

@@ -32,7 +32,7 @@ impl Pass for PairIntegers {
 
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
-            for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
+            for op in program.kernels_without_layout() {
                 let part = Part::read(program, op);
                 let Some((Multiplier::Integers, _)) = part.body.summed_product() else { continue };
                 let part = widened_first(program, &part).unwrap_or(part);

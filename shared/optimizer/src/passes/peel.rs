@@ -13,7 +13,7 @@ use crate::analysis::extent::Extent;
 use crate::analysis::tensor_ops::{behind_reshapes, constant, is_empty_op};
 use crate::compose::Part;
 use crate::cost::{MAX_PEELED_KERNELS, MIN_PEELED_ELEMENTS};
-use crate::plan::{Access, Combiner, Kernel, KernelOp, LoopId, PerLoop, Role, Subscript};
+use crate::plan::{Access, Combiner, Kernel, LoopId, PerLoop, Role, Subscript};
 use crate::program::Program;
 
 /// `--peel-windows`
@@ -26,7 +26,7 @@ impl Pass for PeelWindows {
 
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
-            for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
+            for op in program.kernels_without_layout() {
                 if let Some(count) = peel(program, &Part::read(program, op)) {
                     op.remark(format!(
                         "needs no padding: its windows stop at the edges, in {count} pieces"

@@ -28,7 +28,7 @@ impl Pass for FoldViews {
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
             let mut folded = HashSet::new();
-            for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
+            for op in program.kernels_without_layout() {
                 let consumer = Part::read(program, op);
                 // A lookup holds nothing but its pick. `apply-layouts` finds its views.
                 if consumer.body.lookup.is_some() {

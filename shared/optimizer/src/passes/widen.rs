@@ -8,7 +8,7 @@ use super::CREATES;
 use crate::analysis::tensor_ops::behind_reshapes;
 use crate::compose::{Composition, Part};
 use crate::cost::pays_to_widen_late;
-use crate::plan::{InputId, KernelOp, Role, bytes_of};
+use crate::plan::{InputId, Role, bytes_of};
 use crate::program::Program;
 
 /// `--widen-in-registers`
@@ -21,7 +21,7 @@ impl Pass for WidenInRegisters {
 
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
-            for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
+            for op in program.kernels_without_layout() {
                 let product = Part::read(program, op);
                 let Some([x, y]) = product.body.multiplied_floats().filter(|[x, y]| x != y) else {
                     continue;

@@ -38,7 +38,7 @@ impl Pass for UseWinograd {
 
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
-            for op in program.all::<KernelOp>().filter(|op| op.layout().is_none()) {
+            for op in program.kernels_without_layout() {
                 let part = Part::read(program, op);
                 match Convolution::of(&part).map(|convolution| rewrite(program, &part, convolution?)) {
                     Some(Ok(side)) => op.remark(format!(

@@ -70,7 +70,8 @@ impl<'c> Body<'c> {
         let fold = |combiner: String, start, term, total| {
             Some(Fold { combiner: Combiner::named(&combiner)?, start, term, total })
         };
-        let (mut reduction, mut pooling, mut transform, mut attention) = (None, None, None, None);
+        let (mut reduction, mut pooling, mut transform) = (None, None, None);
+        let (mut attention, mut lookup) = (None, None);
         for op in &ops {
             match op.view() {
                 Some(PlanOp::Reduce(op)) => {
@@ -84,10 +85,10 @@ impl<'c> Body<'c> {
                     transform = Some(op);
                 }
                 Some(PlanOp::Attend(op)) => attention = Some(op),
+                Some(PlanOp::Pick(op)) => lookup = Some(op),
                 _ => {}
             }
         }
-        let lookup = ops.iter().find_map(|op| op.view());
         let elements = kernel.block_arguments().into();
         Self {
             elements,
