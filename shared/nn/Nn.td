@@ -67,8 +67,9 @@ def Nn_MapOp : Nn_Op<"map", (ins Variadic<Nn_Tensor>:$inputs, StrAttr:$function)
 
     - on floats, `acos`, `asin`, `atan`, `ceil`, `cos`, `cosh`, `erf`, `exp`,
       `floor`, `log`, `neg`, `pow`, `sin`, `sinh`, `sqrt`, `tan` and `tanh`;
-      `round`, which takes a tie to the even number; and `rem`, which has the
-      sign of its first input;
+      `round`, which takes a tie to the even number; `rem`, which has the sign of
+      its first input; and `scale`, a product that is 0 wherever its first input
+      is, even beside an infinity or a NaN;
     - on numbers, `abs`, `add`, `sub`, `mul` and `div`. Integers wrap around,
       and their division truncates. One by zero, or one that overflows, is an error;
     - on integers, `and`, `or`, `xor`, `shift_left` and `shift_right`, which keeps
@@ -97,6 +98,12 @@ def Nn_ReshapeOp : Nn_Op<"reshape", (ins Nn_Tensor:$input)> {
 def Nn_TransposeOp : Nn_Op<"transpose", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$permutation)> {
   let summary = "a tensor with its axes in another order";
   let description = [{ Axis `i` of the result is axis `permutation[i]` of the input. }];
+}
+
+def Nn_ReverseOp : Nn_Op<"reverse", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$axes)> {
+  let summary = "a tensor read from its end along some axes";
+  let description = [{ The input, from its last element to its first along `axes`, whose sizes are numbers. }];
+  let hasFolder = 0;
 }
 
 def Nn_SliceOp : Nn_Op<"slice", (ins Nn_Tensor:$input, DenseI64ArrayAttr:$starts,

@@ -40,7 +40,7 @@ pub fn chapter<E: Extension>() -> Chapter {
     let mut stages = ch12::chapter().pipeline().clone();
     let place = |name| stages.iter().position(|stage| stage.name == name).expect("ch12 has it");
     let (first, inferred) = (place("toy"), place("inferred"));
-    // Its check would refuse the new ops.
+    // Its check would refuse a new op that lacks `InferShape`.
     stages[first].passes = "";
     let passes = "lower-extension, infer-shapes, symbol-dce";
     stages.insert(inferred + 1, Stage::new("lowered", "with only toy ops", passes));

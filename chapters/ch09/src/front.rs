@@ -16,6 +16,7 @@ use crate::onnx::{Model, Port, read_tensor};
 /// Protobuf can hold no more. A larger model keeps its weights in files of their own.
 pub const MAX_MODEL_SIZE: usize = 2 << 30;
 
+/// Reads an ONNX model, or a file of `nn` ops.
 pub const FRONT_END: FrontEnd = FrontEnd { flags, read, tensor_format: Some(("pb", read_tensor)) };
 
 struct Onnx {

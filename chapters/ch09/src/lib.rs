@@ -24,6 +24,8 @@ use mountain_goat_bridge::{Context, Module, Registry, Result};
 use mountain_goat_driver::{Chapter, Stage, map_bytes};
 use mountain_goat_runtime::{Function, Target, Tensor};
 
+pub use entry::name_entry;
+pub use front::FRONT_END;
 pub use import::{Dimensions, Import, reference as operator_reference};
 pub use nn::{self, ConvertNnToLinalg};
 

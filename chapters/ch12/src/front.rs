@@ -50,9 +50,8 @@ pub fn read(request: &Request, language: Language) -> Result<Box<dyn Program>> {
 impl Toy {
     /// The driver prints one error, so this prints those before it.
     fn tree(&self, language: &Language) -> Result<syntax::Program> {
-        let keywords: Vec<_> = language.statements.iter().map(|it| it.keyword).collect();
         let text = self.source.text().unwrap_or_default();
-        syntax::parse(self.source.name(), text, &keywords).map_err(|mut errors| {
+        syntax::parse(self.source.name(), text, &language.keywords()).map_err(|mut errors| {
             let last = errors.pop().expect("a failure has an error");
             errors.iter().for_each(|it| output::say(render(it, Some(&self.source)).trim_end()));
             last

@@ -9,6 +9,7 @@ mod order;
 mod returns;
 mod scopes;
 mod statements;
+mod transforms;
 
 use std::collections::HashMap;
 
@@ -23,6 +24,7 @@ pub use control::{BlockStatement, Body};
 use kinds::{Kind, Structs};
 pub use order::MAX_CALL_DEPTH;
 use scopes::Scopes;
+pub use transforms::{Callee, Transform};
 
 /// What a compiler adds to Toy. The default adds nothing.
 #[derive(Clone, Default)]
@@ -32,8 +34,17 @@ pub struct Language {
     pub builtins: Vec<Builtin>,
     /// Statements of the form `keyword x { ... }`.
     pub statements: Vec<BlockStatement>,
+    /// Functions of functions, as in `grad(f)(x)`.
+    pub transforms: Vec<Transform>,
     /// The dialects whose ops those make, beside `toy`.
     pub dialects: Vec<Dialect>,
+}
+
+impl Language {
+    /// The words that its statements begin with.
+    pub(crate) fn keywords(&self) -> Vec<&'static str> {
+        self.statements.iter().map(|statement| statement.keyword).collect()
+    }
 }
 
 /// Makes a generic `toy.func` of each function.
@@ -76,7 +87,7 @@ struct Importer<'a, 'c> {
 
 /// What an expression gives.
 #[derive(Clone)]
-struct Typed<'c> {
+pub struct Typed<'c> {
     value: Value<'c>,
     kind: Kind,
 }
@@ -124,7 +135,8 @@ impl<'a, 'c> Importer<'a, 'c> {
 }
 
 impl<'c> Typed<'c> {
-    fn tensor(value: Value<'c>) -> Self {
+    /// A tensor or a number.
+    pub fn tensor(value: Value<'c>) -> Self {
         Self { value, kind: Kind::Tensor }
     }
 

@@ -96,7 +96,7 @@ fn blame(op: Op, error: Error) -> Error {
         Some(ToyOp::Subscript(_) | ToyOp::Assign(_)) => "this subscript".to_owned(),
         Some(ToyOp::ToScalar(it)) if it.result().r#type().is_index() => "a loop's bound".to_owned(),
         Some(ToyOp::ToScalar(_)) => "a condition".to_owned(),
-        _ => format!("`{}`", op.name().trim_start_matches("toy.")),
+        _ => format!("`{}`", op.name().rsplit('.').next().unwrap_or_default()),
     };
     let mut error = Error::new(format!("{spelling} {error}")).at(op.location());
     error.notes.extend(frames(op.location()).into_iter().skip(1).map(call_note));

@@ -30,9 +30,12 @@ use mountain_goat_tensor::TensorType;
 
 pub use entry::{choose_entry, specialize};
 pub use front::{FRONT_END, read};
-pub use import::{Arguments, BlockStatement, Body, Builtin, Language, MAX_CALL_DEPTH, import};
+pub use import::{
+    Arguments, BlockStatement, Body, Builtin, Callee, Language, MAX_CALL_DEPTH, Transform, Typed,
+    import,
+};
 pub use infer::InferShapes;
-pub use lower::{ConvertToyToNn, conversion};
+pub use lower::{ConvertToyToNn, conversion, convert_elements, legality};
 pub use split::SplitStructs;
 
 // ANCHOR: chapter
@@ -71,13 +74,24 @@ pub fn chapter() -> Chapter {
 /// Compiles one function of a program for tensors of some types, to call from Rust. Of several errors
 /// of syntax it gives the first.
 pub fn compile(text: &str, entry: &str, arguments: &[TensorType]) -> Result<Function> {
-    let (chapter, source) = (chapter(), Source::new("<text>", text)?);
-    let context = chapter.context();
-    let program = syntax::parse(source.name(), source.text().unwrap_or_default(), &[]);
+    let source = Source::new("<text>", text)?;
+    compile_in((&chapter(), &Language::default()), &source, entry, arguments, &Target::default())
+}
+
+/// [`compile`], with the compiler of a larger language, for some target.
+pub fn compile_in(
+    (chapter, language): (&Chapter, &Language),
+    source: &Source,
+    entry: &str,
+    arguments: &[TensorType],
+    target: &Target,
+) -> Result<Function> {
+    let (context, text) = (chapter.context(), source.text().unwrap_or_default());
+    let program = syntax::parse(source.name(), text, &language.keywords());
     let program = program.map_err(|mut errors| errors.swap_remove(0))?;
-    let mut module = import(&context, &program, &Language::default())?;
+    let mut module = import(&context, &program, language)?;
     let count = entry::tensor_count(&module, entry)?;
     ensure!(count == arguments.len(), "`{entry}` takes {count} tensors");
     entry::specialize(&Editor::new(&mut module), entry, Some(arguments))?;
-    chapter.compile_module(module, entry, &Target::default())
+    chapter.compile_module(module, entry, target)
 }

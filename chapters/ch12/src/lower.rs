@@ -13,6 +13,8 @@ use mountain_goat_bridge::{
 };
 use nn::{Net, Term};
 
+pub use numbers::convert as convert_elements;
+
 use crate::toy::{self, Array, FuncOp, PrintOp, StructType, ToyOp, types};
 
 // ANCHOR: pass
@@ -40,8 +42,8 @@ fn convert_type(old: Type) -> Type {
 }
 // ANCHOR_END: pass
 
-/// The scalars that the patterns make are no lone numbers.
-fn legality(op: Op) -> Legality {
+/// Which ops may stay. The scalars that the patterns make are no lone numbers.
+pub fn legality(op: Op) -> Legality {
     let is_printable = |value: Value| value.r#type().is_ranked_tensor();
     let prints = op.view::<PrintOp>().is_some() && op.operands().all(is_printable);
     if prints || op.dialect() != toy::DIALECT.name() { Legality::Legal } else { Legality::Illegal }
@@ -62,7 +64,7 @@ fn lower<'c>(b: &Builder<'c>, op: ToyOp<'c>, operands: &[Value<'c>]) -> Result<V
         ToyOp::Condition(_) => like("scf.condition", operands),
         ToyOp::Return(_) => like("func.return", operands),
         ToyOp::Print(_) => like("toy.print", operands),
-        ToyOp::Call(call) => like("func.call", operands).attribute("callee", call.callee()),
+        ToyOp::Call(call) => with_attributes(like("func.call", operands), *call),
         ToyOp::Func(function) => with_signature(like("func.func", operands), function),
         _ => return Ok(vec![compute(Net(*b), op, operands)?]),
     };
@@ -85,11 +87,14 @@ fn with_signature<'b, 'c>(new: NewOp<'b, 'c>, old: FuncOp<'c>) -> NewOp<'b, 'c> 
     let convert = |types: Vec<Type<'c>>| Vec::from_iter(types.into_iter().map(convert_type));
     let (arguments, results) =
         (convert(types(old.body().arguments())), convert(old.result_types()));
+    let signature = Type::from(FunctionType::new(old.context(), &arguments, &results));
+    with_attributes(new, *old).attribute("function_type", signature)
+}
+
+/// All of an op's but its type.
+fn with_attributes<'b, 'c>(new: NewOp<'b, 'c>, old: Op<'c>) -> NewOp<'b, 'c> {
     let attributes = old.attributes().into_iter().filter(|(name, _)| name != "function_type");
-    attributes.fold(new, |new, (name, value)| new.attribute(&name, value)).attribute(
-        "function_type",
-        Type::from(FunctionType::new(old.context(), &arguments, &results)),
-    )
+    attributes.fold(new, |new, (name, value)| new.attribute(&name, value))
 }
 
 fn compute<'c>(net: Net<'c>, op: ToyOp<'c>, operands: &[Value<'c>]) -> Result<Value<'c>> {

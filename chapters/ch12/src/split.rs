@@ -39,13 +39,13 @@ fn split<'c>(b: &Builder<'c>, op: Op<'c>) -> Vec<Value<'c>> {
     pack(b, &types(op.results()), &mut new.results())
 }
 
-fn unpack<'c>(b: &Builder<'c>, values: impl IntoIterator<Item = Value<'c>>) -> Vec<Value<'c>> {
+pub fn unpack<'c>(b: &Builder<'c>, values: impl IntoIterator<Item = Value<'c>>) -> Vec<Value<'c>> {
     let fields =
         |value| if is_struct(value) { unpack(b, FieldOp::all(b, value)) } else { vec![value] };
     values.into_iter().flat_map(fields).collect()
 }
 
-fn pack<'c>(
+pub fn pack<'c>(
     b: &Builder<'c>,
     types: &[Type<'c>],
     leaves: &mut dyn Iterator<Item = Value<'c>>,

@@ -114,6 +114,8 @@ pub enum ExpressionKind {
     Initializer(Vec<Expression>),
     /// `f(x, y)`
     Call(String, Vec<Expression>),
+    /// `grad(f)(x, y)`: the transforms from the outermost, then the function, and its arguments.
+    Transformed(Vec<Name>, Name, Vec<Expression>),
     /// `-x`
     Prefix(String, Box<Expression>),
     /// `x + y - z`: operators of one precedence, from left to right. A long sum is no deep tree.

@@ -25,7 +25,8 @@ pub fn evaluate_as(op: Op, inputs: &[Tensor], holds: DType) -> Option<Tensor> {
     let result = &Output { sizes: Shaped::new(op.result(0)).shape().static_sizes()?, holds };
     if let Some(map) = shapes::source_map(view) {
         let apply = |it: &Subscript, at: &[usize]| {
-            it.steps.iter().zip(at).map(|(&step, i)| step as usize * i).sum()
+            let moved: i64 = it.steps.iter().zip(at).map(|(step, &i)| step * i as i64).sum();
+            (it.offset + moved) as usize
         };
         let source =
             |at: &[usize]| map.subscripts.iter().map(|it| apply(it, at)).collect::<Vec<_>>();

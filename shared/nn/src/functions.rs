@@ -28,6 +28,7 @@ enum Kind {
     ShiftLeft,
     ShiftRight,
     Abs,
+    Scale,
     Select,
     Cast,
 }
@@ -69,6 +70,7 @@ const FUNCTIONS: &[(&str, Kind)] = &[
     ("equal", Comparison(["oeq", "eq", "eq"], Number::eq)),
     ("less_equal", Comparison(["ole", "sle", "ule"], Number::le)),
     ("abs", Abs),
+    ("scale", Scale),
     ("select", Select),
     ("cast", Cast),
 ];
@@ -90,6 +92,7 @@ impl Function {
             _ if inputs.iter().copied().any(is_half) => None,
             (Unary(..), &[x]) if x.is_float() => Some(x),
             (Abs, &[x]) if x != Bool => Some(x),
+            (Scale, &[x, y]) if x == y && x.is_float() => Some(x),
             (Binary(ops, ..), &[x, y])
                 if x == y && (x != Bool || is_ordering) && !pick(ops, x).is_empty() =>
             {
@@ -120,6 +123,7 @@ impl Function {
             (ShiftRight, &[Integer(x), Integer(by)]) => Integer(x >> places(by)),
             (Abs, &[Float(x)]) => Float(x.abs()),
             (Abs, &[Integer(x)]) => Integer(x.abs()),
+            (Scale, &[Float(x), Float(y)]) => Float(if x == 0.0 { 0.0 } else { x * y }),
             (Select, &[Integer(condition), x, y]) => [y, x][condition as usize],
             (Cast, &[x]) => x,
             _ => return None,
@@ -144,6 +148,10 @@ impl Function {
             ShiftRight => shift(b, pick(["", "arith.shrsi", "arith.shrui"], from), inputs, from),
             Abs if from.kind() == Unsigned => inputs[0],
             Abs => b.unary(if from.is_float() { "math.absf" } else { "math.absi" }, inputs[0]),
+            Scale => {
+                let zero = b.zero(inputs[0].r#type());
+                b.select(b.cmpf("oeq", inputs[0], zero), zero, b.mulf(inputs[0], inputs[1]))
+            }
             Select => b.select(inputs[0], inputs[1], inputs[2]),
             Cast => cast(b, inputs[0], from, to),
         }

@@ -202,7 +202,7 @@ pub fn conv(
     }
 }
 
-fn check_axis(shape: &[Dim], axis: i64) -> Result<usize> {
+pub(crate) fn check_axis(shape: &[Dim], axis: i64) -> Result<usize> {
     ensure!((0..shape.len() as i64).contains(&axis), "has no axis {axis} in the shape {shape:?}");
     Ok(axis as usize)
 }
@@ -224,6 +224,15 @@ pub(crate) fn source_map(op: AnyOp) -> Option<IndexingMap> {
                 order.len(),
                 (0..order.len() as i64).map(|axis| order.iter().position(|&it| it == axis)),
             )
+        }
+        AnyOp::Reverse(op) => {
+            let sizes = dims(op.input());
+            let mut map = IndexingMap::identity(sizes.len());
+            for axis in op.axes().into_iter().map(|axis| axis as usize) {
+                let last = Subscript::constant(map.loops, sizes[axis].known()? as i64 - 1);
+                map.subscripts[axis] = last.plus(-1, &Subscript::of_loop(map.loops, axis));
+            }
+            map
         }
         AnyOp::Windows(op) => {
             let (rank, count) = (dims(op.input()).len(), op.strides().len());

@@ -26,7 +26,7 @@ macro_rules! verify_by_rules {
 
 verify_by_rules! {
     BroadcastOp ConcatOp ConstantOp ConvOp DynamicSliceOp ExpectOp GatherOp IotaOp MapOp MatmulOp PadOp
-    ReduceOp ReshapeOp ScatterOp SizesOp SliceOp TopOp TransposeOp WindowsOp
+    ReduceOp ReshapeOp ReverseOp ScatterOp SizesOp SliceOp TopOp TransposeOp WindowsOp
 }
 
 impl Rules for ConstantOp<'_> {
@@ -86,6 +86,17 @@ impl Rules for ReshapeOp<'_> {
 impl Rules for TransposeOp<'_> {
     fn check(self) -> Result {
         expect_same(*self, &shapes::transpose(&dims(self.input()), &self.permutation())?)
+    }
+}
+
+impl Rules for ReverseOp<'_> {
+    fn check(self) -> Result {
+        let (input, axes) = (dims(self.input()), self.axes());
+        for &axis in &axes {
+            let size = input[shapes::check_axis(&input, axis)?];
+            ensure!(size.known().is_some(), "cannot reverse an axis of the size {size}");
+        }
+        expect_same(*self, &input)
     }
 }
 

@@ -153,13 +153,3 @@ fn repeat_border<'c>(
     let border = |start: Dim, width: Dim| x.gather(indices.slice(0, start, 1, width)?, axis);
     x.net.concat(&[border(0.into(), before)?, x, border(before + size, after)?], axis)
 }
-
-/// [`Term::pad`], along one axis.
-pub fn pad_axis<'c>(
-    x: Term<'c>,
-    axis: usize,
-    widths: [Dim; 2],
-    value: impl Operand<'c>,
-) -> Result<Term<'c>> {
-    x.pad(&[vec![widths], vec![[0.into(); 2]; x.rank() - axis - 1]].concat(), value)
-}

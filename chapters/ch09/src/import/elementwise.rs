@@ -166,9 +166,9 @@ pub fn sigmoid(x: Term) -> Result<Term> {
     reciprocal(x.apply("neg")?.apply("exp")?.add(1.0)?)
 }
 
-/// `log(1 + exp(x))`, in a form that cannot overflow.
+/// `log(1 + exp(x))`, in a form that cannot overflow. The kinks of its two terms cancel in a gradient.
 pub fn softplus(x: Term) -> Result<Term> {
-    x.max(0.0)?.add(x.apply("abs")?.apply("neg")?.apply("exp")?.log_of_one_plus()?)
+    x.max(0.0)?.add(x.apply("neg")?.min(x)?.apply("exp")?.log_of_one_plus()?)
 }
 
 pub fn logical<'c>(call: &Call<'_, 'c>, function: &str) -> Result<Term<'c>> {

@@ -47,7 +47,8 @@ pub fn log1p(x: Term) -> Result<Term> {
 }
 
 pub fn asinh(x: Term) -> Result<Term> {
-    let size = x.apply("abs")?;
+    // `abs` would pass no gradient at 0.
+    let size = with_sign_of(x, x)?;
     let square = size.mul(size)?;
     let small = log1p(size.add(square.div(square.add(1.0)?.apply("sqrt")?.add(1.0)?)?)?)?;
     with_sign_of(x, size.less(LARGE)?.select(small, size.apply("log")?.add(LN_2)?)?)
@@ -67,9 +68,9 @@ fn with_sign_of<'c>(x: Term<'c>, size: Term<'c>) -> Result<Term<'c>> {
     x.less(0.0)?.select(size.apply("neg")?, size)
 }
 
-/// A zero and a NaN stay as they are.
+/// A zero and a NaN stay as they are, and have the slope 0 as the rest does.
 pub fn sign(x: Term) -> Result<Term> {
-    let at_least_zero = 0.0.beside(x)?.less(x)?.select(1.0.beside(x)?, x)?;
+    let at_least_zero = 0.0.beside(x)?.less(x)?.select(1.0.beside(x)?, x.mul(0.0)?)?;
     x.less(0.0)?.select((-1.0).beside(x)?, at_least_zero)
 }
 
@@ -79,7 +80,7 @@ pub fn softsign(x: Term) -> Result<Term> {
 
 pub fn celu<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
     let (x, alpha) = (call.floats()?, call.float("alpha", 1.0)?);
-    x.max(0.0)?.add(expm1(x.div(alpha)?)?.mul(alpha)?.min(0.0)?)
+    x.less(0.0)?.select(expm1(x.div(alpha)?)?.mul(alpha)?, x)
 }
 
 pub fn selu<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {

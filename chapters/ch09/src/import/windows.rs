@@ -4,7 +4,6 @@ use mountain_goat_bridge::{Result, bail, ensure};
 use nn::{Dim, Number, Operand, Term, dims, shapes};
 
 use super::call::{self, Call, required};
-use super::cuts::pad_axis;
 use super::formulas::all_fixed;
 use super::reductions::is_extreme;
 
@@ -81,7 +80,7 @@ pub fn conv_transpose<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
         let reach = (window.sizes[i] - 1) * window.dilations[i] as usize;
         x.net
             .require(Dim::from(0).less(length), || format!("has no elements along axis {axis}"))?;
-        x = spread(x, axis, stride)?;
+        x = x.spread(axis, stride)?;
         let whole = (length - 1) * stride + 1 + reach + extra[i];
         let fixed = wanted
             .as_ref()
@@ -95,21 +94,12 @@ pub fn conv_transpose<'c>(call: &Call<'_, 'c>) -> Result<Term<'c>> {
             (_, "SAME_UPPER") => (whole - size).max(0) / 2,
             _ => (whole - size).max(0).div_ceil(2),
         };
-        x = pad_axis(x, axis, dims![reach, (start + size - length * stride).max(0)], 0.0)?;
+        x = x.pad_axis(axis, dims![reach, (start + size - length * stride).max(0)], 0.0)?;
         x = x.slice(axis, start, 1, size + reach)?;
     }
     let sums =
         x.conv(turned_round(filters, groups as usize)?, &vec![1; count], &window.dilations)?;
     with_bias(sums, call.optional(2))
-}
-
-/// Puts `stride - 1` zeros after each element.
-fn spread(x: Term, axis: usize, stride: usize) -> Result<Term> {
-    let mut sizes = x.sizes();
-    let apart = x.reshape(&[&sizes[..=axis], &dims![1], &sizes[axis + 1..]].concat())?;
-    let padded = pad_axis(apart, axis + 1, dims![0, stride - 1], 0.0)?;
-    sizes[axis] = sizes[axis] * stride;
-    padded.reshape(&sizes)
 }
 
 /// Swaps each group's inputs and outputs, and reverses every other axis.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use mountain_goat_bridge::{Builder, Result, Type, Value};
 
-use super::Importer;
+use super::{Importer, Kind, Typed};
 use crate::syntax::habits::advice;
 use crate::syntax::{Expression, ExpressionKind, Position};
 use crate::toy::{self, *};
@@ -36,7 +36,7 @@ const BUILTINS: &[Builtin] = &[
 // ANCHOR_END: builtin
 
 fn map<'c>(b: &Builder<'c>, given: &mut Arguments<'_, '_, 'c>) -> Result<Value<'c>> {
-    let count = given.expressions.len();
+    let count = given.count();
     let function = Elementwise::spelled(given.name, count).expect("it was found by its name");
     let inputs: Vec<_> = (0..count).map(|index| given.tensor(index)).collect::<Result<_>>()?;
     Ok(MapOp::build(b, &inputs, function, unknown(b)).result())
@@ -70,19 +70,31 @@ impl Builtin {
 
 /// What a call gives a builtin, which says how each argument is to be read.
 pub struct Arguments<'i, 'a, 'c> {
-    importer: &'i mut Importer<'a, 'c>,
-    b: Builder<'c>,
-    name: &'i str,
-    expressions: &'a [Expression],
+    pub(super) importer: &'i mut Importer<'a, 'c>,
+    pub(super) b: Builder<'c>,
+    pub(super) name: &'i str,
+    pub(super) expressions: &'a [Expression],
+    /// What stands for each expression, if they have been imported already.
+    pub(super) values: Option<&'i [Typed<'c>]>,
 }
 
 impl<'c> Arguments<'_, '_, 'c> {
     /// A tensor or a number, which the program computes.
     pub fn tensor(&mut self, index: usize) -> Result<Value<'c>> {
-        self.importer.tensor(&self.b, &self.expressions[index])
+        self.of_kind(index, &Kind::Tensor)
     }
 
-    /// A whole number that is known now, unless the call ends before it.
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.expressions.len()
+    }
+
+    /// A whole number that is known now.
+    pub fn integer(&mut self, index: usize) -> Result<i64> {
+        self.importer.integer(&self.expressions[index])
+    }
+
+    /// The same, unless the call ends before it.
     pub fn optional_integer(&mut self, index: usize) -> Result<Option<i64>> {
         self.expressions.get(index).map(|given| self.importer.integer(given)).transpose()
     }
@@ -95,37 +107,39 @@ impl<'c> Arguments<'_, '_, 'c> {
         };
         items.iter().map(|item| self.importer.integer(item)).collect()
     }
-}
 
-impl<'a, 'c> Importer<'a, 'c> {
-    pub(super) fn builtin(
-        &mut self,
-        b: &Builder<'c>,
-        name: &str,
-        expressions: &'a [Expression],
-        at: Position,
-    ) -> Result<Option<Value<'c>>> {
-        if name == "print" {
-            self.check_count(name, 1..=usize::MAX, expressions.len(), at)?;
-            let values = expressions.iter().map(|given| Ok(self.expression(b, given)?.value));
-            PrintOp::build(b, &values.collect::<Result<Vec<_>>>()?);
-            return Ok(None);
-        }
-        let mut all = self.language.builtins.iter().cloned().chain(Builtin::all());
-        let Some(builtin) = all.find(|builtin| builtin.name == name) else {
-            return Err(self.error(at, format!("there is no function `{name}`{}", advice(name))));
-        };
-        self.check_count(name, builtin.arguments, expressions.len(), at)?;
-        (builtin.build)(b, &mut Arguments { importer: self, b: *b, name, expressions }).map(Some)
+    pub(super) fn of_kind(&mut self, index: usize, kind: &Kind) -> Result<Value<'c>> {
+        let given = self.any(index)?;
+        Ok(self.importer.fit(given, kind, self.expressions[index].at)?.value)
     }
 
-    pub(super) fn check_count(
-        &self,
-        name: &str,
-        wanted: RangeInclusive<usize>,
-        given: usize,
-        at: Position,
-    ) -> Result {
+    fn any(&mut self, index: usize) -> Result<Typed<'c>> {
+        match self.values.and_then(|values| values.get(index)) {
+            Some(value) => Ok(value.clone()),
+            None => self.importer.expression(&self.b, &self.expressions[index]),
+        }
+    }
+
+    /// Hands them to the builtin that the call names.
+    pub(super) fn for_builtin(&mut self, at: Position) -> Result<Option<Value<'c>>> {
+        let (b, name) = (self.b, self.name);
+        if name == "print" {
+            self.check_count(1..=usize::MAX, at)?;
+            let values = (0..self.count()).map(|index| Ok(self.any(index)?.value));
+            PrintOp::build(&b, &values.collect::<Result<Vec<_>>>()?);
+            return Ok(None);
+        }
+        let mut all = self.importer.language.builtins.iter().cloned().chain(Builtin::all());
+        let Some(builtin) = all.find(|builtin| builtin.name == name) else {
+            let message = format!("there is no function `{name}`{}", advice(name));
+            return Err(self.importer.error(at, message));
+        };
+        self.check_count(builtin.arguments, at)?;
+        (builtin.build)(&b, self).map(Some)
+    }
+
+    pub(super) fn check_count(&self, wanted: RangeInclusive<usize>, at: Position) -> Result {
+        let (name, given) = (self.name, self.count());
         let wanted = match (*wanted.start(), *wanted.end()) {
             _ if wanted.contains(&given) => return Ok(()),
             (1, 1) => "1 argument".to_owned(),
@@ -133,6 +147,6 @@ impl<'a, 'c> Importer<'a, 'c> {
             (least, usize::MAX) => format!("{least} or more arguments"),
             (least, most) => format!("{least} to {most} arguments"),
         };
-        Err(self.error(at, format!("`{name}` takes {wanted}, but has {given}")))
+        Err(self.importer.error(at, format!("`{name}` takes {wanted}, but has {given}")))
     }
 }

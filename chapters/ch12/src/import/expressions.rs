@@ -1,13 +1,11 @@
 //! Expressions.
 
-use std::iter::zip;
-
 use mountain_goat_bridge::{
     Attribute, AttributeValue, Builder, Dense, Location, Result, ShapedType, Symbol, Value,
 };
 
 use super::kinds::Kind;
-use super::{Importer, Signature, Typed};
+use super::{Arguments, Importer, Signature, Typed};
 use crate::syntax::ExpressionKind::*;
 use crate::syntax::habits::advice;
 use crate::syntax::{self, Expression, Position};
@@ -59,6 +57,9 @@ impl<'a, 'c> Importer<'a, 'c> {
                 let returned = self.call(b, name, arguments, at)?;
                 return returned.ok_or_else(|| self.error(at, format!("`{name}` returns nothing")));
             }
+            Transformed(transforms, function, arguments) => {
+                return self.transformed(b, transforms, function, arguments);
+            }
         }))
     }
 
@@ -90,7 +91,8 @@ impl<'a, 'c> Importer<'a, 'c> {
         let fields =
             items.iter().map(|item| self.expression(b, item).map(|it| (it.value, it.kind)));
         let (values, kinds): (Vec<_>, _) = fields.collect::<Result<_>>()?;
-        let kind = Kind::of_fields(kinds, None).map_err(|error| self.error(at, error.message))?;
+        let kind = Kind::of_fields(kinds, None, Vec::new())
+            .map_err(|error| self.error(at, error.message))?;
         Ok(Typed { value: PackOp::of_fields(b, &values), kind })
     }
 
@@ -113,15 +115,25 @@ impl<'a, 'c> Importer<'a, 'c> {
         arguments: &'a [Expression],
         at: Position,
     ) -> Result<Option<Typed<'c>>> {
-        let Some(Signature { parameters, result }) = self.signatures.get(name).cloned() else {
-            return Ok(self.builtin(b, name, arguments, at)?.map(Typed::tensor));
+        self.call_with(b, name, (arguments, None), at)
+    }
+
+    /// [`call`](Self::call), where a transform may give other values for the arguments.
+    pub(super) fn call_with(
+        &mut self,
+        b: &Builder<'c>,
+        name: &str,
+        (arguments, values): (&'a [Expression], Option<&[Typed<'c>]>),
+        at: Position,
+    ) -> Result<Option<Typed<'c>>> {
+        let signature = self.signatures.get(name).cloned();
+        let mut given = Arguments { importer: self, b: *b, name, expressions: arguments, values };
+        let Some(Signature { parameters, result }) = signature else {
+            return Ok(given.for_builtin(at)?.map(Typed::tensor));
         };
-        self.check_count(name, parameters.len()..=parameters.len(), arguments.len(), at)?;
-        let mut inputs = Vec::new();
-        for (argument, kind) in zip(arguments, &parameters) {
-            let given = self.expression(b, argument)?;
-            inputs.push(self.fit(given, kind, argument.at)?.value);
-        }
+        given.check_count(parameters.len()..=parameters.len(), at)?;
+        let inputs = parameters.iter().enumerate().map(|(index, kind)| given.of_kind(index, kind));
+        let inputs: Vec<_> = inputs.collect::<Result<_>>()?;
         // Once the call is inlined, only its location can tell an error what was called.
         let b = b.with_location(Location::name(b.context(), name, b.location()));
         let types = Vec::from_iter(result.iter().map(|kind| kind.to_type(b.context())));

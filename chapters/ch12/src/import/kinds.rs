@@ -21,14 +21,19 @@ pub enum Kind {
 
 pub struct Layout {
     /// What `{x, y}` makes has no names, until it is given to something that has.
-    names: Option<(String, Vec<String>)>,
+    name: Option<String>,
+    field_names: Vec<String>,
     pub fields: Vec<Kind>,
     tensors: usize,
     depth: usize,
 }
 
 impl Kind {
-    pub fn of_fields(fields: Vec<Self>, names: Option<(String, Vec<String>)>) -> Result<Self> {
+    pub fn of_fields(
+        fields: Vec<Self>,
+        name: Option<String>,
+        field_names: Vec<String>,
+    ) -> Result<Self> {
         let layouts = || fields.iter().map(Self::layout);
         let tensors = layouts().map(|layout| layout.map_or(1, |it| it.tensors)).sum();
         let depth = 1 + layouts().flatten().map(|layout| layout.depth).max().unwrap_or(0);
@@ -38,7 +43,7 @@ impl Kind {
             "a struct may hold {MAX_TENSORS} tensors, and not {tensors}"
         );
         ensure!(depth <= MAX_DEPTH, "structs nest deeper than the limit of {MAX_DEPTH} levels");
-        Ok(Self::Struct(Rc::new(Layout { names, fields, tensors, depth })))
+        Ok(Self::Struct(Rc::new(Layout { name, field_names, fields, tensors, depth })))
     }
 
     pub fn layout(&self) -> Option<&Layout> {
@@ -46,13 +51,13 @@ impl Kind {
     }
 
     pub fn is_named(&self) -> bool {
-        self.layout().is_some_and(|layout| layout.names.is_some())
+        self.layout().is_some_and(|layout| !layout.field_names.is_empty())
     }
 
     /// The number of a field, and its kind.
     pub fn field(&self, name: &str) -> Option<(usize, Self)> {
         let layout = self.layout()?;
-        let index = layout.names.as_ref()?.1.iter().position(|field| field == name)?;
+        let index = layout.field_names.iter().position(|field| field == name)?;
         Some((index, layout.fields[index].clone()))
     }
 
@@ -60,7 +65,7 @@ impl Kind {
     pub fn fits(&self, wanted: &Self) -> bool {
         match (self, wanted) {
             (Self::Tensor, Self::Tensor) => true,
-            (Self::Struct(own), Self::Struct(wanted)) if own.names.is_none() => {
+            (Self::Struct(own), Self::Struct(wanted)) if own.name.is_none() => {
                 own.fields.len() == wanted.fields.len()
                     && zip(&own.fields, &wanted.fields).all(|(own, wanted)| own.fits(wanted))
             }
@@ -80,7 +85,7 @@ impl Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.layout() {
             None => f.write_str("a tensor"),
-            Some(Layout { names: Some((name, _)), .. }) => write!(f, "a struct `{name}`"),
+            Some(Layout { name: Some(name), .. }) => write!(f, "a struct `{name}`"),
             Some(Layout { fields, .. }) => {
                 let fields: Vec<_> = fields.iter().map(Self::to_string).collect();
                 write!(f, "{{{}}}", fields.join(", "))
@@ -107,10 +112,11 @@ impl<'a> Structs<'a> {
                     .at
                     .error(structs.file, format!("there is a `{}` already", twin.is)));
             }
-            let names = (name.is.clone(), names.iter().map(|field| field.is.clone()).collect());
+            let names = names.iter().map(|field| field.is.clone()).collect();
             let fields = r#struct.fields.iter().map(|field| structs.kind_of(field));
-            let kind = Kind::of_fields(fields.collect::<Result<_>>()?, Some(names))
-                .map_err(|error| name.at.error(structs.file, error.message))?;
+            let kind =
+                Kind::of_fields(fields.collect::<Result<_>>()?, Some(name.is.clone()), names)
+                    .map_err(|error| name.at.error(structs.file, error.message))?;
             if structs.kinds.insert(&name.is, kind).is_some() {
                 return Err(name
                     .at

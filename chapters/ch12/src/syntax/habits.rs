@@ -13,6 +13,7 @@ const HABITS: &[(&[&str], &str)] = &[
     (&["true", "false", "True", "False"], "write 1 or 0"),
     (&["zeros", "ones"], "a declaration fills a tensor, as in `var a<2, 3> = 0`"),
     (&["maximum", "minimum"], "write `where(x > y, x, y)` or the like"),
+    (&["grad", "value_and_grad"], "with chapter 14's compiler, write `grad(f)(x)`"),
     (&["T"], "write `transpose(x)`"),
     (&["shape", "len"], "write `size(x, axis)`"),
 ];

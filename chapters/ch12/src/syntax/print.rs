@@ -82,6 +82,10 @@ fn expression(&Node { ref is, at }: &Expression) -> Tree {
         List(items) => tree("list", at, items.iter().map(expression)),
         Initializer(items) => tree("initializer", at, items.iter().map(expression)),
         Call(name, arguments) => tree(format!("call {name}"), at, arguments.iter().map(expression)),
+        Transformed(transforms, function, arguments) => {
+            let names = Vec::from_iter(transforms.iter().chain([function]).map(|it| &*it.is));
+            tree(format!("call {}", names.join(" of ")), at, arguments.iter().map(expression))
+        }
         Prefix(operator, operand) => tree(operator, at, [expression(operand)]),
         Chain(first, rest) => {
             let operators: Vec<_> = rest.iter().map(|(operator, _)| &*operator.is).collect();

@@ -3,7 +3,7 @@
 use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result};
 use mountain_goat_passes::program::{check_attributes, check_symbol};
 
-use super::{FuncOp, ToyOp};
+use super::{AnyInferShape, FuncOp, ToyOp};
 
 /// `--check-toy-program`
 pub struct CheckProgram;
@@ -33,6 +33,8 @@ impl Pass for CheckProgram {
 
 fn check_op(op: Op) -> Result {
     match op.view() {
+        // A larger language brings such ops.
+        None if op.view::<AnyInferShape>().is_some() => check_attributes(op),
         None | Some(ToyOp::Func(_)) => Err(op.error("cannot be in a function of a Toy program")),
         Some(_) => check_attributes(op),
     }

@@ -75,7 +75,8 @@ impl<'c> Builder<'c> {
         )
     }
 
-    fn window<'b>(
+    /// Starts on either of those ops, whose part may lack axes of size 1. `tensors` are its first operands.
+    pub fn window<'b>(
         &'b self,
         name: &'b str,
         tensors: &[Value<'c>],

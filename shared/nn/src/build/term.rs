@@ -1,5 +1,7 @@
 //! The ops that take a tensor, as its methods.
 
+use std::ops::Range;
+
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Builder, Result, ShapedType, Verify, View, ensure};
 use mountain_goat_tensor::{DType, Tensor};
@@ -20,7 +22,7 @@ macro_rules! binary {
 }
 
 impl<'c> Term<'c> {
-    binary!(add sub mul div max min equal less);
+    binary!(add sub mul scale div max min equal less);
 
     /// `nn.map`, with a function of one operand.
     pub fn apply(self, function: &str) -> Result<Self> {
@@ -100,10 +102,22 @@ impl<'c> Term<'c> {
         self.unless_same(r#type, |b| ReshapeOp::build(b, self.value, r#type))
     }
 
+    /// [`reshape`](Self::reshape), with other sizes in the place of some axes.
+    pub fn regroup(self, axes: Range<usize>, sizes: &[Dim]) -> Result<Self> {
+        let all = self.sizes();
+        self.reshape(&[&all[..axes.start], sizes, &all[axes.end..]].concat())
+    }
+
     /// `nn.transpose`
     pub fn transpose(self, permutation: Vec<i64>) -> Result<Self> {
         let r#type = self.with_sizes(&shapes::transpose(&self.sizes(), &permutation)?)?;
         self.net.made(TransposeOp::build(&self.net.0, self.value, permutation, r#type))
+    }
+
+    /// `nn.reverse`
+    pub fn reverse(self, axes: impl IntoIterator<Item = usize>) -> Result<Self> {
+        let axes = axes.into_iter().map(|axis| axis as i64).collect();
+        self.net.made(ReverseOp::build(&self.net.0, self.value, axes, self.value.shape()))
     }
 
     /// So many elements along one axis.
@@ -149,6 +163,24 @@ impl<'c> Term<'c> {
         }
         let r#type = self.with_sizes(&sizes)?;
         x.unless_same(r#type, |b| PadOp::build(b, x.value, value.value, offsets, r#type))
+    }
+
+    /// [`pad`](Self::pad), along any one axis.
+    pub fn pad_axis(self, axis: usize, widths: [Dim; 2], value: impl Operand<'c>) -> Result<Self> {
+        let mut all = vec![[0.into(); 2]; self.rank() - axis];
+        all[0] = widths;
+        self.pad(&all, value)
+    }
+
+    /// Puts `step - 1` zeros after each element along an axis.
+    pub fn spread(self, axis: usize, step: usize) -> Result<Self> {
+        if step == 1 {
+            return Ok(self);
+        }
+        let size = self.sizes()[axis];
+        let apart = self.regroup(axis..axis + 1, &[size, 1.into()])?;
+        let padded = apart.pad_axis(axis + 1, [0.into(), (step - 1).into()], 0.0)?;
+        padded.regroup(axis..axis + 2, &[size * step])
     }
 
     /// `nn.gather`

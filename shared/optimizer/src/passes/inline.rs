@@ -62,6 +62,9 @@ fn inline_calls(module: &Editor) -> HashSet<usize> {
         let body = b.find_symbol(&name.0).filter(|function| function.block_list().len() == 1);
         match body.zip(helpers.get(&name)) {
             None => call.remark(format!("stays a call: {name} is an entry, or is not one block")),
+            _ if call.attribute::<()>("keep").is_some() => {
+                call.remark("stays a call: it is marked `keep`");
+            }
             Some((_, &size)) if size > budget => {
                 call.remark("stays a call: inlining has made the program as large as it may");
             }

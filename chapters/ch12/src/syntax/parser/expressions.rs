@@ -5,7 +5,7 @@ use mountain_goat_bridge::Result;
 use super::Parser;
 use crate::syntax::ExpressionKind::{self, *};
 use crate::syntax::lexer::Kind;
-use crate::syntax::{self, Expression, Node};
+use crate::syntax::{self, Expression, Name, Node};
 
 // ANCHOR: precedence
 /// The operators between two operands, from those that bind least.
@@ -94,9 +94,34 @@ impl Parser<'_> {
             if !self.accept("(") {
                 return Ok(Variable(name.is));
             }
-            self.calls.push((name.clone(), self.depth));
-            Call(name.is, self.list(")", Self::expression)?)
+            self.call(name)?
         })
+    }
+
+    /// What follows `name(`. A second list of arguments makes the first a function.
+    fn call(&mut self, name: Name) -> Result<ExpressionKind> {
+        self.calls.push((name.clone(), self.depth));
+        let first = self.list(")", Self::expression)?;
+        if !self.sees(&["("]) {
+            return Ok(Call(name.is, first));
+        }
+        let (mut transforms, mut inner) = (vec![name], &first[..]);
+        let function = loop {
+            match inner {
+                [Node { is: Variable(name), at }] => break Node { is: name.clone(), at: *at },
+                [Node { is: Call(name, arguments), at }] => {
+                    transforms.push(Node { is: name.clone(), at: *at });
+                    inner = arguments;
+                }
+                _ => {
+                    let message = "only a function can be called, as in `f(x)` or `grad(f)(x)`";
+                    return Err(self.error(self.token.at, message));
+                }
+            }
+        };
+        self.advance();
+        self.calls.push((function.clone(), self.depth));
+        Ok(Transformed(transforms, function, self.list(")", Self::expression)?))
     }
 
     fn number(&mut self) -> Result<f64> {
