@@ -25,6 +25,7 @@ pub const CHAPTERS: &[Named] = &[
     ("ch11", ch11::chapter),
     ("ch12", ch12::chapter),
     ("ch13", ch13::chapter),
+    ("ch14", ch14::chapter),
 ];
 
 /// The chapters that run an `mg` program, each by its own route.
@@ -47,9 +48,10 @@ pub fn chapter(name: &str) -> Chapter {
 pub fn stand_in_for_cargo(others: &[Named]) -> ExitCode {
     let mut words = env::args_os().skip_while(|word| word != "-p").skip(1);
     let package = words.next().expect("usage: cargo run -p PACKAGE -- WORDS");
-    let words = words.skip_while(|word| word != "--").skip(1).collect();
+    let words: Vec<_> = words.skip_while(|word| word != "--").skip(1).collect();
     let appendix: Named = ("own-dialect", own_dialect::compiler);
     match CHAPTERS.iter().chain(others).chain([&appendix]).find(|(name, _)| package == *name) {
+        _ if package == "ch14" => mountain_goat_driver::main_with(ch14::chapter_for(&words), words),
         Some(&(_, chapter)) => mountain_goat_driver::main_with(chapter, words),
         None if package == "exercises" => exercises::main(words),
         None => panic!("tests cannot run the package {package:?}"),

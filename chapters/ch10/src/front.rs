@@ -1,8 +1,10 @@
 //! What the command compiles: a file, or an `--example` in its place.
 
+use std::path::PathBuf;
+
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, Command};
-use mountain_goat_bridge::{Context, Result};
+use mountain_goat_bridge::{Context, Result, ensure};
 use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source};
 use mountain_goat_runtime::Tensor;
 
@@ -22,7 +24,13 @@ fn flags(command: Command) -> Command {
         .value_parser(PossibleValuesParser::new(examples::NAMES))
         .conflicts_with("file")
         .help("Trace a built-in Rust function, in place of reading a file");
-    command.arg(example).mut_arg("file", |it| it.required_unless_present("example"))
+    let weights = Arg::new("weights")
+        .long("weights")
+        .value_name("DIR")
+        .value_parser(clap::value_parser!(PathBuf))
+        .requires("example")
+        .help("For `--example lenet`, the weights that chapter 14 has trained");
+    command.args([example, weights]).mut_arg("file", |it| it.required_unless_present("example"))
 }
 
 fn read(request: &Request) -> Result<Box<dyn Program>> {
@@ -41,7 +49,12 @@ impl Program for Example {
     }
 
     fn import<'c>(&self, context: &'c Context, request: &Request) -> Result<Imported<'c>> {
-        let (trace, inputs) = examples::named(&self.name)?;
+        let weights = request.matches().get_one::<PathBuf>("weights").map(PathBuf::as_path);
+        ensure!(
+            weights.is_none() || self.name == "lenet",
+            "only `--example lenet` takes --weights"
+        );
+        let (trace, inputs) = examples::named(&self.name, weights)?;
         let inputs = inputs.iter().map(|it| it.data().cloned()).collect::<Result<_>>()?;
         let has_others =
             request.matches().contains_id("input") || request.matches().get_flag("random_inputs");

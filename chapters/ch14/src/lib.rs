@@ -27,6 +27,9 @@ pub mod train {
     mountain_goat_bridge::include_dialect!("train");
 }
 
+use std::ffi::OsString;
+use std::path::Path;
+
 use ch12::toy::AnyInferShape;
 use mountain_goat_bridge::{Registry, Result};
 use mountain_goat_driver::{Chapter, FrontEnd, Source, Stage};
@@ -75,6 +78,16 @@ pub fn chapter() -> Chapter {
     Chapter::new("ch14", about, registry(), stages)
         .reading(FrontEnd { read: |request| ch12::read(request, language()), ..ch12::FRONT_END })
         .calling(ch12::choose_entry)
+}
+
+/// Toy and ONNX have other stages. This gives the compiler that a command line asks for.
+pub fn chapter_for(words: &[OsString]) -> fn() -> Chapter {
+    let is_model = |word: &OsString| Path::new(word).extension().is_some_and(|it| it == "onnx");
+    if words.iter().any(|word| word == "--grad" || is_model(word)) {
+        onnx::chapter
+    } else {
+        chapter
+    }
 }
 
 /// Compiles one function of a program for tensors of some types, to call from Rust.

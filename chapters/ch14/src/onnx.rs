@@ -1,8 +1,5 @@
 //! `ch14 MODEL.onnx --grad`: chapter 9's importer, and a model that returns its gradients.
 
-use std::ffi::OsStr;
-use std::path::Path;
-
 use clap::{Arg, ArgAction, Command};
 use mountain_goat_bridge::melior::ir::r#type::FunctionType;
 use mountain_goat_bridge::prelude::*;
@@ -37,12 +34,6 @@ pub fn chapter() -> Chapter {
     Chapter::new("ch14", about, crate::registry(), [STAGES, optimizer::STAGES].concat())
         .reading(FrontEnd { flags, read, ..ch09::FRONT_END })
         .calling(ch09::name_entry)
-}
-
-/// Whether a word of the command line means this compiler, and not Toy's.
-pub fn is_asked_for_by(word: &OsStr) -> bool {
-    word == "--grad"
-        || Path::new(word).extension().is_some_and(|it| it.eq_ignore_ascii_case("onnx"))
 }
 
 /// `--return-gradients`

@@ -14,6 +14,7 @@ mod release;
 mod startup;
 mod sweeps;
 mod toy;
+mod training;
 mod width;
 
 use anyhow::Result;
@@ -38,6 +39,7 @@ pub const ALL: &[Benchmark] = &[
     bril::BENCHMARK,
     toy::BENCHMARK,
     passes::BENCHMARK,
+    training::BENCHMARK,
 ];
 
 pub struct Benchmark {

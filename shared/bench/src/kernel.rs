@@ -113,7 +113,7 @@ pub fn check(ours: &Tensor, theirs: &Tensor) -> Result<()> {
 }
 
 /// A sum's error follows the size of its terms, so the largest element sets the scale.
-fn check_within(tolerance: Option<f64>, ours: &Tensor, theirs: &Tensor) -> Result<()> {
+pub fn check_within(tolerance: Option<f64>, ours: &Tensor, theirs: &Tensor) -> Result<()> {
     let r#type = |it: &Tensor| (it.dtype(), it.shape().to_vec());
     ensure!(r#type(ours) == r#type(theirs), "got {:?} for {:?}", r#type(ours), r#type(theirs));
     let tolerance = tolerance.unwrap_or(if ours.dtype() == DType::F32 { 2e-5 } else { 1e-13 });

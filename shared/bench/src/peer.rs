@@ -36,7 +36,16 @@ impl Peer {
 
     /// The command for a script in `peers/`.
     pub fn command(script: &str) -> Command {
-        let mut command = Command::new(root().join("target/python/bin/python"));
+        Self::command_in("target/python", script)
+    }
+
+    /// A script that needs the environment which has PyTorch and JAX, on one thread.
+    pub fn beside_pytorch(script: &str) -> Result<Self> {
+        Self::start(Self::command_in("target/pytorch", script))
+    }
+
+    fn command_in(environment: &str, script: &str) -> Command {
+        let mut command = Command::new(root().join(environment).join("bin/python"));
         command.arg("-B").arg(root().join("shared/bench/peers").join(script));
         command
     }

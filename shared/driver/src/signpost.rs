@@ -22,10 +22,10 @@ const LANGUAGES: &[Language] = &[
         format: None,
         chapters: &["ch01", "ch02", "ch03", "ch04", "ch05", "ch06", "ch07", "ch08"],
     },
-    Language { dialect: "nn", format: Some(ONNX), chapters: &["ch09"] },
+    Language { dialect: "nn", format: Some(ONNX), chapters: &["ch09", "ch14"] },
     Language { dialect: "tosa", format: None, chapters: &["ch10"] },
     Language { dialect: "bril", format: Some(BRIL), chapters: &["ch11", "ch13"] },
-    Language { dialect: "toy", format: Some(TOY), chapters: &["ch12"] },
+    Language { dialect: "toy", format: Some(TOY), chapters: &["ch12", "ch14"] },
 ];
 
 /// Adds a note to a chapter's error if the file is in another chapter's language. `text` is empty

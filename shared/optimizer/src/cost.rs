@@ -16,6 +16,8 @@ pub const MAX_FUSED_INPUTS: usize = 12;
 pub const MAX_REPEATED_STEPS: usize = 2;
 /// The most terms in a sum that cannot be set aside while half done. Its panel must fit the cache.
 pub const MAX_UNBROKEN_DEPTH: usize = 8192;
+/// The most terms in a product that writes over one of its inputs. So many are one block anyway.
+pub const MAX_UPDATING_DEPTH: usize = 512;
 /// The most results that one tile can pool, since each takes a register.
 pub const MAX_WINDOW: usize = 9;
 /// Longer chains of nests over rows would be slow to compile, and seldom alike.
@@ -112,23 +114,28 @@ pub enum Supply {
 
 // ANCHOR: column
 /// How good a loop would be as a product's column. Higher is better.
-pub fn column_score(length: f64, supply: Supply, is_last_axis: bool) -> f64 {
-    // Up to the narrowest vectors, a longer loop leaves fewer lanes idle.
-    let fullness = length.min(4.0);
+pub fn column_score(length: f64, supply: Supply, is_last_axis: bool, depth: f64) -> f64 {
+    // Where each result takes so many terms, little counts but the work on those.
+    let is_deep = depth >= 1024.0;
+    // Up to the width of a vector, a longer loop leaves fewer lanes idle.
+    let fullness = length.min(if is_deep { 8.0 } else { 4.0 });
     let supply = match supply {
         Supply::Weights => 2.0,
         Supply::Rows => 1.0,
         Supply::Scattered => 0.7,
     };
     // Along any other axis the result is not row-major, and may need a copy later.
-    fullness * supply * if is_last_axis { 1.5 } else { 1.0 }
+    let order = if is_deep { 1.1 } else { 1.5 };
+    fullness * supply * if is_last_axis { order } else { 1.0 }
 }
 // ANCHOR_END: column
 
-/// Whether to transpose the factor that is read a number at a time. It pays if each of many terms
-/// is on another cache line, and the factor is too large for the nearest cache.
+/// Whether to transpose the factor that is read a number at a time, if that is too large for the nearest
+/// cache. It pays if the terms lie a power of two apart, since they then compete for the same few places
+/// in the cache, or if each of many is on another page.
 pub fn pays_to_transpose(stride: f64, depth: f64, elements: f64) -> bool {
-    stride >= 32.0 && depth >= 32.0 && elements >= 16_384.0
+    let is_awkward = stride % 512.0 == 0.0 || depth >= 256.0;
+    stride >= 512.0 && is_awkward && depth >= 32.0 && elements >= 16_384.0
 }
 
 /// Whether a constant may be stored again with so many elements. A broadcast can have far more.

@@ -50,6 +50,11 @@ fn the_reference_of_chapter_12_follows_its_ods_file() {
 }
 
 #[test]
+fn the_reference_of_chapter_14_follows_its_ods_file() {
+    snapshot("appendix", "train-reference", ch14::train::REFERENCE);
+}
+
+#[test]
 fn the_reference_of_chapter_11_follows_its_ods_file() {
     snapshot("appendix", "bril-reference", ch11::bril::REFERENCE);
 }

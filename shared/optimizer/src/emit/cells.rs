@@ -54,12 +54,16 @@ impl<'c> Task<'c> {
 
     /// Computes and stores the result of each cell.
     pub fn store_results(&self, cells: &[Cell<'c>], along: &Axis<'c>) {
-        for group in self.groups(cells) {
-            for (cell, result) in
-                group.iter().zip(self.compute_as_one(self.body.result, group, along))
-            {
+        let store = |cells: &[Cell<'c>]| {
+            for (cell, result) in cells.iter().zip(self.compute(self.body.result, cells, along)) {
                 cell.lanes.store(result, cell.at.output);
             }
+        };
+        // A product's last tile may repeat a row, which must not be updated twice.
+        if self.nest.is_update() && !self.nest.is_plain() {
+            store(cells);
+        } else {
+            self.groups(cells).for_each(store);
         }
     }
 

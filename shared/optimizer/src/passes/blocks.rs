@@ -25,7 +25,7 @@ impl Pass for ChooseBlocks {
             for op in program.all::<NestOp>().filter(|op| op.blocks().is_none()) {
                 let (nest, body) = (program.nest(op), Body::of(*op));
                 if let Some(product) = Product::of(op, &nest, &body) {
-                    choose_blocks(program, op, &product, body.can_pause())?;
+                    choose_blocks(program, op, &product, body.can_pause() && !nest.is_update())?;
                     choose_hints(program, op, &product);
                     choose_short_tiles(program, op, &product);
                 } else if let Some(heads) = Heads::of(&nest, &body) {

@@ -5,6 +5,7 @@ use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result};
 
 use super::CREATES;
+use crate::analysis::control::Carried;
 use crate::analysis::convolution::Convolution;
 use crate::analysis::updates::{READS_TOO_LATE, would_read_too_late};
 use crate::compose::{Composition, Part};
@@ -89,6 +90,9 @@ fn join<'a, 'c>(
     let Some(factors) = factors else {
         return if pools { Err("both reduce") } else { Ok(joined) };
     };
+    if !producer.kernel.loops.is_shallow() && is_update(consumer) {
+        return Err("its sums would have to wait in the tensor that this one updates");
+    }
     let inputs = joined.inputs_of(input).expect("the producer computes it");
     let can_pause = !pools
         && producer.body.can_pause()
@@ -114,6 +118,15 @@ fn is_product(kernel: &Kernel, pair: [InputId; 2], can_pause: bool) -> bool {
     let candidates = Factors::candidates(&kernel.loops, pair, |input, id| kernel.moves(input, id));
     Factors::suit(&kernel.loops, can_pause, kernel.destination.shape())
         && candidates.iter().any(|factors| kernel.moves(factors.vectors, factors.column))
+}
+
+/// Whether a kernel makes the next round's version of a tensor that it reads.
+fn is_update(part: &Part) -> bool {
+    let reads =
+        |tensor| part.kernel.inputs.iter().any(|input| input.source.value() == Some(tensor));
+    let mut steps =
+        part.op.parent().into_iter().flat_map(Carried::by).flat_map(|carried| carried.steps);
+    steps.any(|step| step.passed() == *part.op.tensor() && reads(step.argument))
 }
 
 /// On a CPU with narrow vectors, where it pays soonest.

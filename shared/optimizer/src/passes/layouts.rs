@@ -127,7 +127,9 @@ impl<'c> Candidate<'c> {
             (None, false) => Supply::Scattered,
             _ => Supply::Rows,
         };
-        column_score(self.nest.loops[column].size.estimate(), supply, self.is_last_axis(column))
+        let (length, depth) =
+            (self.nest.loops[column].size.estimate(), self.nest.loops.estimate(Role::Reduction));
+        column_score(length, supply, self.is_last_axis(column), depth)
     }
 
     fn with_roles(&self, Factors { vectors, column, .. }: Factors) -> Kernel<'c> {

@@ -7,6 +7,7 @@ use index_vec::IndexVec;
 
 use super::Role;
 use crate::analysis::extent::Extent;
+use crate::cost::MAX_UPDATING_DEPTH;
 
 index_vec::define_index_type! {
     /// One of a kernel's loops: the `2` of `d2`.
@@ -51,6 +52,11 @@ impl Loops {
     /// Whether a loop may make more than one round, or none.
     pub fn counts(&self, id: LoopId) -> bool {
         !self[id].size.is(1)
+    }
+
+    /// Whether a product with these loops can take each sum in one go, with no loss of speed.
+    pub fn is_shallow(&self) -> bool {
+        self.rounds(Role::Reduction).is_some_and(|terms| terms <= MAX_UPDATING_DEPTH)
     }
 
     /// The number of rounds that the loops of a role make together, if it is known.

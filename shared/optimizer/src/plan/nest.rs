@@ -99,10 +99,18 @@ impl<'c> Nest<'c> {
     }
 
     /// Whether it reads each element of a view only to compute the one in the same place of its result.
-    /// A product does not: it repeats rows, and keeps sums that are half done in its result.
+    /// A deep product does not: it keeps sums that are half done in its result.
     pub fn reads_where_it_writes(&self, view: &View) -> bool {
+        let is_shallow_product = self.loops.has(Role::Column) && self.loops.is_shallow();
         (&view.offset, &view.strides) == (&self.output.offset, &self.output.strides)
-            && self.is_plain()
+            && (self.is_plain() || is_shallow_product)
+    }
+
+    /// Whether it writes over one of its inputs, as `w - rate * (x @ g)` does in a loop.
+    pub fn is_update(&self) -> bool {
+        let is_overwritten =
+            |view: &View<'c>| view.source == self.output.source && self.reads_where_it_writes(view);
+        self.inputs.iter().any(is_overwritten)
     }
 
     /// Whether it writes its destination from the first element on, with no gaps.

@@ -144,7 +144,7 @@ fn verify_product(op: NestOp, nest: &Nest, body: &Body) -> Result {
     let is_cut =
         |blocks: BlocksAttr| loops[product.depth().0].size.estimate() > blocks.depth() as f64;
     ensure!(
-        body.can_pause() || !op.blocks().is_some_and(is_cut),
+        body.can_pause() && !nest.is_update() || !op.blocks().is_some_and(is_cut),
         "needs blocks of its whole depth, since a sum that is half done cannot wait in its result"
     );
     Ok(())
