@@ -53,6 +53,8 @@ impl Activity {
         while known.replace(self.0.len()) != Some(self.0.len()) {
             for block in op.block_list() {
                 self.pass_on(op.operands(), block.arguments());
+                // A loop may have no round.
+                self.pass_on(block.arguments(), op.results());
                 self.spread(workshop, &block.ops());
                 let yielded = || block.terminator().into_iter().flat_map(Op::operands);
                 self.pass_on(yielded(), op.results());

@@ -63,6 +63,7 @@ pub fn registry() -> Registry {
         .interface::<AnyDifferentiable, train::VariableOp>()
         .interface::<AnyDifferentiable, slices::ExtractOp>()
         .interface::<AnyDifferentiable, slices::InsertOp>()
+        .interface::<AnyDifferentiable, rules::SelectOp>()
         .pass::<ConvertTrainToNn>()
         .pass::<onnx::ReturnGradients>()
         .pass::<Differentiate>()

@@ -2,6 +2,7 @@
 //! operand's share of it.
 
 mod indexing;
+mod others;
 mod windows;
 
 use std::f64::consts::FRAC_2_SQRT_PI;
@@ -11,7 +12,8 @@ use mountain_goat_bridge::{Builder, Result, Shaped, Value, bail};
 use nn::{AnyOp, Dim, MapOp, MatmulOp, Net, Operand, ReduceOp, Term, shapes};
 
 use crate::totals::gradient_element;
-use crate::train::{Differentiable, VariableOp};
+use crate::train::Differentiable;
+pub use others::SelectOp;
 
 /// An op, as the backward ops see it.
 struct Forward<'c> {
@@ -164,12 +166,6 @@ fn sum_products<'c>(net: Net<'c>, product: MatmulOp<'c>, batch: &[usize]) -> Res
     let (rank, one) = (lhs.rank(), [1.into()]);
     let terms = lhs.regroup(rank..rank, &one)?.mul(rhs.regroup(rank - 2..rank - 2, &one)?)?;
     terms.reduce("add", &[batch, &[rank - 1]].concat(), false)
-}
-
-impl<'c> Differentiable<'c> for VariableOp<'c> {
-    fn pull_back(&self, _: &Builder<'c>, _: usize, g: Value<'c>) -> Result<Option<Value<'c>>> {
-        Ok(Some(g))
-    }
 }
 
 /// `g` where a condition does not hold, and 0 where it does.

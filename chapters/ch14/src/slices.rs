@@ -2,37 +2,10 @@
 //! Each is the other's derivative, so a gradient of a gradient needs no third.
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Builder, Index, Op, Result, Shaped, Size, Type, Value, op_view};
-
-use crate::totals::filled_like;
-use crate::train::Differentiable;
+use mountain_goat_bridge::{Builder, Index, Op, Shaped, Size, Type, Value, op_view};
 
 op_view!(pub ExtractOp = "tensor.extract_slice");
 op_view!(pub InsertOp = "tensor.insert_slice");
-
-// ANCHOR: rules
-impl<'c> Differentiable<'c> for ExtractOp<'c> {
-    fn pull_back(&self, b: &Builder<'c>, _: usize, g: Value<'c>) -> Result<Option<Value<'c>>> {
-        Ok(Some(Window::of(**self).write(b, g, filled_like(b, self.operand(0), 0.0)?)))
-    }
-}
-
-impl<'c> Differentiable<'c> for InsertOp<'c> {
-    fn pull_back(
-        &self,
-        b: &Builder<'c>,
-        operand: usize,
-        g: Value<'c>,
-    ) -> Result<Option<Value<'c>>> {
-        let window = Window::of(**self);
-        Ok(Some(match operand {
-            0 => window.read(b, g),
-            // What has been written over had no say.
-            _ => window.write(b, filled_like(b, self.operand(0), 0.0)?, g),
-        }))
-    }
-}
-// ANCHOR_END: rules
 
 const STATIC_NUMBERS: [&str; 3] = ["static_offsets", "static_sizes", "static_strides"];
 

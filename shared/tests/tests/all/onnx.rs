@@ -46,7 +46,7 @@ fn script(name: &str) -> Option<String> {
 
 /// A shell with a `NAME.onnx` for each name and graph. A graph is in ONNX's text syntax, less its
 /// own name, and is for opset 17 unless it says otherwise.
-fn shell_with(models: &[(&str, &str)]) -> Option<Shell> {
+pub fn shell_with(models: &[(&str, &str)]) -> Option<Shell> {
     let shell = Shell::new();
     for (name, graph) in models {
         shell.write(&format!("{name}.onnxtxt"), graph);
