@@ -15,7 +15,8 @@ usage: cargo run -p exercises                      list the exercises and their 
        cargo run -p exercises -- toy NAME FILE     run ch12, with your answer to one of its exercises
        cargo run -p exercises -- demo lying-model  run chapter 5's demonstration
        cargo run -p exercises -- demo shape-error  run chapter 10's
-       cargo run -p exercises -- demo blocks       run chapter 11's";
+       cargo run -p exercises -- demo blocks       run chapter 11's
+       cargo run -p exercises -- demo wrong-rule   run chapter 14's";
 
 /// The whole of `main`, given the words that follow the program's name. The status is 1 for an
 /// exercise that is not solved, and 2 for bad usage.
@@ -48,6 +49,7 @@ pub fn main(words: Vec<OsString>) -> ExitCode {
         ["demo", "lying-model"] => finish(demos::lying_model::run()),
         ["demo", "shape-error"] => finish(demos::shape_error::run()),
         ["demo", "blocks"] => finish(demos::forgotten_blocks::run()),
+        ["demo", "wrong-rule"] => finish(demos::wrong_rule::run()),
         [name] => check(name, false),
         [name, "--solution"] => check(name, true),
         _ => misused("these arguments make no sense"),

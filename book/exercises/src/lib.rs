@@ -23,6 +23,7 @@ pub mod dialects;
 mod mistakes;
 mod pointer;
 mod program;
+mod slopes;
 mod solutions;
 // A starter comes with the imports and the parameters that its solution needs.
 #[allow(unused)]
@@ -67,6 +68,7 @@ pub fn all() -> Vec<Exercise> {
         ch11::EXERCISES,
         ch12::EXERCISES,
         ch13::EXERCISES,
+        ch14::EXERCISES,
     ]
     .concat()
 }

@@ -50,8 +50,9 @@ impl Language {
             "rust" | "rs" => Self::Browser("rust"),
             "cpp" | "h" => Self::Browser("cpp"),
             "c" => Self::Browser("c"),
-            // Toy has Python's comments, and most of its keywords.
-            "python" | "py" | "toy" => Self::Browser("python"),
+            "python" | "py" => Self::Browser("python"),
+            // Toy has Ruby's comments and most of its keywords, and its `def` needs no colon either.
+            "toy" => Self::Browser("ruby"),
             "toml" => Self::Browser("toml"),
             "json" => Self::Browser("json"),
             "sh" => Self::Browser("bash"),

@@ -1,11 +1,5 @@
 //! The functions that `--example` runs.
 
-use std::path::Path;
-
-use mountain_goat_bridge::{bail, ensure};
-use mountain_goat_driver::{MAX_FILE_SIZE, read_bytes};
-use mountain_goat_tensor::{DType, npy};
-
 use crate::{Result, Tensor, Trace, Window, trace};
 
 /// The sum of two tensors.
@@ -71,35 +65,7 @@ impl LeNet {
         }
         Self::from_channels_first(layers!("conv1" "conv2" "fc1" "fc2" "fc3"))
     }
-
-    /// With the weights in another folder, as chapter 14's training writes them.
-    pub fn load(folder: &Path) -> Result<Self> {
-        let read = |name: String, shape: &[usize]| {
-            let (file, bytes) = read_bytes(&folder.join(name), MAX_FILE_SIZE)?;
-            let data = npy::decode(&bytes).or_else(|error| bail!("{file} {error}"))?;
-            let (holds, has) = (data.dtype(), data.shape());
-            ensure!(
-                holds == DType::F32 && has == shape,
-                "{file} needs f32 of the shape {shape:?}, but has {holds} of {has:?}"
-            );
-            Ok(Tensor::new(shape, data.as_slice::<f32>()?))
-        };
-        let [conv1, conv2, fc1, fc2, fc3] = LAYERS.map(|(layer, shape)| -> Result<_> {
-            let weight = read(format!("{layer}.weight.npy"), shape)?;
-            Ok([weight, read(format!("{layer}.bias.npy"), &shape[..1])?])
-        });
-        Ok(Self::from_channels_first([conv1?, conv2?, fc1?, fc2?, fc3?]))
-    }
 }
-
-/// The name of each layer's files, and the shape of its weights there.
-const LAYERS: [(&str, &[usize]); 5] = [
-    ("conv1", &[6, 1, 5, 5]),
-    ("conv2", &[16, 6, 5, 5]),
-    ("fc1", &[120, 256]),
-    ("fc2", &[84, 120]),
-    ("fc3", &[10, 84]),
-];
 
 /// The digit in `shared/examples/lenet`, as `[1, 28, 28, 1]`.
 pub fn digit() -> Tensor {
@@ -111,8 +77,8 @@ pub(crate) const NAMES: [&str; 4] = ["add", "mlp", "conv", "lenet"];
 /// This file, which the examples' locations point into.
 pub(crate) const SOURCE: (&str, &str) = (file!(), include_str!("examples.rs"));
 
-/// An example's trace, and inputs to try it on. LeNet may have a folder of weights.
-pub(crate) fn named(name: &str, weights: Option<&Path>) -> Result<(Trace, Vec<Tensor>)> {
+/// An example's trace, and inputs to try it on. LeNet may be given other weights.
+pub(crate) fn named(name: &str, lenet: Option<LeNet>) -> Result<(Trace, Vec<Tensor>)> {
     let counting = |shape: &[usize]| Tensor::from_fn(shape, |i| (i % 7) as f32 - 2.0);
     Ok(match name {
         "add" => {
@@ -128,7 +94,7 @@ pub(crate) fn named(name: &str, weights: Option<&Path>) -> Result<(Trace, Vec<Te
             (trace(block, inputs.each_ref())?, inputs.into())
         }
         _ => {
-            let lenet = weights.map_or_else(|| Ok(LeNet::trained()), LeNet::load)?;
+            let lenet = lenet.unwrap_or_else(LeNet::trained);
             (trace(|image: &Tensor| lenet.scores(image).softmax(1), [&digit()])?, vec![digit()])
         }
     })

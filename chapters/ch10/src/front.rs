@@ -54,7 +54,8 @@ impl Program for Example {
             weights.is_none() || self.name == "lenet",
             "only `--example lenet` takes --weights"
         );
-        let (trace, inputs) = examples::named(&self.name, weights)?;
+        let lenet = weights.map(examples::LeNet::load).transpose()?;
+        let (trace, inputs) = examples::named(&self.name, lenet)?;
         let inputs = inputs.iter().map(|it| it.data().cloned()).collect::<Result<_>>()?;
         let has_others =
             request.matches().contains_id("input") || request.matches().get_flag("random_inputs");

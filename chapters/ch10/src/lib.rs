@@ -29,6 +29,7 @@ mod shapes;
 mod tensor;
 mod tosa;
 mod trace;
+mod weights;
 
 pub use mountain_goat_bridge::{Error, Result, Size};
 pub use mountain_goat_runtime::{ElementType, OptLevel, Target};

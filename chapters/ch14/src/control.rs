@@ -9,6 +9,7 @@ mod workshop;
 use std::collections::HashSet;
 use std::iter::zip;
 
+use ch12::toy::types;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Block, Builder, Op, Result, Value, View, bail, op_view};
 
@@ -42,8 +43,10 @@ struct Run<'a, 'c> {
     arguments: &'a [Value<'c>],
     /// A gradient, or none, for each value that the block yields.
     gradients: &'a [Option<Value<'c>>],
-    /// The active values that it uses from outside, and their totals so far.
-    captured: (&'a [Value<'c>], &'a [Value<'c>]),
+    /// The active values that it uses from outside.
+    captured: &'a [Value<'c>],
+    /// Their totals so far.
+    totals: &'a [Value<'c>],
 }
 
 impl<'c> Sweep<'_, 'c> {
@@ -64,26 +67,17 @@ impl<'c> Sweep<'_, 'c> {
     // ANCHOR: branch
     /// The same condition takes the same branch again, which adds to the totals of what it uses.
     fn branch(&mut self, op: Op<'c>) -> Result {
-        let (captured, gradients) = (self.captured(op), self.gradients(op.results()));
-        let before = self.totals_or_zeros(&captured)?;
-        let backward = self
-            .b
-            .op(op.name())
-            .operand(op.operand(0))
-            .results(before.iter().map(|it| it.r#type()));
+        let (captured, gradients) = (&self.captured(op), &self.gradients(op.results()));
+        let totals = &self.totals_or_zeros(captured)?;
+        let backward = self.b.op(op.name()).operand(op.operand(0)).results(types(totals.clone()));
         let backward = backward.region(&[]).region(&[]).insert();
-        for (forward, region) in zip(op.block_list(), backward.regions()) {
+        for (block, region) in zip(op.block_list(), backward.regions()) {
             let (b, _) = self.b.inside_region(region);
-            let run = Run {
-                block: forward,
-                arguments: &[],
-                gradients: &gradients,
-                captured: (&captured, &before),
-            };
-            let after = self.reverse(b, run)?.totals_or_zeros(&captured)?;
-            b.op(end_of(forward).name()).operands(after).insert();
+            let run = Run { block, arguments: &[], gradients, captured, totals };
+            let after = self.reverse(b, run)?.totals_or_zeros(captured)?;
+            b.op(end_of(block).name()).operands(after).insert();
         }
-        self.totals.set(&captured, backward.results());
+        self.totals.set(captured, backward.results());
         Ok(())
     }
 
@@ -94,7 +88,7 @@ impl<'c> Sweep<'_, 'c> {
         self.activity.spread(self.workshop, &copies);
 
         let mut inner = Sweep::new(self.workshop, b, self.activity);
-        inner.totals.set(run.captured.0, run.captured.1.to_vec());
+        inner.totals.set(run.captured, run.totals.to_vec());
         for (value, gradient) in zip(yielded, run.gradients) {
             gradient.map(|gradient| inner.add(value, gradient)).transpose()?;
         }

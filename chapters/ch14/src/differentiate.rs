@@ -12,7 +12,7 @@ use nn::Net;
 use crate::activity::Activity;
 use crate::control::{CallOp, Workshop};
 use crate::sweep::Sweep;
-use crate::totals::{filled_like, gradient_element};
+use crate::totals::{filled_like, gradient_element, is_of_nn};
 use crate::train::{GradientOp, TrainOp, VariableOp};
 
 /// `--differentiate`
@@ -98,8 +98,9 @@ fn variable_of(request: GradientOp<'_>) -> Result<VariableOp<'_>> {
     let check = || {
         let is_single = Shaped::of(request.output()).and_then(|it| it.shape().element_count());
         ensure!(is_single == Some(1), "needs an output of one element");
-        let are_floats = request.operands().all(|it| gradient_element(it).is_some());
-        ensure!(are_floats, "needs tensors of floats");
+        let are_floats =
+            request.operands().all(|it| is_of_nn(it) && gradient_element(it).is_some());
+        ensure!(are_floats, "needs `nn`'s tensors of floats");
         ensure!(
             request.result().r#type() == request.variable().r#type(),
             "needs its variable's type"

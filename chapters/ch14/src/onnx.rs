@@ -4,12 +4,12 @@ use clap::{Arg, ArgAction, Command};
 use mountain_goat_bridge::melior::ir::r#type::FunctionType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Context, Dialect, Editor, Error, Pass, Result, Shaped, Type, Value, bail, ensure,
+    Context, Dialect, Editor, Error, Op, Pass, Result, Shaped, Type, Value, bail, ensure,
 };
 use mountain_goat_driver::{Chapter, FrontEnd, Imported, Program, Request, Source, Stage};
 use mountain_goat_optimizer as optimizer;
 use mountain_goat_tensor::Names;
-use nn::{Net, only_function};
+use nn::{ExpectOp, Net, only_function};
 
 use crate::totals::gradient_element;
 use crate::train::{self, GradientOp, VariableOp};
@@ -49,15 +49,20 @@ impl Pass for ReturnGradients {
         let Some(model) = only_function(module.root()).filter(|it| it.blocks().len() == 1) else {
             bail!("a model is one function of one block");
         };
-        let refuse = |why| Error::new(format!("there is no gradient: {why}")).at(model.location());
+        let refuse =
+            |why, op: Op| Err(Error::new(format!("there is no gradient: {why}")).at(op.location()));
         let end = model.children().pop().expect("a function returns");
         let inputs = Vec::from_iter(
             model.block_arguments().into_iter().filter(|&it| gradient_element(it).is_some()),
         );
         if end.operands().next().and_then(gradient_element).is_none() {
-            return Err(refuse("the first output does not hold floats"));
+            return refuse("the first output does not hold floats", end);
         } else if inputs.is_empty() {
-            return Err(refuse("no input holds floats"));
+            return refuse("no input holds floats", *model);
+        }
+        if let Some(fixed) = inputs.iter().find(|&&input| is_only_checked(input, 4)) {
+            let why = "this takes an input of floats as a constant; make that an initializer";
+            return refuse(why, fixed.users()[0]);
         }
         let variables = Vec::from_iter(inputs.into_iter().map(|input| variable(module, input)));
 
@@ -72,6 +77,16 @@ impl Pass for ReturnGradients {
         module.set_attribute(*model, "function_type", Type::from(signature));
         Ok(())
     }
+}
+
+/// Whether all its uses end in an `nn.expect` within so many ops. That is all that is left of an input
+/// whose value the importer has needed, such as the scales of a `Resize`.
+fn is_only_checked(value: Value, ops: usize) -> bool {
+    let checks = |user: Op| {
+        user.view::<ExpectOp>().is_some()
+            || user.results().next().is_some_and(|result| is_only_checked(result, ops - 1))
+    };
+    ops > 0 && !value.is_unused() && value.users().into_iter().all(checks)
 }
 
 /// Has every op use a variable in the place of an input.

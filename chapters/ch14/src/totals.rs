@@ -66,9 +66,8 @@ pub fn filled_like<'c>(b: &Builder<'c>, value: Value<'c>, number: f64) -> Result
 }
 
 /// What a loop saves has a size that no formula states.
-fn is_of_nn(value: Value) -> bool {
-    Shaped::of(value)
-        .is_some_and(|it| it.shape().has_encoding() || it.shape().static_sizes().is_some())
+pub fn is_of_nn(value: Value) -> bool {
+    Shaped::of(value).is_some_and(|tensor| nn::dims_of(tensor.shape()).is_some())
 }
 
 /// Whether it is what [`filled_like`] makes for 0.

@@ -96,7 +96,9 @@ def prepare(name: str, inputs: list[Array]) -> Call:
     def as_a_loop() -> list[Array]:
         return finish(*scan(first, data))
 
-    return min(one_by_one, as_a_loop, key=lambda it: min(repeat(it, number=1, repeat=3)))
+    return min(
+        one_by_one, as_a_loop, key=lambda it: min(repeat(it, number=1, repeat=3))
+    )
 
 
 if __name__ == "__main__":

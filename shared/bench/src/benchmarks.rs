@@ -26,8 +26,9 @@ pub const ALL: &[Benchmark] = &[
     startup::BENCHMARK,
     growth::BENCHMARK,
     width::BENCHMARK,
-    // A child's peak memory starts from its parent's, so this comes before the large matrices.
+    // A child's peak memory starts from its parent's, so these come before the large matrices.
     models::BENCHMARK,
+    training::BENCHMARK,
     dynamic::BENCHMARK,
     lenet::BENCHMARK,
     calls::BENCHMARK,
@@ -39,7 +40,6 @@ pub const ALL: &[Benchmark] = &[
     bril::BENCHMARK,
     toy::BENCHMARK,
     passes::BENCHMARK,
-    training::BENCHMARK,
 ];
 
 pub struct Benchmark {

@@ -67,7 +67,7 @@ fn without_addresses(stdout: &str) -> String {
 
 /// What one run printed, and what it took in the terms of a [`Score`].
 pub struct Run {
-    stdout: String,
+    pub stdout: String,
     pub seconds: f64,
     pub bytes: u64,
 }

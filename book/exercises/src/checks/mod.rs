@@ -13,6 +13,7 @@ pub mod ch10;
 pub mod ch11;
 pub mod ch12;
 pub mod ch13;
+pub mod ch14;
 
 /// Ends a check with a complaint, unless the condition holds.
 macro_rules! require {

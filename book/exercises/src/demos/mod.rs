@@ -3,3 +3,4 @@
 pub mod forgotten_blocks;
 pub mod lying_model;
 pub mod shape_error;
+pub mod wrong_rule;

@@ -1,5 +1,6 @@
 //! A solution to each exercise, under the name of its starter.
 
+pub mod angle;
 pub mod center;
 pub mod convert_calls;
 pub mod count_branches;

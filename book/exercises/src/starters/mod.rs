@@ -1,5 +1,6 @@
 //! The files that the reader edits. `TODO` marks the place in each.
 
+pub mod angle;
 pub mod center;
 pub mod convert_calls;
 pub mod count_branches;

@@ -49,7 +49,7 @@ impl<'c> Sweep<'_, 'c> {
             let gradients = &place(call.results().len(), given, gradients);
             let mut sweep = Sweep::new(self.workshop, b, &mut activity);
             let shares =
-                sweep.reverse(b, Run { block, arguments, gradients, captured: (&[], &[]) });
+                sweep.reverse(b, Run { block, arguments, gradients, captured: &[], totals: &[] });
             let shares = shares
                 .and_then(|it| it.totals_or_zeros(&pick(arguments, &it.positions(arguments))));
             shares.map_err(|error| outcome = Err(error)).unwrap_or_default()

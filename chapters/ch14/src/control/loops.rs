@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 use std::iter::zip;
 
+use ch12::toy::types;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Builder, Op, Result, Shaped, Trait, Value, ensure};
 
@@ -14,8 +15,7 @@ use crate::sweep::Sweep;
 impl<'c> Sweep<'_, 'c> {
     // ANCHOR: loop
     pub(super) fn counted_loop(&mut self, op: Op<'c>) -> Result {
-        let (forward, body) =
-            (Loop::read(self.workshop.module.before(op), op)?, op.block_list()[0]);
+        let forward = Loop::read(self.workshop.module.before(op), op)?;
         let (results, captured) = (Vec::from_iter(op.results()), self.captured(op));
         let moving = self.positions(&results);
 
@@ -23,23 +23,19 @@ impl<'c> Sweep<'_, 'c> {
         let last = self.totals_or_zeros(&[pick(&results, &moving), captured.clone()].concat())?;
         let (backward, b, arguments) = new_loop(&self.b, forward.rounds, &last);
         let (carried, totals) = arguments[1..].split_at(moving.len());
-        let round = b.binary(
-            "arith.subi",
-            b.binary("arith.subi", forward.rounds, b.index(1)),
-            arguments[0],
-        );
+        let last_round = b.binary("arith.subi", forward.rounds, b.index(1));
+        let round = b.binary("arith.subi", last_round, arguments[0]);
         let saved = forward.read_tapes(&b, round);
 
         let run = Run {
-            block: body,
+            block: op.block_list()[0],
             arguments: &[&[forward.index(&b, round)], &saved[..]].concat(),
             gradients: &place(results.len(), &moving, carried),
-            captured: (&captured, totals),
+            captured: &captured,
+            totals,
         };
-        let earlier = self
-            .reverse(b, run)?
-            .totals_or_zeros(&[pick(&saved, &moving), captured.clone()].concat())?;
-        b.op("scf.yield").operands(earlier).insert();
+        let wanted = [pick(&saved, &moving), captured.clone()].concat();
+        b.op("scf.yield").operands(self.reverse(b, run)?.totals_or_zeros(&wanted)?).insert();
 
         self.totals.set(&captured, backward.results().skip(moving.len()));
         for (initial, gradient) in zip(pick(&forward.initial, &moving), backward.results()) {
@@ -127,7 +123,7 @@ fn new_loop<'c>(
     rounds: Value<'c>,
     carried: &[Value<'c>],
 ) -> (Op<'c>, Builder<'c>, Vec<Value<'c>>) {
-    let types = Vec::from_iter(carried.iter().map(|it| it.r#type()));
+    let types = types(carried.to_vec());
     let op = b.op("scf.for").operands([b.index(0), rounds, b.index(1)]).operands(carried.to_vec());
     let op = op.results(types.clone()).region(&[vec![b.index_type()], types].concat()).insert();
     let (inside, arguments) = b.enter(op, 0);

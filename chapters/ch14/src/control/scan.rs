@@ -53,10 +53,8 @@ impl<'c> Sweep<'_, 'c> {
                     &moving,
                     &gradients.collect::<Result<Vec<_>>>()?,
                 ),
-                captured: (
-                    &captured,
-                    &Vec::from_iter(states[moving.len()..].iter().map(|it| *it.value)),
-                ),
+                captured: &captured,
+                totals: &Vec::from_iter(states[moving.len()..].iter().map(|it| *it.value)),
             };
             let wanted = [
                 &pick(&arguments[1..], &moving),

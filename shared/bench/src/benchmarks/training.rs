@@ -1,9 +1,9 @@
 //! Chapter 14: a step of training, against PyTorch and `jax.jit`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 use indoc::formatdoc;
@@ -11,9 +11,11 @@ use mountain_goat_driver::tensors::npy;
 use mountain_goat_runtime::{ElementType, Tensor};
 
 use super::Benchmark;
+use crate::affinity::on_first_cpu;
 use crate::kernel::{Kernel, check_within, random};
 use crate::peer::Peer;
-use crate::report::{Table, ratio, time};
+use crate::race::Contender;
+use crate::report::{Table, memory, ratio, time};
 use crate::turns::take_turns;
 use crate::workbench::{Workbench, root};
 
@@ -40,11 +42,14 @@ struct Network {
 }
 
 fn run(bench: &Workbench) -> Result<String> {
-    let [ch14] = bench.chapters(["ch14"])?;
+    // A child's peak memory starts from its parent's, which is still small.
+    let ([ch14], whole_runs) = (bench.chapters(["ch14"])?, whole_runs(bench)?);
     let [mut torch, mut jax] =
         [Peer::beside_pytorch("with_torch.py")?, Peer::beside_pytorch("with_jax.py")?];
     let figures = ["compiling", "a step", "PyTorch", "JAX", "speed over PyTorch", "over JAX"];
     let mut table = Table::new(&["network"], &figures);
+    let mut fusion =
+        Table::new(&["network"], &["a step, fused", "with a kernel for each op", "ratio"]);
     for network in networks(bench, &ch14)? {
         let name = network.name;
         check_gradient(bench, &ch14, &network, &mut torch).context(name)?;
@@ -53,7 +58,7 @@ fn run(bench: &Workbench) -> Result<String> {
             [network.state.clone(), network.batches(&[STEPS])?, vec![Tensor::scalar(network.rate)]]
                 .concat();
         let started = Instant::now();
-        let mut ours = compile(bench, &ch14, (&program(name), "train"), &inputs)?;
+        let mut ours = compile(bench, Command::new(&ch14), (&program(name), "train"), &inputs)?;
         let compiling = started.elapsed().as_secs_f64();
         let loss = ours.results()?.pop().context("`train` returns a loss")?;
         for theirs in
@@ -74,18 +79,61 @@ fn run(bench: &Workbench) -> Result<String> {
             &speed(1),
             &speed(2),
         ]);
+
+        // Unfused, the gradient of a convolution's filters would store all the terms of its sums.
+        if name != "lenet" {
+            let mut command = Command::new(&ch14);
+            command.arg("--schedule").arg(root().join("book/programs/ch14/unfused.mlir"));
+            let mut unfused = compile(bench, command, (&program(name), "train"), &inputs)?;
+            let seconds = take_turns(&mut [&mut ours, &mut unfused], 3.0)?;
+            let [fused, apart] = [0, 1].map(|side| time(seconds[side].median() / STEPS as f64));
+            fusion.row(&[network.label, &fused, &apart, &ratio(&seconds[1], &seconds[0])]);
+        }
     }
     Ok(formatdoc! {"
         {table}
-        One thread, in `f32`, with a call taking {STEPS} steps on random data. The peers are {}, run eagerly, and {} under `jit`,
+        One thread, in `f32`, with a call taking {STEPS} steps on random data. The peers are {}, run eagerly with its `_foreach` updates, and {} under `jit`,
         with each step compiled alone or all in one loop, whichever is quicker. Every gradient agrees with PyTorch's within {TOLERANCE:e} of its
         largest element, and the mean loss of a call with both peers' within {LOSS_TOLERANCE:e}.
-    ", torch.description, jax.description})
+
+        {fusion}
+        {whole_runs}", torch.description, jax.description})
+}
+
+/// The example that trains LeNet, from its start to its exit. The book gets the plot of the first run.
+fn whole_runs(bench: &Workbench) -> Result<String> {
+    let (lenet, folder) = (bench.example("ch14", "lenet")?, bench.path("lenet"));
+    let files = |folder: PathBuf| ["images.npy", "labels.npy"].map(|name| folder.join(name));
+    let test = env::var_os("MG_CORPUS").map(|corpus| files(Path::new(&corpus).join("mnist")));
+    let mut table = Table::new(&["`--example lenet`", "its verdict"], &["time", "peak memory"]);
+    for steps in ["2400", "100", "10000"] {
+        let mut example = Contender::new("lenet", &lenet).args(files(root().join("target/digits")));
+        example = example.args(["--steps", steps, "--output"]).args([&folder]);
+        example = example.args(test.iter().map(|_| "--test")).args(test.iter().flatten());
+        let run = on_first_cpu(|| example.run())??;
+        let verdict = run.stdout.lines().next().context("it has printed nothing")?;
+        table.row(&[
+            &format!("{steps} steps"),
+            verdict,
+            &time(run.seconds),
+            &memory(run.bytes as f64),
+        ]);
+        if steps == "2400" {
+            bench.publish(
+                "src/diagrams/ch14-loss.svg",
+                &fs::read_to_string(folder.join("loss.svg"))?,
+            )?;
+        }
+    }
+    Ok(format!(
+        "{table}\nOne run each, on one CPU, with compiling and scoring. The first has the default number of steps.\n"
+    ))
 }
 
 fn networks(bench: &Workbench, ch14: &Path) -> Result<[Network; 3]> {
     let seed = [Tensor::scalar(1.0_f64)];
-    let start = |name| compile(bench, ch14, (&program(name), "start"), &seed)?.results();
+    let start =
+        |name| compile(bench, Command::new(ch14), (&program(name), "start"), &seed)?.results();
     let digits = |image: &[usize]| vec![([&[64], image].concat(), None), (vec![64], Some(10))];
     let (mlp, lenet, transformer) = (start("mlp")?, start("lenet")?, start("transformer")?);
     let network = |label, name, (weights, state), batch, rate| Network {
@@ -120,7 +168,12 @@ fn check_gradient(
     let text = format!("{text}\ndef slopes(Net p, {batch}) {{ return grad(loss)(p, {batch}); }}");
     let inputs = [&network.state[..network.weights], &network.batches(&[])?].concat();
     let expected = torch.prepare(&format!("{} slopes", network.name), &inputs)?;
-    let ours = compile(bench, ch14, (&bench.write("slopes.toy", &text)?, "slopes"), &inputs)?;
+    let ours = compile(
+        bench,
+        Command::new(ch14),
+        (&bench.write("slopes.toy", &text)?, "slopes"),
+        &inputs,
+    )?;
     ours.agreeing_within(Some(TOLERANCE), &expected).map(drop)
 }
 
@@ -144,11 +197,10 @@ fn program(name: &str) -> PathBuf {
 /// A Toy function is compiled for the types of its inputs, so the command needs those as files.
 fn compile<'a>(
     bench: &Workbench,
-    ch14: &Path,
+    mut command: Command,
     (file, entry): (&Path, &str),
     inputs: &'a [Tensor],
 ) -> Result<Kernel<'a>> {
-    let mut command = Command::new(ch14);
     for (index, input) in inputs.iter().enumerate() {
         let path = bench.path(&format!("{index}.npy"));
         fs::write(&path, npy::write(input.view()))?;

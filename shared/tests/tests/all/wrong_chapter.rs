@@ -13,13 +13,13 @@ fn the_error_says_what_the_file_is_and_which_chapter_takes_it() {
     shell.stdout(&format!("ch12 {toy} --emit toy -o toy.mlir"));
     for (file, what, taker) in [
         ("example.mlir", "these are `mg` ops", "ch08"),
-        ("nn.mlir", "these are `nn` ops", "ch09"),
-        (onnx, "this is an ONNX model", "ch09"),
+        ("nn.mlir", "these are `nn` ops", "ch09 or ch14"),
+        (onnx, "this is an ONNX model", "ch09 or ch14"),
         ("tosa.mlir", "these are `tosa` ops", "ch10"),
         ("bril.mlir", "these are `bril` ops", "ch11 or ch13"),
         (bril, "this is a Bril program", "ch11 or ch13"),
-        ("toy.mlir", "these are `toy` ops", "ch12"),
-        (toy, "this is a Toy program", "ch12"),
+        ("toy.mlir", "these are `toy` ops", "ch12 or ch14"),
+        (toy, "this is a Toy program", "ch12 or ch14"),
     ] {
         for chapter in ["ch08", "ch09", "ch10", "ch11", "ch12", "ch13"]
             .into_iter()

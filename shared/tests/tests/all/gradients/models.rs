@@ -58,6 +58,7 @@ fn formulas_have_the_slopes_of_their_operators() {
 fn a_model_without_a_gradient_is_refused() {
     let Some(shell) = shell_with(&[
         ("place", "(float[3] x) => (int64[1] y) { y = ArgMax(x) }"),
+        ("scaled", "(float[2] x, float[1] s) => (float[] y) { y = Resize(x, , s) }"),
         ("whole", "(int64[3] x) => (float[3] y) { y = Cast<to = 1>(x) }"),
         ("coarse", "(float[3] x) => (float[3] y) { i = Cast<to = 6>(x)  y = Cast<to = 1>(i) }"),
     ]) else {
@@ -68,6 +69,10 @@ fn a_model_without_a_gradient_is_refused() {
     assert_contains(
         &shell.fails("ch14 coarse.onnx --grad --input 1,2,3", "were integers").stderr,
         "y = Cast",
+    );
+    shell.fails(
+        "ch14 scaled.onnx --grad --input 1,2 --input [2]",
+        "takes an input of floats as a constant",
     );
     shell.fails("ch14 coarse.onnx", "give --grad");
     shell.fails("ch14 shared/examples/training/line.toy --grad", "--grad is for an ONNX model");

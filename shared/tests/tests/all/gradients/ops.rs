@@ -212,8 +212,10 @@ fn an_axis_that_turns_out_to_have_one_element() {
 }
 
 /// The sizes of the input, those of a window, its strides and its dilations.
+type Window = (&'static [usize], &'static [usize], &'static [i64], &'static [i64]);
+
 #[rustfmt::skip]
-const WINDOWS: &[(&[usize], &[usize], &[i64], &[i64])] = &[
+const WINDOWS: &[Window] = &[
     (&[7], &[3], &[1], &[1]),
     (&[7], &[2], &[3], &[1]),
     (&[6, 4], &[2, 2], &[2, 2], &[1, 1]),

@@ -22,6 +22,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("ch11", "../../shared/examples/bril/walk.bril"),
     ("ch12", "../../shared/examples/toy/power.toy"),
     ("ch13", "../../shared/examples/bril/divisors.bril"),
+    ("ch14", "../../book/programs/ch14/three.toy --entry slope"),
 ];
 
 /// Programs in which every op and every weight has a part in the result.
