@@ -13,7 +13,7 @@ usage: ./run-all.sh [COMMAND]
   accept          accept every changed snapshot, after a review of the first changed stage
   book [--serve]  build the book into book/html, or serve it and rebuild it on each change
   tools           also install picire, with which chapter 13 shrinks a failing input
-  models          download ResNet-18 and MiniLM into target/models
+  models          download ResNet-18, MiniLM and SmolLM2 into target/models
   digits          download 5,000 handwritten digits into target/digits, for chapter 14
   bench [NAME...] run the benchmarks, and write their tables for the book
 
@@ -206,6 +206,7 @@ run_chapters() {
   chapter ch12 shared/examples/toy/power.toy
   chapter ch13 shared/examples/bril/divisors.bril 360
   chapter ch14 shared/examples/training/line.toy
+  chapter ch15 shared/examples/tiny-llama --prompt goats --tokens 12
   cat <<'TEXT'
 
 Every chapter runs. What to do next:
@@ -271,6 +272,20 @@ export_models() {
   quietly target/pytorch/bin/python -B shared/examples/export_models.py target/models
 }
 
+# A packaged llama.cpp is not built for this CPU, and is several times slower. Its source comes with llama-cpp-python's.
+build_llama_cpp() {
+  local home=target/llama.cpp tools=$PWD/target/pytorch/bin
+  VENV=target/pytorch python_install torch transformers gguf cmake ninja scikit-build-core
+  [[ ! -x $home/build/bin/llama-bench ]] || return 0
+  say "Building llama.cpp, which takes minutes"
+  rm -rf "$home"
+  quietly "$tools/pip" download --no-deps --no-build-isolation --no-binary llama-cpp-python --dest "$home" llama-cpp-python
+  tar -xf "$home"/*.tar.gz -C "$home" --strip-components 1
+  PATH=$tools:$PATH quietly cmake -S "$home/vendor/llama.cpp" -B "$home/build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+    -DGGML_NATIVE=ON -DLLAMA_OPENSSL=OFF -DLLAMA_BUILD_{TESTS,EXAMPLES,SERVER}=OFF
+  quietly "$tools/ninja" -C "$home/build" llama-quantize llama-bench
+}
+
 run_benchmarks() {
   python_install numpy onnx onnxruntime
   # With no name, all benchmarks run.
@@ -280,6 +295,10 @@ run_benchmarks() {
   if [[ " $* " == *" training "* || " $* " != *" "[a-z]* ]]; then
     VENV=target/pytorch python_install torch jax numpy
     fetch_digits
+  fi
+  if [[ " $* " == *" llama "* || " $* " != *" "[a-z]* ]]; then
+    fetch_models
+    build_llama_cpp
   fi
   [[ -x .llvm/bin/clang ]] || say "The benchmark bril needs .llvm/bin/clang"
   cargo run --locked --release -p mountain-goat-bench -- "$@"

@@ -119,6 +119,12 @@ def Toy_ReshapeOp : Toy_InferredOp<"reshape", (ins Toy_Array:$input, DenseI64Arr
   let description = [{ One size may be -1, and is then whatever makes the elements fit. }];
 }
 
+def Toy_DynamicReshapeOp : Toy_InferredOp<"dynamic_reshape",
+    (ins Toy_Array:$input, Variadic<Toy_Array>:$sizes), "$input `to` `[` $sizes `]`"> {
+  let summary = "a `toy.reshape` to sizes that are computed from those of tensors";
+  let description = [{ Each size is arithmetic on numbers and `toy.size`, of which inference makes a formula. }];
+}
+
 def Toy_StackOp : Toy_InferredOp<"stack", (ins Variadic<Toy_Array>:$inputs), "$inputs"> {
   let summary = "tensors of one shape, along a new first axis";
 }
@@ -134,7 +140,8 @@ def Toy_SubscriptOp : Toy_InferredOp<"subscript",
   let summary = "a part of a tensor";
   let description = [{
     Each subscript is for one axis. It is a `#toy.slice`, an integer, or `unit`,
-    which stands for the next of the indices.
+    which stands for the next of the indices. `"range"` stands for the next two,
+    a start and a stop that are computed from sizes.
   }];
 }
 

@@ -75,7 +75,7 @@ def Train_ArgmaxOp : Train_Op<"argmax", (ins Train_Array:$input), "$input"> {
   let summary = "where the first maximum along the last axis is, which stays with size 1";
 }
 
-def Train_ArangeOp : Train_Op<"arange", (ins I64Attr:$count), "$count"> {
+def Train_ArangeOp : Train_Op<"arange", (ins Train_Array:$count), "$count"> {
   let summary = "the numbers 0, 1, 2 and so on, as `i64`";
 }
 

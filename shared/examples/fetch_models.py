@@ -69,13 +69,23 @@ def minilm(file: Path) -> None:
     shutil.copyfile(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), file)
 
 
+def smollm2(folder: Path) -> None:
+    """Chapter 15 reads it as it is published."""
+    folder.mkdir(exist_ok=True)
+    texts = ["config", "generation_config", "tokenizer", "tokenizer_config"]
+    for name in [*(f"{text}.json" for text in texts), "model.safetensors"]:
+        found = hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", name)
+        shutil.copyfile(found, folder / name)
+
+
 def fetch(file: Path, write: Callable[[Path], None]) -> None:
     """An interrupted run leaves no file that the next would take for finished."""
     if not file.exists():
         partial = file.with_suffix(".partial")
         write(partial)
         partial.replace(file)
-    print(f"{file}: {file.stat().st_size / 1e6:.0f} MB")
+    size = sum(part.stat().st_size for part in [file, *file.glob("*")])
+    print(f"{file}: {size / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":
@@ -85,3 +95,4 @@ if __name__ == "__main__":
     folder.mkdir(parents=True, exist_ok=True)
     fetch(folder / "resnet18.onnx", resnet18)
     fetch(folder / "minilm.onnx", minilm)
+    fetch(folder / "smollm2", smollm2)

@@ -122,6 +122,17 @@ def Nn_DynamicSliceOp : Nn_Op<"dynamic_slice", (ins Nn_Tensor:$input, StrAttr:$s
   let hasFolder = 0;
 }
 
+def Nn_InsertOp : Nn_Op<"insert", (ins Nn_Tensor:$input, Nn_Tensor:$part, Variadic<Nn_Tensor>:$indices,
+    StrAttr:$starts, DenseI64ArrayAttr:$steps, DenseI64ArrayAttr:$axes)> {
+  let summary = "a tensor with a slice replaced";
+  let description = [{
+    The input, with `part` where `nn.dynamic_slice` would read it. Along each of `axes`
+    the part has size 1, and one of the indices takes the place of the start. They have
+    rank 0, and are otherwise as for `nn.gather`.
+  }];
+  let hasFolder = 0;
+}
+
 def Nn_PadOp : Nn_Op<"pad", (ins Nn_Tensor:$input, Nn_Tensor:$value, DenseI64ArrayAttr:$before)> {
   let summary = "a tensor with a border of one value";
   let description = [{

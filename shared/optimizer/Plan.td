@@ -134,7 +134,7 @@ def Plan_KernelOp : Plan_LoopNestOp<"kernel", (ins OptionalAttr<DenseI64ArrayAtt
 def Plan_NestOp : Plan_LoopNestOp<"nest",
     (ins OptionalAttr<I64Attr>:$lanes, OptionalAttr<Plan_Packing>:$packing,
          OptionalAttr<Plan_BlocksAttr>:$blocks, OptionalAttr<Plan_ThreadsAttr>:$threads,
-         UnitAttr:$prefetch_panels, UnitAttr:$prefetch_result,
+         UnitAttr:$prefetch_panels, UnitAttr:$prefetch_result, UnitAttr:$streams,
          OptionalAttr<I64Attr>:$interleave,
          OptionalAttr<I64Attr>:$max_unrolled_sums, OptionalAttr<DenseI64ArrayAttr>:$short_tiles),
     [{(NEW_LINE `lanes` $lanes^)? (`tile` $tile^)? (`packing` $packing^)?
@@ -149,7 +149,8 @@ def Plan_NestOp : Plan_LoopNestOp<"nest",
     `prefetch_panels` and `prefetch_result` ask for a product's next block, and for the place of a
     tile, ahead of their use. LLVM may not unroll a micro-kernel that has more than
     `max_unrolled_sums` vectors of sums. A last tile that is short of rows takes the first height in
-    `short_tiles` that is enough.
+    `short_tiles` that is enough. With `streams`, a product has no row loop, and the rows of its tile
+    are rounds of its parallel loops, each of which reads a panel of its own.
   }];
 }
 

@@ -26,6 +26,7 @@ pub const CHAPTERS: &[Named] = &[
     ("ch12", ch12::chapter),
     ("ch13", ch13::chapter),
     ("ch14", ch14::chapter),
+    ("ch15", ch15::chapter),
 ];
 
 /// The chapters that run an `mg` program, each by its own route.

@@ -69,6 +69,7 @@ pub fn all() -> Vec<Exercise> {
         ch12::EXERCISES,
         ch13::EXERCISES,
         ch14::EXERCISES,
+        ch15::EXERCISES,
     ]
     .concat()
 }

@@ -7,7 +7,7 @@ use mountain_goat_bridge::{Bufferizable, Builder, Dialect, Result, Value};
 use mountain_goat_runtime::Tensor;
 
 use crate::Verdict;
-use crate::checks::{ch05, ch06, ch07, ch08, ch13, ch14};
+use crate::checks::{ch05, ch06, ch07, ch08, ch13, ch14, ch15};
 use crate::dialects::kid::AxpyOp;
 use crate::solutions::in_place::AxpyModel;
 use crate::step::Step;
@@ -36,6 +36,11 @@ const MISTAKES: &[Mistake] = &[
         ch13::check_hoisting("// CHECK: bril.mul\n// CHECK: bril.jmp")
     }),
     ("pass-through", "should be [0.25, -1, 2]", || ch14::pass_through("def snap(x) { return x; }")),
+    ("no-copy", "The change should be", || {
+        ch15::no_copy(
+            "def replace(c<1000, 4>, r<4>, p<1>) { c[p[0]] = r; return {c, r - c[p[0]]}; }",
+        )
+    }),
 ];
 
 const CALLER: &str = include_str!("solutions/call_from_c.c");

@@ -3,6 +3,7 @@
 use std::iter::zip;
 use std::marker::PhantomData;
 
+use ch09::nn::Dim;
 use ch12::Language;
 use ch12::toy::{Array, ReshapeOp, SliceAttr, SubscriptOp, cast, types, unknown};
 use mountain_goat_bridge::{
@@ -71,8 +72,9 @@ impl<E: Extension> Pass for Lower<E> {
 
 /// In row-major order, the next element of a diagonal is a row and one element further on.
 pub fn lower_diagonal<'c>(b: &Builder<'c>, op: kid::DiagonalOp<'c>) -> Result<Vec<Value<'c>>> {
-    let (context, count) = (b.context(), Array::of(op.result())?.count() as i64);
-    let step = Array::of(op.matrix())?.shape.last().map_or(1, |&columns| columns as i64 + 1);
+    let number = |size: Dim| size.known().expect("the exercises have no dynamic sizes") as i64;
+    let (context, count) = (b.context(), number(Array::of(op.result())?.count()));
+    let step = Array::of(op.matrix())?.shape.last().map_or(1, |&columns| number(columns) + 1);
     let flat = ReshapeOp::build(b, op.matrix(), vec![-1], unknown(context)).result();
     let slice: Attribute = SliceAttr::new(context, None, Some(count * step), Some(step)).into();
     let subscripts = vec![slice].into_attribute(context);

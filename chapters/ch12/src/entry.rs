@@ -6,9 +6,10 @@ use mountain_goat_bridge::{
 };
 use mountain_goat_driver::Compilation;
 use mountain_goat_tensor::{DType, Prototype, TensorType};
+use nn::Dim;
 
 use crate::syntax::{Declaration, Program};
-use crate::toy::{Array, CastOp, FuncOp, ReshapeOp, StructType, leaves, types};
+use crate::toy::{Array, CastOp, ELEMENTS, FuncOp, ReshapeOp, StructType, leaves, types};
 
 /// How many tensors a function takes. A struct is its fields.
 pub fn tensor_count(module: &Module, name: &str) -> Result<usize> {
@@ -35,7 +36,7 @@ pub fn tensor_names(program: &Program, entry: &str) -> Vec<String> {
 // ANCHOR: specialize
 /// Makes a function the only public one, and gives it the types of some inputs. Without those, its
 /// parameters get the shapes that they declare.
-pub fn specialize(module: &Editor, name: &str, inputs: Option<&[TensorType]>) -> Result {
+pub fn specialize(module: &Editor, name: &str, inputs: Option<&[Array]>) -> Result {
     let entry = find(module.root(), name)?;
     for other in module.root().find_all::<FuncOp>().into_iter().filter(|&it| it != entry) {
         module.set_attribute(*other, "sym_visibility", "private".to_owned());
@@ -68,21 +69,28 @@ pub fn specialize(module: &Editor, name: &str, inputs: Option<&[TensorType]>) ->
 fn fill<'a, 'c>(
     context: &'c Context,
     generic: Type<'c>,
-    inputs: &mut impl Iterator<Item = &'a TensorType>,
+    inputs: &mut impl Iterator<Item = &'a Array>,
 ) -> Result<Type<'c>> {
     if let Some(whole) = StructType::of(generic) {
         let fields = whole.fields().into_iter().map(|field| fill(context, field, inputs));
         return Ok(StructType::new(context, &fields.collect::<Result<Vec<_>>>()?).into());
     }
-    let Some(TensorType { dtype, sizes, .. }) = inputs.next() else { bail!("an input is missing") };
-    let shape = sizes.iter().filter_map(|size| size.known()).collect();
-    let array = Array { element: Some(*dtype), shape };
-    let r#type = array.to_type(context).or_else(|error| bail!("an input {error}"))?;
-    ensure!(
-        Array::of_type(r#type) == Some(array),
-        "an input holds {dtype}, but Toy has only f32, f64, i32, i64, u8 and bool"
-    );
-    Ok(r#type)
+    let Some(array) = inputs.next() else { bail!("an input is missing") };
+    if let Some(element) = array.element.filter(|element| !ELEMENTS.contains(element)) {
+        bail!(
+            "an input holds {element}, but Toy has only {}",
+            ELEMENTS.map(DType::name).join(", ")
+        );
+    }
+    array.to_type(context).or_else(|error| bail!("an input {error}"))
+}
+
+/// An input's type. A dynamic size is named after the input and its axis, as in `x.0`.
+pub fn input(name: &str, r#type: &TensorType) -> Array {
+    let size = |(axis, size): (usize, &Size)| {
+        size.known().map_or_else(|| Dim::named(&format!("{name}.{axis}")), Dim::from)
+    };
+    Array::holding(r#type.dtype, r#type.sizes.iter().enumerate().map(size).collect())
 }
 
 /// A parameter that declares a shape is used only to be reshaped.
@@ -90,7 +98,8 @@ fn declared(parameter: Value<'_>) -> Option<Type<'_>> {
     let [user] = parameter.users()[..] else { return None };
     let sizes =
         user.view::<ReshapeOp>().filter(|_| parameter.r#type().is_unranked_tensor())?.shape();
-    let shape = sizes.into_iter().map(|size| size.try_into().ok()).collect::<Option<_>>()?;
+    let shape =
+        sizes.into_iter().map(|size| (size >= 0).then(|| size.into())).collect::<Option<_>>()?;
     Array::tensor(shape).to_type(user.context()).ok()
 }
 
@@ -116,7 +125,8 @@ pub fn choose_entry(program: &mut Compilation, name: &str) -> Result<Prototype> 
 }
 
 fn tensor_type(array: Array) -> TensorType {
-    TensorType::new(array.element.unwrap_or(DType::F64), Size::all_static(&array.shape))
+    let sizes = array.shape.iter().map(|size| size.known().map_or(Size::Dynamic, Size::Static));
+    TensorType::new(array.element.unwrap_or(DType::F64), sizes.collect())
 }
 
 fn find<'c>(module: Op<'c>, name: &str) -> Result<FuncOp<'c>> {

@@ -2,11 +2,12 @@
 
 use clap::Command;
 use clap::builder::Resettable;
-use mountain_goat_bridge::{Context, Editor, Module, Result, ensure};
+use mountain_goat_bridge::{Context, Editor, Module, Result, bail, ensure};
 use mountain_goat_driver::{FrontEnd, Imported, Program, Request, Source, output, render};
-use mountain_goat_tensor::{Names, Tensor, TensorType};
+use mountain_goat_tensor::{Names, Tensor};
+use nn::{Dim, shapes};
 
-use crate::toy::CallOp;
+use crate::toy::{Array, CallOp};
 use crate::{Language, entry, import, syntax};
 
 /// A tree takes some forty times the room of its text. Larger data belongs in an `--input`.
@@ -83,8 +84,12 @@ impl Program for Toy {
         };
         let inputs = match entry::tensor_count(&module, request.entry_name()) {
             Ok(count) => {
-                let request = request.with_names(self.names(request.entry_name()));
-                specialize(&mut module, count, &request)?
+                let names = self.names(request.entry_name());
+                specialize(
+                    &mut module,
+                    (count, &names.arguments),
+                    &request.with_names(names.clone()),
+                )?
             }
             // A program needs no entry to be looked at.
             Err(_) if request.matches().contains_id("emit") => None,
@@ -100,10 +105,28 @@ impl Program for Toy {
     }
 }
 
-/// Gives the inputs, if there are any.
-fn specialize(module: &mut Module, count: usize, request: &Request) -> Result<Option<Vec<Tensor>>> {
+/// Takes the number of the entry's tensors, and any names. Gives the inputs, if there are any.
+fn specialize(
+    module: &mut Module,
+    (count, names): (usize, &[String]),
+    request: &Request,
+) -> Result<Option<Vec<Tensor>>> {
     let inputs = request.arguments_as_given(count)?;
-    let types: Vec<_> = inputs.iter().flatten().map(|input| TensorType::of(input.view())).collect();
-    let types = inputs.is_some().then_some(&types[..]);
-    entry::specialize(&Editor::new(module), request.entry_name(), types).map(|()| inputs)
+    let array = |input: &Tensor| Array::holding(input.dtype(), shapes::all(input.shape()));
+    let mut arrays = Vec::from_iter(inputs.iter().flatten().map(array));
+    // Chapter 15 has this flag.
+    for word in
+        request.matches().try_get_many::<String>("dynamic").ok().flatten().into_iter().flatten()
+    {
+        let size = word.rsplit_once('.').and_then(|(name, axis)| {
+            let array = arrays.get_mut(names.iter().position(|known| known == name)?)?;
+            array.shape.get_mut(axis.parse::<usize>().ok()?)
+        });
+        let Some(size) = size else {
+            bail!("--dynamic {word} names no axis of an --input; write it as in x.0")
+        };
+        *size = Dim::named(word);
+    }
+    let arrays = inputs.is_some().then_some(&arrays[..]);
+    entry::specialize(&Editor::new(module), request.entry_name(), arrays).map(|()| inputs)
 }

@@ -8,6 +8,7 @@ mod kinds;
 mod order;
 mod returns;
 mod scopes;
+mod sizes;
 mod statements;
 mod transforms;
 

@@ -92,6 +92,7 @@ fn blame(op: Op, error: Error) -> Error {
         Some(ToyOp::Map(map)) => format!("`{}`", map.function().spelling()),
         Some(ToyOp::Reduce(reduce)) => format!("`{}`", reduce.function()),
         Some(ToyOp::Matmul(_)) => "`@`".to_owned(),
+        Some(ToyOp::DynamicReshape(_)) => "`reshape`".to_owned(),
         Some(ToyOp::Stack(_)) => "this list".to_owned(),
         Some(ToyOp::Subscript(_) | ToyOp::Assign(_)) => "this subscript".to_owned(),
         Some(ToyOp::ToScalar(it)) if it.result().r#type().is_index() => "a loop's bound".to_owned(),

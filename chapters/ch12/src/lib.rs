@@ -28,7 +28,7 @@ use mountain_goat_optimizer as optimizer;
 use mountain_goat_runtime::{Function, Target};
 use mountain_goat_tensor::TensorType;
 
-pub use entry::{choose_entry, specialize};
+pub use entry::{choose_entry, specialize, tensor_names};
 pub use front::{FRONT_END, read};
 pub use import::{
     Arguments, BlockStatement, Body, Builtin, Callee, Language, MAX_CALL_DEPTH, Transform, Typed,
@@ -71,11 +71,18 @@ pub fn chapter() -> Chapter {
 }
 // ANCHOR_END: chapter
 
-/// Compiles one function of a program for tensors of some types, to call from Rust. Of several errors
-/// of syntax it gives the first.
+/// Compiles one function of a program for tensors of some types, to call from Rust. A size may be
+/// dynamic. Of several errors of syntax it gives the first.
 pub fn compile(text: &str, entry: &str, arguments: &[TensorType]) -> Result<Function> {
     let source = Source::new("<text>", text)?;
     compile_in((&chapter(), &Language::default()), &source, entry, arguments, &Target::default())
+}
+
+/// A program's tree. Of several errors of syntax it gives the first.
+pub fn parse(source: &Source, language: &Language) -> Result<syntax::Program> {
+    let program =
+        syntax::parse(source.name(), source.text().unwrap_or_default(), &language.keywords());
+    program.map_err(|mut errors| errors.swap_remove(0))
 }
 
 /// [`compile`], with the compiler of a larger language, for some target.
@@ -86,12 +93,13 @@ pub fn compile_in(
     arguments: &[TensorType],
     target: &Target,
 ) -> Result<Function> {
-    let (context, text) = (chapter.context(), source.text().unwrap_or_default());
-    let program = syntax::parse(source.name(), text, &language.keywords());
-    let program = program.map_err(|mut errors| errors.swap_remove(0))?;
+    let (context, program) = (chapter.context(), parse(source, language)?);
     let mut module = import(&context, &program, language)?;
     let count = entry::tensor_count(&module, entry)?;
     ensure!(count == arguments.len(), "`{entry}` takes {count} tensors");
-    entry::specialize(&Editor::new(&mut module), entry, Some(arguments))?;
+    let names = entry::tensor_names(&program, entry);
+    let inputs =
+        Vec::from_iter(names.iter().zip(arguments).map(|(name, it)| entry::input(name, it)));
+    entry::specialize(&Editor::new(&mut module), entry, Some(&inputs))?;
     chapter.compile_module(module, entry, target)
 }

@@ -44,7 +44,8 @@ fn convert_type(old: Type) -> Type {
 
 /// Which ops may stay. The scalars that the patterns make are no lone numbers.
 pub fn legality(op: Op) -> Legality {
-    let is_printable = |value: Value| value.r#type().is_ranked_tensor();
+    let is_printable =
+        |value| Array::of(value).is_ok_and(|it| it.element.is_some_and(numbers::is_printable));
     let prints = op.view::<PrintOp>().is_some() && op.operands().all(is_printable);
     if prints || op.dialect() != toy::DIALECT.name() { Legality::Legal } else { Legality::Illegal }
 }
@@ -63,7 +64,7 @@ fn lower<'c>(b: &Builder<'c>, op: ToyOp<'c>, operands: &[Value<'c>]) -> Result<V
         ToyOp::Yield(_) => like("scf.yield", operands),
         ToyOp::Condition(_) => like("scf.condition", operands),
         ToyOp::Return(_) => like("func.return", operands),
-        ToyOp::Print(_) => like("toy.print", operands),
+        ToyOp::Print(_) => like("toy.print", &numbers::printable(Net(*b), operands)?),
         ToyOp::Call(call) => with_attributes(like("func.call", operands), *call),
         ToyOp::Func(function) => with_signature(like("func.func", operands), function),
         _ => return Ok(vec![compute(Net(*b), op, operands)?]),

@@ -4,6 +4,7 @@ mod array;
 mod calls;
 mod control;
 mod elementwise;
+mod formula;
 mod product;
 mod program;
 mod rewrites;
@@ -14,6 +15,9 @@ use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Builder, Context, Type, Value, unranked_tensor};
 
 pub use array::Array;
+pub(crate) use array::ELEMENTS;
+pub use formula::formula;
+pub(crate) use formula::is_formula;
 pub(crate) use product::Product;
 pub use program::CheckProgram;
 pub(crate) use structs::leaves;

@@ -44,6 +44,8 @@ impl<'c> Differentiable<'c> for AnyOp<'c> {
             (AnyOp::DynamicSlice(op), _) => {
                 indexing::slice(x, &op.offsets().unwrap_or_default(), &op.steps(), g)
             }
+            (AnyOp::Insert(_), 2..) => return Ok(None),
+            (AnyOp::Insert(op), _) => indexing::insert(op, forward, g),
             (AnyOp::Pad(op), _) => indexing::pad(op, forward, g),
             (AnyOp::Concat(op), _) => indexing::concat(op, forward, g),
             (AnyOp::Gather(_) | AnyOp::Scatter(_), 1) => return Ok(None),

@@ -6,6 +6,7 @@ mod dynamic;
 mod growth;
 mod ladder;
 mod lenet;
+mod llama;
 mod loops;
 mod matmul;
 mod models;
@@ -29,6 +30,7 @@ pub const ALL: &[Benchmark] = &[
     // A child's peak memory starts from its parent's, so these come before the large matrices.
     models::BENCHMARK,
     training::BENCHMARK,
+    llama::BENCHMARK,
     dynamic::BENCHMARK,
     lenet::BENCHMARK,
     calls::BENCHMARK,

@@ -41,7 +41,12 @@ impl Peer {
 
     /// A script that needs the environment which has PyTorch and JAX, on one thread.
     pub fn beside_pytorch(script: &str) -> Result<Self> {
-        Self::start(Self::command_in("target/pytorch", script))
+        Self::start(Self::command_beside_pytorch(script))
+    }
+
+    /// The command for such a script.
+    pub fn command_beside_pytorch(script: &str) -> Command {
+        Self::command_in("target/pytorch", script)
     }
 
     fn command_in(environment: &str, script: &str) -> Command {

@@ -7,9 +7,10 @@ use mountain_goat_bridge::{Module, Result};
 use mountain_goat_runtime::aot::Binary;
 use mountain_goat_runtime::{Prototype, Target, Tensor, aot, jit_function};
 
+use crate::chapter::ChooseEntry;
 use crate::flags::{Flags, Product};
 use crate::output::{self, File};
-use crate::{Compilation, Program, profile, progress, tensors, timing};
+use crate::{Compilation, Program, donate, profile, progress, tensors, timing};
 
 /// What a run needs beside the program.
 pub struct Run<'a> {
@@ -21,9 +22,25 @@ pub struct Run<'a> {
     pub started: Instant,
 }
 
+/// Chooses the entry that the command line names, with its names and its donations.
+pub fn entry(
+    program: &mut Compilation,
+    choose: &ChooseEntry,
+    (read, flags): (&dyn Program, &Flags),
+) -> Result<Prototype> {
+    let name = flags.call.entry_name();
+    let entry = choose(program, name)?.named(read.names(name));
+    donate(program, entry, &[read.donated(), flags.donate.clone()].concat())
+}
+
 pub fn run(mut program: Compilation, entry: &Prototype, run: Run) -> Result {
     let Run { flags: Flags { target, call: flags, .. }, read, inputs, started } = run;
     let parse_time = started.elapsed();
+    let mut compile =
+        || progress::finish(&mut program, |it| jit_function(it.module(), entry, target));
+    if let Some(outcome) = read.run(&mut compile) {
+        return outcome;
+    }
     // A mistake in the inputs should not have to wait for the compiler.
     let inputs = inputs.map_or_else(|| tensors::inputs(flags, entry, &[]), Ok)?;
     tensors::result_paths(flags, entry)
@@ -32,7 +49,7 @@ pub fn run(mut program: Compilation, entry: &Prototype, run: Run) -> Result {
     let arguments: Vec<_> = inputs.iter().map(Tensor::view).collect();
 
     let resumed = Instant::now();
-    let function = progress::finish(&mut program, |it| jit_function(it.module(), entry, target))?;
+    let function = compile()?;
     let compile_time = parse_time + resumed.elapsed();
 
     let results = function.call(&arguments)?;

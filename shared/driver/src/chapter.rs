@@ -17,6 +17,8 @@ pub struct Chapter {
     pub(crate) job: Job,
     pub(crate) front_end: FrontEnd,
     pub(crate) export: Option<Export>,
+    /// Whether it has `--donate`.
+    pub(crate) takes_donations: bool,
     /// The exit status for bad input.
     pub(crate) failure: u8,
 }
@@ -40,7 +42,7 @@ pub(crate) enum Job {
     Call(Box<ChooseEntry>),
 }
 
-type ChooseEntry = dyn Fn(&mut Compilation, &str) -> Result<Prototype> + Send + Sync;
+pub(crate) type ChooseEntry = dyn Fn(&mut Compilation, &str) -> Result<Prototype> + Send + Sync;
 
 impl Chapter {
     /// A chapter that prints its last stage. `about` is the first line of its `--help`.
@@ -60,6 +62,7 @@ impl Chapter {
             job: Job::PrintLastStage,
             front_end: FrontEnd::MLIR,
             export: None,
+            takes_donations: false,
             failure: 1,
         }
     }
@@ -97,6 +100,11 @@ impl Chapter {
             Ok(choose_entry(program, name)?.prototype())
         };
         Self { job: Job::Call(Box::new(choose)), ..self }
+    }
+
+    /// Gives a [calling](Self::calling) chapter the flag `--donate`.
+    pub fn taking_donations(self) -> Self {
+        Self { takes_donations: true, ..self }
     }
 
     /// Makes the chapter run programs that have a `main` of their own, or build executables of them.

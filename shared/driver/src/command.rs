@@ -126,13 +126,12 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
         return output::write(out, (export.write)(program.module())?);
     }
     if let Job::Call(choose_entry) = &chapter.job {
-        let name = flags.call.entry_name();
-        let entry = choose_entry(&mut program, name).map(|it| it.named(run.read.names(name)));
+        let entry = call::entry(&mut program, choose_entry, (run.read, flags));
         match (&flags.emit, flags.product()) {
             (None, _) => return call::run(program, &entry?, run),
             (_, Some(product)) => return call::emit(program, &entry?, &flags.target, product, out),
             // A program needs no entry to be looked at, unless one was asked for.
-            _ if flags.call.entry.is_some() => _ = entry?,
+            _ if flags.call.entry.is_some() || !flags.donate.is_empty() => _ = entry?,
             _ => {}
         }
     }

@@ -4,7 +4,8 @@
 use std::collections::HashSet;
 
 use mountain_goat_bridge::{Function, Module, Op, Result, Symbol, bail};
-use mountain_goat_runtime::Entry;
+use mountain_goat_passes::DONATIONS;
+use mountain_goat_runtime::{Entry, Prototype};
 
 use crate::Compilation;
 
@@ -40,4 +41,42 @@ pub fn check_calls(module: &Module) -> Result {
         }
     }
     Ok(())
+}
+
+/// Lets the entry's callers give some arguments away. Each is named as its source has it, or by its
+/// position, and becomes the first result of its type that no other has become.
+pub fn donate(
+    program: &mut Compilation,
+    mut entry: Prototype,
+    arguments: &[String],
+) -> Result<Prototype> {
+    for name in arguments {
+        let named = entry.names.arguments.iter().position(|known| known == name);
+        let Some(argument) = named.or(name.parse().ok()).filter(|&it| it < entry.arguments.len())
+        else {
+            bail!("@{} has no argument `{name}` to donate", entry.name);
+        };
+        let r#type = &entry.arguments[argument];
+        let is_free = |result| entry.donations.iter().all(|it| it.result != result);
+        let Some(result) =
+            (0..entry.results.len()).find(|&it| entry.results[it] == *r#type && is_free(it))
+        else {
+            bail!(
+                "`{name}` cannot be donated: @{} has no result of {type} for it to become",
+                entry.name
+            );
+        };
+        entry = entry.donating(argument, result)?;
+    }
+    let module = program.editor();
+    let is_entry = |op: &Op| op.attribute::<String>("sym_name").is_some_and(|it| it == entry.name);
+    let pairs = Vec::from_iter(
+        entry.donations.iter().flat_map(|it| [it.argument as i64, it.result as i64]),
+    );
+    if let Some(function) =
+        module.root().children().into_iter().find(is_entry).filter(|_| !pairs.is_empty())
+    {
+        module.set_attribute(function, DONATIONS, pairs);
+    }
+    Ok(entry)
 }

@@ -14,7 +14,7 @@ use mountain_goat_explorer::{Exploration, Language, Line, Listing, Origin};
 
 use crate::chapter::Job;
 use crate::flags::Flags;
-use crate::{Chapter, Compilation, Request, Source};
+use crate::{Chapter, Compilation, Request, Source, call};
 use constants::Constants;
 
 /// Takes a program through its remaining stages, and keeps them all.
@@ -45,7 +45,7 @@ pub fn explore_command(chapter: &Chapter, words: Vec<OsString>) -> Result<Explor
     let mut program = Compilation::new(read.import(&context, &request)?.module, pipeline)?;
     program.set_target(flags.target.clone());
     if let Job::Call(choose_entry) = &chapter.job {
-        choose_entry(&mut program, flags.call.entry_name())?;
+        call::entry(&mut program, choose_entry, (&*read, &flags))?;
     }
     explore(read.source(), program)
 }

@@ -44,6 +44,9 @@ pub struct Flags {
     pub remarks: bool,
 
     #[arg(skip)]
+    pub donate: Vec<String>,
+
+    #[arg(skip)]
     pub arguments: Vec<OsString>,
 
     #[arg(skip)]
@@ -123,6 +126,14 @@ struct RemarkFlags {
     /// Say what the optimizer makes of each op, and why
     #[arg(long)]
     remarks: bool,
+}
+
+/// From chapter 15.
+#[derive(Args)]
+struct DonationFlags {
+    /// Let callers give this argument away, so that it becomes a result with no copy
+    #[arg(long, value_name = "NAME")]
+    donate: Vec<String>,
 }
 
 /// From chapter 11.
@@ -215,6 +226,9 @@ impl Flags {
         if chapter.holds_remarks() {
             flags.remarks = RemarkFlags::from_arg_matches(&matches)?.remarks;
         }
+        if chapter.takes_donations {
+            flags.donate = DonationFlags::from_arg_matches(&matches)?.donate;
+        }
         let complaint = match (&flags.emit, flags.product(), &flags.out) {
             _ if flags.schedule.is_some()
                 && chapter.pipeline_at(flags.target.level) != chapter.pipeline() =>
@@ -291,6 +305,9 @@ fn command(chapter: &Chapter) -> Command {
     }
     if chapter.holds_remarks() {
         command = RemarkFlags::augment_args(command);
+    }
+    if chapter.takes_donations {
+        command = DonationFlags::augment_args(command);
     }
     let command = command
         .no_binary_name(true)

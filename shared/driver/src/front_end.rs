@@ -4,8 +4,8 @@ use std::path::Path;
 
 use clap::{ArgMatches, Command};
 use mountain_goat_bridge::{Context, Module, Result};
-use mountain_goat_runtime::{Prototype, Tensor, TensorType, signals};
-use mountain_goat_tensor::Names;
+use mountain_goat_runtime::{Prototype, Target, Tensor, TensorType, signals};
+use mountain_goat_tensor::{Function, Names};
 
 use crate::flags::Flags;
 use crate::{Source, tensors};
@@ -45,6 +45,17 @@ pub trait Program {
     /// What it calls the arguments and results of an entry. This is asked after it has been imported.
     fn names(&self, _entry: &str) -> Names {
         Names::default()
+    }
+
+    /// The entry's arguments that are [donated](crate::donate), beside those that `--donate` names.
+    fn donated(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Takes the place of the driver's run, which is one call, unless it gives `None`. `compile` takes
+    /// the program the rest of its way.
+    fn run(&self, _compile: &mut dyn FnMut() -> Result<Function>) -> Option<Result> {
+        None
     }
 
     /// What to print after a run, if not the results as they are.
@@ -112,6 +123,11 @@ impl Request<'_> {
     /// The name that `--entry` gives, or `main`.
     pub fn entry_name(&self) -> &str {
         self.flags.call.entry_name()
+    }
+
+    /// What the program is to be compiled for.
+    pub fn target(&self) -> &Target {
+        &self.flags.target
     }
 
     /// Whether there is a `-g`.

@@ -45,11 +45,12 @@ mod timing;
 pub use chapter::Chapter;
 pub use command::{main, main_with};
 pub use diagnostic::render;
-pub use entry::{add_c_wrapper, check_calls, choose_entry};
+pub use entry::{add_c_wrapper, check_calls, choose_entry, donate};
 pub use explore::explore;
 pub use front_end::{FrontEnd, Imported, Program, Request, TensorFormat};
 pub use mountain_goat_bridge::{Pipeline, Stage};
 pub use pipeline::Compilation;
+pub use profile::report as report_profile;
 pub use source::{MAX_FILE_SIZE, Source, map_bytes, read_bytes};
 
 // For the tests.

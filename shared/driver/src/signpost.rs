@@ -25,7 +25,7 @@ const LANGUAGES: &[Language] = &[
     Language { dialect: "nn", format: Some(ONNX), chapters: &["ch09", "ch14"] },
     Language { dialect: "tosa", format: None, chapters: &["ch10"] },
     Language { dialect: "bril", format: Some(BRIL), chapters: &["ch11", "ch13"] },
-    Language { dialect: "toy", format: Some(TOY), chapters: &["ch12", "ch14"] },
+    Language { dialect: "toy", format: Some(TOY), chapters: &["ch12", "ch14", "ch15"] },
 ];
 
 /// Adds a note to a chapter's error if the file is in another chapter's language. `text` is empty
@@ -39,7 +39,7 @@ pub fn add(mut error: Error, chapter: &str, file: &Path, text: &str) -> Error {
         && !found.iter().any(|(language, _)| is_own(language))
     {
         let takers = match language.chapters {
-            [first, _, .., last] => format!("one of {first} to {last}"),
+            [first, _, _, .., last] => format!("one of {first} to {last}"),
             few => few.join(" or "),
         };
         let message = format!("{what}, which {chapter} does not take; use {takers}");

@@ -6,7 +6,7 @@ use std::iter::zip;
 use mountain_goat_bridge::{Op, Result, ensure};
 
 use crate::dim::parse_list;
-use crate::{AnyOp, Dim, DynamicSliceOp, SizesOp, dims, shapes};
+use crate::{AnyOp, Dim, DynamicSliceOp, InsertOp, SizesOp, dims, shapes};
 
 /// A step along an axis whose size is a formula stays below this, so that no offset overflows.
 const MAX_STEP: usize = 1 << 31;
@@ -54,6 +54,11 @@ fn own(op: AnyOp, inputs: &[Vec<Dim>], result: &[Dim]) -> Option<Conditions> {
         ),
         AnyOp::Slice(op) => slice(input, &shapes::all(&op.starts()), &op.steps(), result),
         AnyOp::DynamicSlice(op) => slice(input, &op.offsets()?, &op.steps(), result),
+        AnyOp::Insert(op) => {
+            let (starts, part) = (op.offsets()?, &inputs[1]);
+            let (all, _) = slice(input, &starts, &op.steps(), part);
+            (all, format!("cannot put {part:?} into {input:?}, starting at {starts:?}"))
+        }
         AnyOp::Pad(op) => {
             let before = op.before();
             let fits = |axis: usize| {
@@ -127,6 +132,13 @@ fn window(input: &[Dim], axes: usize, result: &[Dim]) -> (Vec<Dim>, String) {
 }
 
 impl DynamicSliceOp<'_> {
+    /// Its starts, if they parse.
+    pub fn offsets(self) -> Option<Vec<Dim>> {
+        parse_list(&self.starts())
+    }
+}
+
+impl InsertOp<'_> {
     /// Its starts, if they parse.
     pub fn offsets(self) -> Option<Vec<Dim>> {
         parse_list(&self.starts())

@@ -52,7 +52,7 @@ pub use mountain_goat_tensor::Number;
 pub use program::{CheckProgram, only_function};
 pub use stabilize::StabilizeLogSumExp;
 pub use symbolic::evaluate_sizes;
-pub use types::{dims, dims_of, element, element_of, is_half, sizes};
+pub use types::{dims, dims_of, element, element_of, is_half, sizes, tensor_type};
 
 mountain_goat_bridge::include_dialect!("nn");
 

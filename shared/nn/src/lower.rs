@@ -8,15 +8,15 @@ mod top;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, CF, LINALG, MATH, SCF, TENSOR};
 use mountain_goat_bridge::{
-    Builder, Conversion, Dense, Dialect, Editor, Index, Indexed, IndexingMap, Op, Pass, Result,
-    Shaped, ShapedType, Subscript, Type, Value, context_of,
+    Builder, Conversion, Dense, Dialect, Editor, Index, Indexed, IndexingMap, Location, Op, Pass,
+    Result, Shaped, ShapedType, Subscript, Type, Value, context_of, ensure,
 };
 use mountain_goat_tensor::DType;
 
 use crate::constants::scalar;
 use crate::functions::Function;
 use crate::types::{dims_of, element_of, stored_type};
-use crate::{AnyOp, DIALECT, Dim, Number, ReduceOp, dims, element, shapes};
+use crate::{AnyOp, DIALECT, Dim, InsertOp, Number, ReduceOp, dims, element, shapes};
 use sizes::{index, indices, reshape, size};
 
 /// `--convert-nn-to-linalg`
@@ -31,6 +31,7 @@ impl Pass for ConvertNnToLinalg {
     fn run(module: &mut Editor) -> Result {
         let conversion = Conversion::new(convert_type).illegal(DIALECT).pattern::<AnyOp>(lower);
         let conversion = conversion.legality(sizes::legality).function_signatures().returns();
+        let conversion = conversion.calls().structured_control_flow().pattern::<Op>(retype);
         let functions = checks::add(module)?;
         module.convert(&conversion)?;
         sizes::compute(module, &functions)
@@ -51,6 +52,15 @@ fn lower<'c>(b: &Builder<'c>, op: AnyOp<'c>, operands: &[Value<'c>]) -> Result<V
     })
 }
 // ANCHOR_END: pass
+
+/// An op of another dialect that only passes tensors on or takes parts of them, with the new types.
+fn retype<'c>(b: &Builder<'c>, op: Op<'c>, operands: &[Value<'c>]) -> Result<Vec<Value<'c>>> {
+    ensure!(op.regions().is_empty() && op.dialect() != DIALECT.name(), "has no lowering");
+    let results = op.results().map(|result| convert_type(result.r#type()));
+    let new = b.op(op.name()).operands(operands.to_vec()).results(results);
+    let new = op.attributes().into_iter().fold(new, |new, (name, it)| new.attribute(&name, it));
+    Ok(new.insert().results().collect())
+}
 
 fn convert_type(old: Type) -> Type {
     let tensor = ShapedType::of(old).filter(|it| it.is_tensor() && dims_of(*it).is_some());
@@ -99,6 +109,7 @@ impl<'c> Lowering<'c> {
             AnyOp::DynamicSlice(op) => {
                 self.slice(&op.offsets().unwrap_or_default(), &result, &shapes::all(&op.steps()))
             }
+            AnyOp::Insert(op) => self.insert(op),
             AnyOp::Pad(op) => self.pad(op.before(), &result),
             AnyOp::Concat(op) => self.concat(op.axis()),
             AnyOp::Gather(op) => self.gather(op.axis() as usize),
@@ -120,7 +131,16 @@ impl<'c> Lowering<'c> {
                     .op("arith.constant")
                     .attribute("value", number)
                     .value(elements.shape().element());
-                self.b.fill(scalar, self.empty(&shapes::all(&elements.sizes())))
+                // Upstream's folder has dropped the place of a constant that it moved, and a fill is work.
+                let user = self
+                    .op
+                    .result(0)
+                    .users()
+                    .pop()
+                    .filter(|_| self.op.location() == Location::unknown(self.b.context()));
+                let b = self.b.with_location(user.unwrap_or(self.op).location());
+                let placed = Self { b, op: self.op, inputs: Vec::new() };
+                placed.b.fill(scalar, placed.empty(&shapes::all(&elements.sizes())))
             }
             None => self.b.dense(elements),
         }
@@ -153,6 +173,21 @@ impl<'c> Lowering<'c> {
     fn slice(&self, starts: &[Dim], sizes: &[Dim], steps: &[Dim]) -> Shaped<'c> {
         let [starts, sizes, steps] = [starts, sizes, steps].map(|all| indices(&self.b, all));
         self.b.part(self.inputs[0], [&starts, &sizes, &steps])
+    }
+
+    fn insert(&self, op: InsertOp) -> Shaped<'c> {
+        let (b, whole, part) = (&self.b, self.inputs[0], self.inputs[1]);
+        if self.dims(1).contains(&0.into()) {
+            return whole;
+        }
+        let window = [op.offsets().unwrap_or_default(), self.dims(1), shapes::all(&op.steps())];
+        let [mut starts, sizes, steps] = window.map(|all| indices(b, &all));
+        for (axis, &index) in op.axes().into_iter().map(|axis| axis as usize).zip(&self.inputs[2..])
+        {
+            starts[axis] =
+                checked_index(b, extract(b, index, &[]), axis, self.dims(0)[axis]).into();
+        }
+        b.insert_part(part, whole, [&starts, &sizes, &steps])
     }
 
     /// A broadcast's input. Along an axis that may turn out to have size 1, it is read in steps of 0 or 1.
@@ -209,7 +244,15 @@ impl<'c> Lowering<'c> {
     fn gather(&self, axis: usize) -> Shaped<'c> {
         let (input, indices) = (self.inputs[0], self.inputs[1]);
         let (size, after) = (self.dims(0)[axis], axis + indices.shape().rank());
-        let rank = dims(self.op.result(0)).len();
+        let (b, result) = (&self.b, dims(self.op.result(0)));
+        let rank = result.len();
+        // One position of a tensor that grows, such as a cache, is a slice, which its users can read in place.
+        if self.dims(1) == [1] && shapes::known(&result).is_none() {
+            let [mut starts, sizes, steps] = [vec![0.into(); rank], result, vec![1.into(); rank]]
+                .map(|all| self::indices(b, &all));
+            starts[axis] = checked_index(b, extract(b, indices, &[b.index(0)]), axis, size).into();
+            return b.part(input, [&starts, &sizes, &steps]);
+        }
         self.elementwise(&[(indices, IndexingMap::select(rank, axis..after))], |b, elements| {
             let index = checked_index(b, elements[0], axis, size);
             let before = (0..axis).map(|it| b.loop_index(it));

@@ -52,6 +52,7 @@ pub fn is_half(dtype: DType) -> bool {
     matches!(dtype, F16 | BF16)
 }
 
+/// The type of a tensor, with a formula for each size that is no number.
 pub fn tensor_type<'c>(context: &'c Context, element: DType, sizes: &[Dim]) -> ShapedType<'c> {
     let element = match element {
         I8 => IntegerType::signed(context, 8).into(),

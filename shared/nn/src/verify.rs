@@ -1,7 +1,7 @@
 //! The rules about shapes and element types, which ODS cannot state.
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Op, Result, Shaped, Verify, bail, ensure};
+use mountain_goat_bridge::{Op, Result, Shaped, Value, Verify, bail, ensure};
 use mountain_goat_tensor::DType;
 
 use crate::functions::Function;
@@ -25,7 +25,7 @@ macro_rules! verify_by_rules {
 }
 
 verify_by_rules! {
-    BroadcastOp ConcatOp ConstantOp ConvOp DynamicSliceOp ExpectOp GatherOp IotaOp MapOp MatmulOp PadOp
+    BroadcastOp ConcatOp ConstantOp ConvOp DynamicSliceOp ExpectOp GatherOp InsertOp IotaOp MapOp MatmulOp PadOp
     ReduceOp ReshapeOp ReverseOp ScatterOp SizesOp SliceOp TopOp TransposeOp WindowsOp
 }
 
@@ -110,6 +110,28 @@ impl Rules for DynamicSliceOp<'_> {
     fn check(self) -> Result {
         let Some(starts) = self.offsets() else { bail!("needs formulas as its starts") };
         expect_slice(*self, starts.len(), self.steps().len())
+    }
+}
+
+impl Rules for InsertOp<'_> {
+    fn check(self) -> Result {
+        let (input, part, holds) = (dims(self.input()), dims(self.part()), element(self.input()));
+        let Some(starts) = self.offsets() else { bail!("needs formulas as its starts") };
+        ensure!(
+            [part.len(), starts.len(), self.steps().len()] == [input.len(); 3]
+                && element(self.part()) == holds,
+            "needs a part of its input's rank and element type, and a start and a step for each axis"
+        );
+        let is_index = |index: &Value| dims(*index).is_empty() && element(*index) == DType::I64;
+        let is_single = |&axis: &i64| part.get(axis as usize).is_some_and(|&size| size == 1);
+        let (indices, axes) = (self.indices(), self.axes());
+        ensure!(
+            indices.len() == axes.len()
+                && indices.iter().all(is_index)
+                && axes.iter().all(is_single),
+            "needs a tensor<i64> for each of its axes, along which the part must have size 1"
+        );
+        expect(*self, &input, holds)
     }
 }
 

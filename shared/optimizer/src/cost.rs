@@ -81,6 +81,9 @@ pub fn pays_to_widen_late(rows: f64, steps: usize) -> bool {
     steps <= 2 || rows <= 32.0
 }
 
+/// So many terms with one scale are summed apart, and their sum is scaled. That takes a second set of sums.
+pub const MIN_SCALED_GROUP: f64 = 16.0;
+
 /// Putting numbers into pairs at run time pays if each then serves at least so many products.
 pub const MIN_USES_OF_PAIR: f64 = 8.0;
 
@@ -157,6 +160,14 @@ pub const MAX_DYNAMIC_TILE_VECTORS: usize = 4;
 pub const SHORT_TILES: [usize; 3] = [1, 2, 4];
 /// With at least so many tiles, a last one that repeats rows wastes too little to matter.
 pub const MANY_TILES: usize = 8;
+
+/// A factor with no more columns than this to each round of its parallel loops counts as cut into panels.
+pub const MAX_PANEL_COLUMNS: usize = 64;
+/// With fewer elements than this, such a factor is not worth a second version of its product.
+pub const MIN_STREAMED_ELEMENTS: f64 = 16_384.0;
+/// A product with one row waits for memory, and reads so many panels at once. A core fetches ahead
+/// along each, and so has more requests under way than it would along one.
+pub const STREAMS: usize = 4;
 
 // ANCHOR: cycles
 /// The time for one step of a tile's sums, on a core that starts two multiply-adds and two loads

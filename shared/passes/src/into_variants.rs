@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::iter::zip;
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::upstream::{ARITH, CF, FUNC, MEMREF};
+use mountain_goat_bridge::upstream::{ARITH, CF, FUNC, MEMREF, SCF};
 use mountain_goat_bridge::{
     Buffer, Builder, Dialect, Editor, Function, Index, Op, Pass, Result, Type, Value,
 };
+
+use crate::donations::{adopt, donations, duplicate, take_back, whole_buffer};
 
 /// The name of a function's variant.
 pub fn into_variant(name: &str) -> String {
@@ -21,7 +23,7 @@ impl Pass for AddIntoVariants {
     const NAME: &str = "add-into-variants";
     const DESCRIPTION: &str =
         "Give each function with a C wrapper a variant that allocates no result";
-    const CREATES: &[Dialect] = &[ARITH, CF, FUNC, MEMREF];
+    const CREATES: &[Dialect] = &[ARITH, CF, FUNC, MEMREF, SCF];
 
     fn run(module: &mut Editor) -> Result {
         for function in module.root().find_all::<Function>() {
@@ -29,6 +31,7 @@ impl Pass for AddIntoVariants {
             if has_wrapper && !function.is_external() {
                 let variant = add_variant(&module.before(*function), function)?;
                 module.set_attribute(variant, "llvm.emit_c_interface", ());
+                take_back(module, function)?;
             }
         }
         Ok(())
@@ -45,13 +48,15 @@ fn add_variant<'c>(b: &Builder<'c>, function: Function<'c>) -> Result<Op<'c>> {
     let (buffers, scalars): (Vec<_>, Vec<_>) = r#return.operands().partition(is_buffer);
     let arguments = [function.argument_types(), types(&buffers)].concat();
 
-    let name = into_variant(&function.symbol().0);
+    let (name, donations) = (into_variant(&function.symbol().0), donations(function)?);
     let name = b.function(&name, &arguments, &types(&scalars), |b, parameters| {
         let mut variant = Variant::new(function, *r#return, parameters);
+        variant.adopt_arguments(&b.with_location(function.location()), function, &donations);
         for &op in body {
             variant.copy_op(&b.with_location(op.location()), op);
         }
         variant.fill_other_outputs(&b.with_location(r#return.location()));
+        variant.fill_occupied_outputs(&b.with_location(r#return.location()));
         scalars.iter().map(|&scalar| variant.twin(scalar)).collect()
     });
     Ok(b.find_symbol(&name.0).expect("it was just added"))
@@ -64,6 +69,8 @@ struct Variant<'c> {
     twins: HashMap<usize, Value<'c>>,
     /// The caller's buffers that nothing writes yet.
     outputs: Vec<Output<'c>>,
+    /// Those that a donated argument lives in, until it is time to return.
+    occupied: Vec<Output<'c>>,
 }
 
 impl<'c> Variant<'c> {
@@ -77,7 +84,25 @@ impl<'c> Variant<'c> {
             result,
             buffer: Buffer::new(it),
         });
-        Self { twins: twins.collect(), outputs: outputs.collect() }
+        Self { twins: twins.collect(), outputs: outputs.collect(), occupied: Vec::new() }
+    }
+
+    /// From here on, the buffer of a donated argument's result stands for the argument.
+    fn adopt_arguments(
+        &mut self,
+        b: &Builder<'c>,
+        original: Function<'c>,
+        donations: &[(usize, usize)],
+    ) {
+        for &(argument, result) in donations {
+            let position = self.outputs.iter().position(|it| it.number == result);
+            let output = self.outputs.remove(position.expect("a donation's result is a buffer"));
+            let argument = original.block_arguments()[argument];
+            let given = self.twin(argument);
+            adopt(b, given, *output.checked(b, &b.sizes(Buffer::new(given))));
+            self.twins.insert(argument.id(), *output.buffer);
+            self.occupied.push(output);
+        }
     }
 
     // ANCHOR: copy
@@ -99,6 +124,23 @@ impl<'c> Variant<'c> {
         }
     }
     // ANCHOR_END: copy
+
+    /// A result that was not made in place may lie in another's buffer. So all are saved before any is written.
+    fn fill_occupied_outputs(&self, b: &Builder<'c>) {
+        let mut moves = Vec::new();
+        for output in &self.occupied {
+            let result = self.twin(output.result);
+            let (buffer, home) =
+                (output.checked(b, &b.sizes(Buffer::new(result))), whole_buffer(result));
+            let is_fresh = home.defining_op().is_some_and(|op| op.name() == "memref.alloc");
+            if home != *buffer {
+                moves.push([if is_fresh { result } else { duplicate(b, result) }, *buffer]);
+            }
+        }
+        for from_and_to in moves {
+            b.op("memref.copy").operands(from_and_to).insert();
+        }
+    }
 
     /// A value that is defined inside the op being copied has no twin, and stays as it is.
     fn twin(&self, value: Value<'c>) -> Value<'c> {

@@ -19,6 +19,7 @@
 #![forbid(unsafe_code)]
 
 mod add_checks;
+mod donations;
 mod fingerprint;
 mod free_buffers;
 pub mod hardware;
@@ -37,6 +38,7 @@ mod split_branches;
 use mountain_goat_tensor::DType;
 
 pub use add_checks::AddChecks;
+pub use donations::{DONATIONS, donations};
 pub use free_buffers::FreeBuffers;
 pub use hoist_allocas::HoistAllocas;
 pub use into_variants::{AddIntoVariants, into_variant};

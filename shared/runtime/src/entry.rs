@@ -57,7 +57,9 @@ fn find(module: &Module, name: &str, admits: fn(DType) -> bool) -> Result<Protot
     };
     let convert_all = |types: Vec<Type>| types.into_iter().map(convert).collect::<Result<_>>();
     let arguments = convert_all(function.argument_types())?;
-    Ok(Prototype::new(name, arguments, convert_all(function.result_types())?))
+    let prototype = Prototype::new(name, arguments, convert_all(function.result_types())?);
+    let mut donations = mountain_goat_passes::donations(function)?.into_iter();
+    donations.try_fold(prototype, |so_far, (argument, result)| so_far.donating(argument, result))
 }
 
 fn tensor_type(r#type: Type) -> Option<TensorType> {

@@ -156,13 +156,21 @@ static struct workspace *take_workspace(void) {
   return space ? space : calloc(1, sizeof *space);
 }
 
+// A block that was too small once may be so again, as when each call has a
+// longer text. Pages that are never touched cost nothing.
+static size_t with_room_to_grow(size_t size) {
+  size += size / 2 + (1 << 20);
+  return size < MOST_KEPT ? size : MOST_KEPT;
+}
+
 static void return_workspace(struct workspace *space, int may_grow) {
   while (space->count)
     return_piece(space, space->pieces[space->count - 1].address);
   if (may_grow && space->size < space->wanted && space->wanted <= MOST_KEPT) {
     free(space->block);
-    space->block = allocate_pages(space->wanted);
-    space->size = space->block ? space->wanted : 0;
+    size_t size = space->size ? with_room_to_grow(space->wanted) : space->wanted;
+    space->block = allocate_pages(size);
+    space->size = space->block ? size : 0;
   }
   space->wanted = 0;
   if (own_shelf.is_listed || list_own_shelf())

@@ -1,6 +1,8 @@
 //! The packed calling convention: memref descriptors, and an array of pointers to them.
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_void};
+use std::mem::take;
 use std::ptr::{self, NonNull};
 
 use crate::{DType, Error, Prototype, Result, Tensor, TensorType, TensorView};
@@ -16,6 +18,21 @@ pub type Packed = unsafe extern "C" fn(*const *mut c_void) -> *const c_char;
 pub struct Room {
     stack: [usize; 80],
     heap: Vec<usize>,
+}
+
+thread_local! {
+    /// The heap of the last long call, so that the next one allocates nothing.
+    static SPARE: Cell<Vec<usize>> = const { Cell::new(Vec::new()) };
+}
+
+impl Drop for Room {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.heap.is_empty() {
+            self.heap.clear();
+            _ = SPARE.try_with(|spare| spare.set(take(&mut self.heap)));
+        }
+    }
 }
 
 impl Room {
@@ -42,6 +59,7 @@ impl<'a> Frame<'a> {
     #[inline]
     pub fn new(room: &'a mut Room, prototype: &Prototype, size: usize) -> Self {
         let words = room.stack.get_mut(..size).unwrap_or_else(|| {
+            room.heap = SPARE.try_with(Cell::take).unwrap_or_default();
             room.heap.resize(size, 0);
             &mut room.heap
         });

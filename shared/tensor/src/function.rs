@@ -109,12 +109,39 @@ impl Function {
         let mut room = Room::new();
         let mut frame = Frame::new(&mut room, &self.prototype, self.frame_size);
         self.check_and_push_arguments(&mut frame, arguments)?;
-        self.check_and_push(
-            &mut frame,
-            "result",
-            &self.prototype.results,
-            results.iter().map(TensorViewMut::view),
-        )?;
+        self.finish_into(frame, results)
+    }
+
+    // ANCHOR: donating
+    /// [`call_into`](Self::call_into), for a function with [donations](Prototype::donations). Those
+    /// arguments are left out of `borrowed`: each is what its result holds before the call.
+    pub fn call_donating(&self, borrowed: &[TensorView], results: &mut [TensorViewMut]) -> Result {
+        let Prototype { name, arguments, donations, .. } = &self.prototype;
+        let counts = (arguments.len() - donations.len(), self.prototype.results.len());
+        ensure!(
+            (borrowed.len(), results.len()) == counts,
+            "@{name} borrows {} arguments and has {} results: it is {}",
+            counts.0,
+            counts.1,
+            self.prototype.signature()
+        );
+        let argument =
+            |position: usize| match donations.binary_search_by_key(&position, |it| it.argument) {
+                Ok(found) => results[donations[found].result].view(),
+                Err(donated_before) => borrowed[position - donated_before],
+            };
+        let mut room = Room::new();
+        let mut frame = Frame::new(&mut room, &self.prototype, self.frame_size);
+        self.check_and_push(&mut frame, "argument", arguments, (0..arguments.len()).map(argument))?;
+        self.finish_into(frame, results)
+    }
+    // ANCHOR_END: donating
+
+    /// Takes a frame that holds the arguments.
+    #[inline]
+    fn finish_into(&self, mut frame: Frame, results: &mut [TensorViewMut]) -> Result {
+        let room = results.iter().map(TensorViewMut::view);
+        self.check_and_push(&mut frame, "result", &self.prototype.results, room)?;
         // SAFETY: the frame follows the signature, and the results are borrowed mutably.
         unsafe {
             let outcome = frame.call(self.into);

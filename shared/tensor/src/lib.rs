@@ -42,6 +42,6 @@ pub use function::Function;
 #[doc(hidden)]
 pub use legacy::{Element, ElementType};
 pub use number::Number;
-pub use prototype::{Names, Prototype, TensorType};
+pub use prototype::{Donation, Names, Prototype, TensorType};
 pub use shape::Size;
 pub use tensor::{Tensor, TensorView, TensorViewMut, TypedView};

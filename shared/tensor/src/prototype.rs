@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::{DType, Error, Result, Size, TensorView};
+use crate::{DType, Error, Result, Size, TensorView, ensure};
 
 /// A function's name and types, as they were before lowering made its tensors pointers and numbers.
 ///
@@ -25,6 +25,18 @@ pub struct Prototype {
     pub results: Vec<TensorType>,
     /// What its source calls them. A compiled function does not know.
     pub names: Names,
+    /// The arguments that a caller may give away, in the order of the arguments.
+    pub donations: Vec<Donation>,
+}
+
+/// An argument whose buffer may come back as a result, with no copy made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Donation {
+    /// Its position among the arguments.
+    pub argument: usize,
+    /// The position of the result, which has the same type.
+    pub result: usize,
 }
 
 /// The names of a function's arguments and results, in order. A list is empty if the source has
@@ -53,7 +65,8 @@ pub struct TensorType {
 impl Prototype {
     /// One with these parts.
     pub fn new(name: &str, arguments: Vec<TensorType>, results: Vec<TensorType>) -> Self {
-        Self { name: name.to_owned(), arguments, results, names: Names::default() }
+        let (names, donations) = Default::default();
+        Self { name: name.to_owned(), arguments, results, names, donations }
     }
 
     /// The same, with names.
@@ -61,12 +74,33 @@ impl Prototype {
         Self { names, ..self }
     }
 
-    /// Its types as a library states them: `(tensor<2x?xf32>, i32) -> (tensor<f64>)`.
+    /// The same, where an argument may be given away and come back as a result.
+    pub fn donating(mut self, argument: usize, result: usize) -> Result<Self> {
+        let given = self.arguments.get(argument).filter(|it| !it.is_scalar);
+        ensure!(
+            given.is_some() && given == self.results.get(result),
+            "argument {argument} and result {result} of @{} must be tensors of one type",
+            self.name
+        );
+        ensure!(
+            self.donations.iter().all(|it| it.argument != argument && it.result != result),
+            "argument {argument} or result {result} of @{} is in two donations",
+            self.name
+        );
+        self.donations.push(Donation { argument, result });
+        self.donations.sort_by_key(|it| it.argument);
+        Ok(self)
+    }
+
+    /// Its types as a library states them: `(tensor<2x?xf32>, i32) -> (tensor<f64>)`. Each donation
+    /// follows, as in `; 0 becomes 1`.
     pub fn signature(&self) -> String {
         let list = |types: &[TensorType]| {
             types.iter().map(TensorType::to_string).collect::<Vec<_>>().join(", ")
         };
-        format!("({}) -> ({})", list(&self.arguments), list(&self.results))
+        let donation = |it: &Donation| format!("; {} becomes {}", it.argument, it.result);
+        let donations: String = self.donations.iter().map(donation).collect();
+        format!("({}) -> ({}){donations}", list(&self.arguments), list(&self.results))
     }
 
     /// Reads a [`signature`](Self::signature).
@@ -75,9 +109,13 @@ impl Prototype {
             text.split_terminator(", ").map(TensorType::read).collect()
         };
         let read = || {
+            let mut parts = signature.split("; ");
             let (arguments, results) =
-                signature.strip_prefix('(')?.strip_suffix(')')?.split_once(") -> (")?;
-            Some(Self::new(name, list(arguments)?, list(results)?))
+                parts.next()?.strip_prefix('(')?.strip_suffix(')')?.split_once(") -> (")?;
+            parts.try_fold(Self::new(name, list(arguments)?, list(results)?), |so_far, donation| {
+                let (argument, result) = donation.split_once(" becomes ")?;
+                so_far.donating(argument.parse().ok()?, result.parse().ok()?).ok()
+            })
         };
         read().ok_or_else(|| Error::new(format!("`{signature}` is not a signature")))
     }

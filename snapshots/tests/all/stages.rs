@@ -34,6 +34,7 @@ const OWN_PROGRAMS: &[(&str, &str, &str)] = &[
     ("ch12", "total", "book/programs/ch12/total.toy --cpu x86-64-v3"),
     ("ch13", "divisors", "shared/examples/bril/divisors.bril"),
     ("ch14", "three", "book/programs/ch14/three.toy --entry slope --cpu x86-64-v3"),
+    ("ch15", "cache", "book/programs/ch15/cache.toy --entry append --donate cache --cpu x86-64-v3"),
 ];
 
 /// The chapters up to this one read `mg`, and have snapshots of every example.

@@ -43,7 +43,7 @@ fn diagonal<E: Extension>() -> Verdict {
         let text = format!("def main() {{ return diagonal({wrong}); }}");
         let complaint = check::<E>(("<wrong>", &text), &[], "").err().unwrap_or_default();
         require!(
-            complaint.contains("error: `kid.diagonal` "),
+            complaint.contains("error: `diagonal` "),
             "`diagonal({wrong})` should be an error of your rule, since that is no matrix."
         );
     }

@@ -27,7 +27,8 @@ const BUILTINS: &[Builtin] = &[
         Ok(TransposeOp::build(b, given.tensor(0)?, unknown(b)).result())
     }),
     Builtin::new("reshape", 2..=2, |b, given| {
-        Ok(ReshapeOp::build(b, given.tensor(0)?, given.integers(1)?, unknown(b)).result())
+        let (input, sizes) = (given.tensor(0)?, given.list(1)?);
+        given.importer.reshape(b, input, sizes)
     }),
     Builtin::new("size", 1..=2, |b, given| {
         Ok(SizeOp::build(b, given.tensor(0)?, given.optional_integer(1)?, unknown(b)).result())
@@ -78,7 +79,7 @@ pub struct Arguments<'i, 'a, 'c> {
     pub(super) values: Option<&'i [Typed<'c>]>,
 }
 
-impl<'c> Arguments<'_, '_, 'c> {
+impl<'a, 'c> Arguments<'_, 'a, 'c> {
     /// A tensor or a number, which the program computes.
     pub fn tensor(&mut self, index: usize) -> Result<Value<'c>> {
         self.of_kind(index, &Kind::Tensor)
@@ -101,11 +102,19 @@ impl<'c> Arguments<'_, '_, 'c> {
 
     /// A list of such numbers.
     pub fn integers(&mut self, index: usize) -> Result<Vec<i64>> {
-        let Expression { is: ExpressionKind::List(items), .. } = &self.expressions[index] else {
-            let at = self.expressions[index].at;
-            return Err(self.importer.error(at, "expected a list of sizes, such as [2, 3]"));
-        };
-        items.iter().map(|item| self.importer.integer(item)).collect()
+        self.list(index)?.iter().map(|item| self.importer.integer(item)).collect()
+    }
+
+    /// A number that may also come from sizes. A rule for shapes reads it with [`toy::formula`].
+    pub fn size(&mut self, index: usize) -> Result<Value<'c>> {
+        self.importer.size(&self.b, &self.expressions[index])
+    }
+
+    fn list(&self, index: usize) -> Result<&'a [Expression]> {
+        match &self.expressions[index] {
+            Expression { is: ExpressionKind::List(items), .. } => Ok(items),
+            other => Err(self.importer.error(other.at, "expected a list of sizes, such as [2, 3]")),
+        }
     }
 
     pub(super) fn of_kind(&mut self, index: usize, kind: &Kind) -> Result<Value<'c>> {

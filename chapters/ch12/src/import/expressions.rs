@@ -9,10 +9,8 @@ use super::{Arguments, Importer, Signature, Typed};
 use crate::syntax::ExpressionKind::*;
 use crate::syntax::habits::advice;
 use crate::syntax::{self, Expression, Position};
+use crate::toy::subscripts::RANGE;
 use crate::toy::{self, *};
-
-/// Beyond it, an `f64` lacks some whole numbers.
-const MAX_INTEGER: f64 = (1_u64 << 53) as f64;
 
 impl<'a, 'c> Importer<'a, 'c> {
     // ANCHOR: expression
@@ -41,8 +39,8 @@ impl<'a, 'c> Importer<'a, 'c> {
             }
             // ANCHOR_END: expression
             Subscript(whole, subscripts) => {
-                let (whole, (indices, list)) =
-                    (self.tensor(b, whole)?, self.subscripts(b, subscripts)?);
+                let whole = self.tensor(b, whole)?;
+                let (indices, list) = self.subscripts(b, whole, subscripts)?;
                 SubscriptOp::build(b, whole, &indices, list, unknown).result()
             }
             List(items) => match literal(node) {
@@ -76,7 +74,7 @@ impl<'a, 'c> Importer<'a, 'c> {
         numbers: &[f64],
         at: Position,
     ) -> Result<Value<'c>> {
-        let r#type = Array::tensor(shape).to_type(b.context());
+        let r#type = Array::tensor(nn::shapes::all(&shape)).to_type(b.context());
         let r#type = r#type.map_err(|error| self.error(at, format!("this list {error}")))?;
         let shaped = ShapedType::of(r#type).expect("a list has an axis");
         Ok(*ConstantOp::build(b, Dense::from_floats(shaped, numbers), r#type).result())
@@ -145,11 +143,18 @@ impl<'a, 'c> Importer<'a, 'c> {
     pub(super) fn subscripts(
         &mut self,
         b: &Builder<'c>,
+        whole: Value<'c>,
         subscripts: &'a [syntax::Subscript],
     ) -> Result<(Vec<Value<'c>>, Attribute<'c>)> {
         let (context, mut indices, mut list) = (b.context(), Vec::new(), Vec::new());
-        for subscript in subscripts {
+        for (axis, subscript) in subscripts.iter().enumerate() {
             list.push(match subscript {
+                syntax::Subscript::Slice(bounds)
+                    if !self.are_constant(bounds[..2].iter().flatten()) =>
+                {
+                    indices.extend(self.range(b, (whole, axis), bounds)?);
+                    RANGE.to_owned().into_attribute(context)
+                }
                 syntax::Subscript::Slice(bounds) => {
                     let [start, stop, step] = bounds
                         .each_ref()
@@ -166,45 +171,6 @@ impl<'a, 'c> Importer<'a, 'c> {
             });
         }
         Ok((indices, list.into_attribute(context)))
-    }
-
-    /// A size, an axis or a slice's bound. Shapes depend on these, so they cannot wait for the run.
-    pub(super) fn integer(&mut self, node: &Expression) -> Result<i64> {
-        let message = match self.constant(node) {
-            Some(number) if number.fract() == 0.0 && number.abs() <= MAX_INTEGER => {
-                return Ok(number as i64);
-            }
-            Some(number) => {
-                format!("expected a whole number of at most 2^53, but found {number:?}")
-            }
-            None => {
-                "a shape depends on this, so it must be + - * / on numbers, with no parameter, call or tensor in it"
-                    .into()
-            }
-        };
-        Err(self.error(node.at, message))
-    }
-
-    /// The value of arithmetic on numbers, and on variables that hold such a value.
-    pub(super) fn constant(&mut self, node: &Expression) -> Option<f64> {
-        match &node.is {
-            Number(number) => Some(*number),
-            Variable(name) => self.scopes.find(name)?.constant,
-            Prefix(operator, operand) if operator == "-" => Some(-self.constant(operand)?),
-            Chain(first, rest) => {
-                rest.iter().try_fold(self.constant(first)?, |left, (operator, right)| {
-                    let right = self.constant(right)?;
-                    match &*operator.is {
-                        "+" => Some(left + right),
-                        "-" => Some(left - right),
-                        "*" => Some(left * right),
-                        "/" => Some(left / right),
-                        _ => None,
-                    }
-                })
-            }
-            _ => None,
-        }
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Importer, Typed};
 use crate::syntax::StatementKind::*;
 use crate::syntax::habits::advice;
 use crate::syntax::{Declaration, Expression, ExpressionKind, Position, Statement};
-use crate::toy::{self, AssignOp, FieldOp, PackOp, ReshapeOp};
+use crate::toy::{self, AssignOp, FieldOp, PackOp};
 
 impl<'a, 'c> Importer<'a, 'c> {
     // ANCHOR: statement
@@ -50,10 +50,8 @@ impl<'a, 'c> Importer<'a, 'c> {
             holds = self.fit(holds, &self.structs.kind_of(declaration)?, name.at)?;
         }
         if !shape.is_empty() {
-            let sizes = shape.iter().map(|size| self.integer(size)).collect::<Result<_>>()?;
-            let (b, unknown) = (self.at(b, name.at), toy::unknown(b.context()));
             (holds.value, constant) =
-                (ReshapeOp::build(&b, holds.value, sizes, unknown).result(), None);
+                (self.reshape(&self.at(b, name.at), holds.value, shape)?, None);
         }
         if self.scopes.declare(&name.is, Variable { holds, constant }) {
             return Ok(());
@@ -84,8 +82,8 @@ impl<'a, 'c> Importer<'a, 'c> {
             // ANCHOR_END: assign
             ExpressionKind::Subscript(whole, subscripts) => {
                 let part = self.fit(new.holds, &Kind::Tensor, target.at)?.value;
-                let (old, (indices, list)) =
-                    (self.tensor(b, whole)?, self.subscripts(b, subscripts)?);
+                let old = self.tensor(b, whole)?;
+                let (indices, list) = self.subscripts(b, old, subscripts)?;
                 let (b, unknown) = (self.at(b, target.at), toy::unknown(b.context()));
                 let op = AssignOp::build(&b, old, part, &indices, list, unknown);
                 (whole, Typed::tensor(op.result()))

@@ -29,6 +29,11 @@ impl Transform {
     pub const fn new(name: &'static str, build: Build) -> Self {
         Self { name, build }
     }
+
+    /// What a program calls it.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
 }
 
 impl<'a, 'c> Importer<'a, 'c> {

@@ -87,7 +87,8 @@ fn join<'c>(context: &'c Context, x: Type<'c>, y: Type<'c>) -> Result<Type<'c>, 
         return Ok(StructType::new(context, &fields.collect::<Result<Vec<_>, _>>()?).into());
     }
     let arrays = Array::of_type(x).zip(Array::of_type(y)).filter(|(x, y)| x.shape == y.shape);
-    let joined = arrays.map(|(x, y)| Array { element: Array::common_element([&x, &y]), ..x });
+    let widest = |x: Array, y| Array { element: Array::common_element([&x, &y]), ..x };
+    let joined = arrays.map(|(x, y)| if x == y { x } else { widest(x, y) });
     joined.and_then(|array| array.to_type(context).ok()).ok_or([x, y])
 }
 // ANCHOR_END: join

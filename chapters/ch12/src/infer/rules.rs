@@ -5,7 +5,7 @@ use std::mem::replace;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Result, Type, bail, ensure};
 use mountain_goat_tensor::DType;
-use mountain_goat_tensor::shape::broadcast_static;
+use nn::{Dim, shapes};
 
 use crate::toy::subscripts::{self, Pick};
 use crate::toy::*;
@@ -23,7 +23,7 @@ impl<'c> InferShape<'c> for MapOp<'c> {
     fn infer_shape(&self) -> Result<Type<'c>> {
         let (inputs, mut shape) = (Array::of_each(self.inputs())?, Vec::new());
         for input in &inputs {
-            let Some(wider) = broadcast_static(&shape, &input.shape) else {
+            let Ok(wider) = shapes::broadcast(&shape, &input.shape) else {
                 bail!("cannot broadcast the shapes {} and {input} to one", Array::tensor(shape));
             };
             shape = wider;
@@ -46,13 +46,13 @@ impl<'c> InferShape<'c> for ReduceOp<'c> {
         let (mut shape, mut terms) = (Vec::new(), input.count());
         if let Some(axis) = self.axis() {
             shape = input.shape.clone();
-            terms = replace(&mut shape[input.axis(axis)?], 1);
+            terms = replace(&mut shape[input.axis(axis)?], 1.into());
         }
         let element = match self.function() {
             Reduction::Sum if input.element.is_some_and(DType::is_integer) => Some(DType::I64),
             Reduction::Sum | Reduction::Mean => Array::float_element([&input]),
             _ if terms == 0 => bail!("finds no element in the shape {input}"),
-            Reduction::Max | Reduction::Min => input.element,
+            Reduction::Max | Reduction::Min => Array::common_element([&input]),
         };
         Array { element, shape }.to_type(self.context())
     }
@@ -72,22 +72,33 @@ impl<'c> InferShape<'c> for MatmulOp<'c> {
 
 impl<'c> InferShape<'c> for ReshapeOp<'c> {
     fn infer_shape(&self) -> Result<Type<'c>> {
-        let (input, wanted) = (Array::of(self.input())?, self.shape());
-        let stated = || wanted.iter().filter_map(|&size| usize::try_from(size).ok());
-        let known = stated().fold(1, usize::saturating_mul);
-        let open = match wanted.len() - stated().count() {
-            0 if input.count() == 1 || input.count() == known => 0,
-            1 if wanted.contains(&-1) && known > 0 && input.count() % known == 0 => {
-                input.count() / known
-            }
-            _ => {
-                let sizes: Vec<_> = wanted.iter().map(i64::to_string).collect();
-                bail!("cannot make the shape <{}> of {input}", sizes.join(", "));
-            }
-        };
-        let shape = wanted.iter().map(|&size| usize::try_from(size).unwrap_or(open)).collect();
-        input.with_shape(shape).to_type(self.context())
+        reshaped(Array::of(self.input())?, shapes::all(&self.shape()))?.to_type(self.context())
     }
+}
+
+impl<'c> InferShape<'c> for DynamicReshapeOp<'c> {
+    fn infer_shape(&self) -> Result<Type<'c>> {
+        let wanted = self.sizes().into_iter().map(formula).collect::<Result<_>>()?;
+        reshaped(Array::of(self.input())?, wanted)?.to_type(self.context())
+    }
+}
+
+/// Where formulas leave it open whether the elements fit, that is checked at run time.
+fn reshaped(input: Array, wanted: Vec<Dim>) -> Result<Array> {
+    let is_open = |size: &Dim| size.number().is_some_and(|number| number < 0);
+    let (open, stated): (Vec<Dim>, Vec<Dim>) = wanted.iter().copied().partition(is_open);
+    let (count, known) = (input.count(), stated.into_iter().product::<Dim>());
+    let rest = match open[..] {
+        [] if count == 1 || count.equal(known) != 0 => 0.into(),
+        [only]
+            if only == Dim::from(-1) && known != 0 && count.equal(count / known * known) != 0 =>
+        {
+            count / known
+        }
+        _ => bail!("cannot make the shape {} of {input}", Array::tensor(wanted)),
+    };
+    Ok(input
+        .with_shape(wanted.iter().map(|size| if is_open(size) { rest } else { *size }).collect()))
 }
 
 impl<'c> InferShape<'c> for StackOp<'c> {
@@ -98,7 +109,7 @@ impl<'c> InferShape<'c> for StackOp<'c> {
             bail!("needs items of one shape, but has {first} and {other}");
         }
         let one = Array { element: Array::common_element(&items), shape: Vec::new() };
-        one.with_shape([&[items.len()], &first.shape[..]].concat()).to_type(self.context())
+        one.with_shape([&[items.len().into()], &first.shape[..]].concat()).to_type(self.context())
     }
 }
 
@@ -110,7 +121,7 @@ impl<'c> InferShape<'c> for SizeOp<'c> {
 
 impl SizeOp<'_> {
     /// What it gives, once its operand's shape is known.
-    pub fn value(self) -> Result<usize> {
+    pub fn value(self) -> Result<Dim> {
         let input = Array::of(self.input())?;
         self.axis().map_or(Ok(input.count()), |axis| Ok(input.shape[input.axis(axis)?]))
     }
@@ -131,10 +142,10 @@ impl<'c> InferShape<'c> for AssignOp<'c> {
         let room = input.with_shape(subscripts::shape(&picks));
         let has_many = picks.iter().any(|pick| matches!(pick, Pick::Many(..)));
         ensure!(!has_many, "cannot be assigned: it has a tensor of indices");
-        ensure!(
-            broadcast_static(&part.squeezed(), &room.shape).as_ref() == Some(&room.shape),
-            "has the shape {room}, and cannot be assigned the shape {part}"
-        );
+        let (given, places) = (part.squeezed(), room.shape.iter().rev());
+        let fits = given.len() <= room.shape.len()
+            && given.iter().rev().zip(places).all(|(&from, &to)| shapes::stretches(from, to) != 0);
+        ensure!(fits, "has the shape {room}, and cannot be assigned the shape {part}");
         Ok(self.input().r#type())
     }
 }

@@ -1,8 +1,11 @@
 //! The ops that compute, as formulas of `nn`.
 
+use std::collections::BTreeSet;
+
+use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Result, bail};
 use mountain_goat_tensor::DType::{Bool, F64};
-use nn::{Net, Number, Term};
+use nn::{Dim, Net, Number, Operand, Term, dims};
 
 use super::numbers::convert;
 use crate::toy::Elementwise::*;
@@ -20,17 +23,19 @@ pub fn lower<'c>(
         || inputs.iter().map(|&input| convert(input, element)).collect::<Result<Vec<_>>>();
     match op {
         ToyOp::Number(op) => net.number(F64, Number::Float(op.value())),
-        ToyOp::Size(op) => net.number(F64, Number::Float(op.value()? as f64)),
+        ToyOp::Size(op) => op.value()?.beside(net.number(F64, Number::Float(0.0))?),
         ToyOp::Transpose(_) => inputs[0].transpose((0..shape.len() as i64).rev().collect()),
-        ToyOp::Reshape(_) if inputs[0].count() == 1 => inputs[0].scalar()?.broadcast(shape),
-        ToyOp::Reshape(_) => inputs[0].reshape(shape),
+        ToyOp::Reshape(_) | ToyOp::DynamicReshape(_) if inputs[0].count() == 1 => {
+            inputs[0].scalar()?.broadcast(shape)
+        }
+        ToyOp::Reshape(_) | ToyOp::DynamicReshape(_) => inputs[0].reshape(shape),
         ToyOp::Cast(_) => convert(inputs[0], element),
         ToyOp::Map(op) => map(op, inputs),
         // ANCHOR_END: formulas
         ToyOp::Reduce(op) => reduce(op, converted()?[0]),
         ToyOp::Matmul(_) => matmul(&converted()?)?.reshape(shape),
         ToyOp::Stack(_) => {
-            let row = [&[1], &shape[1..]].concat();
+            let row = [&dims![1], &shape[1..]].concat();
             let rows = converted()?.into_iter().map(|item| item.reshape(&row));
             net.concat(&rows.collect::<Result<Vec<_>>>()?, 0)
         }
@@ -77,28 +82,46 @@ fn reduce<'c>(op: ReduceOp<'c>, input: Term<'c>) -> Result<Term<'c>> {
         Some(axis) => vec![array.axis(axis)?],
         None => (0..input.rank()).collect(),
     };
-    let terms: usize = axes.iter().map(|&axis| array.shape[axis]).product();
+    let terms: Dim = axes.iter().map(|&axis| array.shape[axis]).product();
     let combine = |function| input.reduce(function, &axes, op.axis().is_some());
     match op.function() {
-        Reduction::Sum => combine("add"),
-        Reduction::Mean => combine("add")?.div(terms as f64),
+        // A sum of sums is one sum, so `sum(sum(x * y, 1), 0)` can become one product.
+        Reduction::Sum => match inner_sum(op, input) {
+            Some(inner) => {
+                let both =
+                    axes.iter().copied().chain(inner.axes().into_iter().map(|it| it as usize));
+                let both = Vec::from_iter(BTreeSet::from_iter(both));
+                input.net.term(inner.input()).reduce("add", &both, op.axis().is_some())
+            }
+            None => combine("add"),
+        },
+        Reduction::Mean => combine("add")?.div(terms),
         Reduction::Max => combine("max"),
         Reduction::Min => combine("min"),
     }
 }
 
+/// What an op's input has become, if that is a sum along an axis which has no other use.
+fn inner_sum<'c>(op: ReduceOp<'c>, input: Term<'c>) -> Option<nn::ReduceOp<'c>> {
+    let old = op.input().defining_op()?.view::<ReduceOp>()?;
+    let new = input.value.defining_op()?.view()?;
+    (old.function() == Reduction::Sum && old.axis().is_some() && op.input().users().len() == 1)
+        .then_some(new)
+}
+
 /// `nn.matmul` takes two stacks of matrices, with the same batch.
 fn matmul<'c>(factors: &[Term<'c>]) -> Result<Term<'c>> {
     let (lhs, mut rhs) = (factors[0], factors[1]);
-    let Some(Product { batch, rows, columns, depth }) =
-        Product::of(&nn::sizes(lhs.value), &nn::sizes(rhs.value))
+    let Some(Product { batch, rows, columns, depth }) = Product::of(&lhs.sizes(), &rhs.sizes())
     else {
         bail!("has shapes that do not fit");
     };
     if columns.is_none() {
-        rhs = rhs.reshape(&[depth, 1])?;
+        rhs = rhs.regroup(1..1, &dims![1])?;
     }
-    let stack = |matrix: [usize; 2]| [&batch[..], &matrix].concat();
-    let lhs = lhs.broadcast(&stack([rows.unwrap_or(1), depth]))?;
-    lhs.matmul(rhs.broadcast(&stack([depth, columns.unwrap_or(1)]))?)
+    // With dynamic sizes the two depths may be other formulas, which `nn` compares at run time.
+    let (terms, one) = (rhs.sizes()[rhs.rank() - 2], Dim::from(1));
+    let stack = |matrix: [Dim; 2]| [&batch[..], &matrix].concat();
+    let lhs = lhs.broadcast(&stack([rows.unwrap_or(one), depth]))?;
+    lhs.matmul(rhs.broadcast(&stack([terms, columns.unwrap_or(one)]))?)
 }

@@ -1,15 +1,16 @@
 //! Between element types, and between tensors and scalars. A fraction never vanishes unasked.
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Builder, Result, ShapedType, Type, Value};
+use mountain_goat_bridge::{Builder, Result, Shaped, ShapedType, Type, Value};
 use mountain_goat_tensor::DType::{self, Bool, F64};
-use nn::Term;
+use nn::{Net, Term};
 
 /// From here on an `f64` lacks some whole numbers, so it may not be the one that was written.
 const MAX_EXACT: f64 = (1_u64 << 53) as f64;
 
 /// A conversion that the program has not written. It fails at run time if integers cannot hold the values.
 pub fn convert(term: Term<'_>, to: DType) -> Result<Term<'_>> {
+    let term = if to.is_integer() { term.widened()? } else { term };
     let (from, converted) = (term.element(), term.cast(to)?);
     if to.is_integer() && (from.is_float() || from.size() > to.size()) {
         let mut is_exact = converted.cast(from)?.equal(term)?;
@@ -49,4 +50,18 @@ pub fn from_index<'c>(b: &Builder<'c>, index: Value<'c>) -> Value<'c> {
 fn extract(term: Term<'_>) -> Result<Value<'_>> {
     let Term { net, value } = term.scalar()?;
     Ok(net.0.op("tensor.extract").operand(value).value(value.shape().element()))
+}
+
+/// Below `nn`, a type no longer tells these from the others of their size.
+pub fn is_printable(element: DType) -> bool {
+    element != DType::I8 && !nn::is_half(element)
+}
+
+/// The same numbers, in types that are printable.
+pub fn printable<'c>(net: Net<'c>, tensors: &[Value<'c>]) -> Result<Vec<Value<'c>>> {
+    let convert = |&tensor: &Value<'c>| match net.term(Shaped::new(tensor)) {
+        term if is_printable(term.element()) => Ok(tensor),
+        term => Ok(*term.cast(DType::F32)?.value),
+    };
+    tensors.iter().map(convert).collect()
 }

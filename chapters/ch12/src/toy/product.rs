@@ -1,18 +1,18 @@
 //! The sizes of a `toy.matmul`, by numpy's rules.
 
-use mountain_goat_tensor::shape::broadcast_static;
+use nn::{Dim, shapes};
 
 pub struct Product {
     /// The axes before the matrices, after broadcasting.
-    pub batch: Vec<usize>,
+    pub batch: Vec<Dim>,
     /// A vector on the left has no rows, and one on the right has no columns.
-    pub rows: Option<usize>,
-    pub columns: Option<usize>,
-    pub depth: usize,
+    pub rows: Option<Dim>,
+    pub columns: Option<Dim>,
+    pub depth: Dim,
 }
 
 impl Product {
-    pub fn of(lhs: &[usize], rhs: &[usize]) -> Option<Self> {
+    pub fn of(lhs: &[Dim], rhs: &[Dim]) -> Option<Self> {
         let (left_batch, rows, depth) = match *lhs {
             [] => return None,
             [depth] => (&[][..], None, depth),
@@ -23,7 +23,8 @@ impl Product {
             [terms] => (&[][..], terms, None),
             [ref batch @ .., terms, columns] => (batch, terms, Some(columns)),
         };
-        let batch = broadcast_static(left_batch, right_batch).filter(|_| depth == terms)?;
+        let batch =
+            shapes::broadcast(left_batch, right_batch).ok().filter(|_| depth.equal(terms) != 0)?;
         Some(Self { batch, rows, columns, depth })
     }
 }

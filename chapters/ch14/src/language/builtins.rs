@@ -35,7 +35,7 @@ pub const ALL: &[Builtin] = &[
         Ok(ArgmaxOp::build(b, given.tensor(0)?, any(b)).result())
     }),
     Builtin::new("arange", 1..=1, |b, given| {
-        Ok(ArangeOp::build(b, given.integer(0)?, any(b)).result())
+        Ok(ArangeOp::build(b, given.size(0)?, any(b)).result())
     }),
     Builtin::new("uniform", 2..=2, |b, given| {
         Ok(UniformOp::build(b, given.tensor(1)?, given.integers(0)?, any(b)).result())

@@ -63,7 +63,7 @@ fn lower<'c>(b: &Builder<'c>, op: TrainOp<'c>, operands: &[Value<'c>]) -> Result
             let rows = input(0).reshape(&dims![result.count(), length])?;
             rows.top("max", 1.into())?.reshape(&result.shape)?
         }
-        TrainOp::Arange(op) => net.iota(op.count())?,
+        TrainOp::Arange(_) => net.iota(result.count())?,
         TrainOp::Uniform(_) => random::uniform(input(0), &result.shape)?,
         TrainOp::Normal(_) => random::normal(input(0), &result.shape)?,
     };

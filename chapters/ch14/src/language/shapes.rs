@@ -1,6 +1,6 @@
 //! Each op's rule for chapter 12's inference. An error completes a sentence that begins with its name.
 
-use ch12::toy::{Array, InferShape};
+use ch12::toy::{Array, InferShape, formula};
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Result, Type, bail, ensure};
 use mountain_goat_tensor::DType::{self, I64};
@@ -21,13 +21,16 @@ impl<'c> InferShape<'c> for TrainOp<'c> {
             (TrainOp::MeanPool(op), [input]) => {
                 floats(&inputs, pool(input, op.size(), op.stride())?)
             }
-            (TrainOp::Transpose(op), [input]) => input
-                .with_shape(numbers(shapes::transpose(&sizes(input), &order(input, op.axes())?)?)),
+            (TrainOp::Transpose(op), [input]) => {
+                input.with_shape(shapes::transpose(&input.shape, &order(input, op.axes())?)?)
+            }
             (TrainOp::Argmax(_), [input]) => match &input.shape[..] {
-                [rows @ .., length] if *length > 0 => holding(I64, [rows, &[1]].concat()),
+                [rows @ .., length] if *length != 0 => {
+                    Array::holding(I64, [rows, &[1.into()]].concat())
+                }
                 _ => bail!("finds no element along the last axis of the shape {input}"),
             },
-            (TrainOp::Arange(op), []) => holding(I64, shape(vec![op.count()])?),
+            (TrainOp::Arange(op), [_]) => Array::holding(I64, shape(vec![formula(op.count())?])?),
             (TrainOp::Uniform(op), [seed]) => random(seed, op.shape())?,
             (TrainOp::Normal(op), [seed]) => random(seed, op.shape())?,
             _ => unreachable!("ODS has counted the operands"),
@@ -50,24 +53,23 @@ fn gradient(output: &Array, variable: &Array) -> Result<Array> {
     Ok(variable.clone())
 }
 
-fn conv(op: ConvOp, input: &Array, filters: &Array) -> Result<Vec<usize>> {
+fn conv(op: ConvOp, input: &Array, filters: &Array) -> Result<Vec<Dim>> {
     let space = image_axes(input)?;
     ensure!((0..1 << 31).contains(&op.padding()), "needs a padding from 0 to 2^31");
-    let mut padded = sizes(input);
+    let mut padded = input.shape.clone();
     padded[2..].iter_mut().for_each(|size| *size = *size + 2 * op.padding());
     let (strides, dilations) = (vec![op.stride(); space], vec![op.dilation(); space]);
-    shapes::conv(&padded, &sizes(filters), &strides, &dilations).map(numbers)
+    shapes::conv(&padded, &filters.shape, &strides, &dilations)
 }
 
-fn pool(input: &Array, size: i64, stride: i64) -> Result<Vec<usize>> {
+fn pool(input: &Array, size: i64, stride: i64) -> Result<Vec<Dim>> {
     let space = image_axes(input)?;
     shapes::positions(
-        &sizes(input),
+        &input.shape,
         &vec![size.into(); space],
         &vec![stride; space],
         &vec![1; space],
     )
-    .map(numbers)
 }
 
 fn image_axes(input: &Array) -> Result<usize> {
@@ -85,29 +87,16 @@ pub fn order(input: &Array, axes: Vec<i64>) -> Result<Vec<i64>> {
 
 fn random(seed: &Array, wanted: Vec<i64>) -> Result<Array> {
     ensure!(seed.count() == 1, "needs a single number as its seed, but has the shape {seed}");
-    Ok(Array::tensor(shape(wanted)?))
+    Ok(Array::tensor(shape(shapes::all(&wanted))?))
 }
 
-fn shape(wanted: Vec<i64>) -> Result<Vec<usize>> {
-    let size =
-        |&size: &i64| usize::try_from(size).or_else(|_| bail!("cannot have the size {size}"));
-    wanted.iter().map(size).collect()
+fn shape(wanted: Vec<Dim>) -> Result<Vec<Dim>> {
+    match wanted.iter().find(|size| size.less(0) == 1) {
+        Some(size) => bail!("cannot have the size {size}"),
+        None => Ok(wanted),
+    }
 }
 
-fn floats(inputs: &[Array], shape: Vec<usize>) -> Array {
-    holding(Array::float_element(inputs).unwrap_or(DType::F64), shape)
-}
-
-fn holding(element: DType, shape: Vec<usize>) -> Array {
-    let mut array = Array::tensor(shape);
-    array.element = Some(element);
-    array
-}
-
-fn sizes(array: &Array) -> Vec<Dim> {
-    shapes::all(&array.shape)
-}
-
-fn numbers(sizes: Vec<Dim>) -> Vec<usize> {
-    shapes::known(&sizes).expect("they come from numbers")
+fn floats(inputs: &[Array], shape: Vec<Dim>) -> Array {
+    Array::holding(Array::float_element(inputs).unwrap_or(DType::F64), shape)
 }

@@ -2,9 +2,9 @@
 
 use mountain_goat_bridge::Result;
 use mountain_goat_tensor::DType::I64;
-use nn::{ConcatOp, Dim, GatherOp, Number, Operand, PadOp, ScatterOp, Term, dims};
+use nn::{ConcatOp, Dim, GatherOp, InsertOp, Number, Operand, PadOp, ScatterOp, Term, dims};
 
-use super::{Forward, unless};
+use super::{Forward, axes, unless};
 
 /// What the slice left out gets zeros.
 pub fn slice<'c>(x: Term<'c>, starts: &[Dim], steps: &[i64], mut g: Term<'c>) -> Result<Term<'c>> {
@@ -23,6 +23,20 @@ pub fn spread_between(x: Term, axis: usize, step: usize) -> Result<Term> {
         return Ok(x);
     }
     x.spread(axis, step)?.slice(axis, 0, 1, ((count - 1) * step + 1).max(0))
+}
+
+/// The part gets what lies where it went, and the input the rest.
+pub fn insert<'c>(op: InsertOp<'c>, forward: &Forward<'c>, g: Term<'c>) -> Result<Term<'c>> {
+    let (sizes, starts, steps) =
+        (forward.inputs[1].sizes(), op.offsets().unwrap_or_default(), op.steps());
+    let indices = Vec::from_iter(axes(op.axes()).into_iter().zip(forward.inputs[2..].to_vec()));
+    if forward.wanted == 0 {
+        return g.insert(0.0.beside(g)?.broadcast(&sizes)?, &starts, steps, &indices);
+    }
+    (0..g.rank()).try_fold(g, |g, axis| match indices.iter().rfind(|(own, _)| *own == axis) {
+        Some((_, index)) => g.gather(index.reshape(&[1])?, axis),
+        None => g.slice(axis, starts[axis], steps[axis] as usize, sizes[axis]),
+    })
 }
 
 /// The input gets the inside, and the border's value the sum of the rest.

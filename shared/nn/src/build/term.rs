@@ -145,6 +145,29 @@ impl<'c> Term<'c> {
         }
     }
 
+    /// `nn.insert`. Each of `indices` has its axis.
+    pub fn insert(
+        self,
+        part: Self,
+        starts: &[Dim],
+        steps: Vec<i64>,
+        indices: &[(usize, Self)],
+    ) -> Result<Self> {
+        let (axes, indices): (Vec<_>, Vec<_>) =
+            indices.iter().map(|&(axis, index)| (axis as i64, *index.value)).unzip();
+        let (b, r#type) = (&self.net.0, self.value.shape());
+        self.net.made(InsertOp::build(
+            b,
+            self.value,
+            part.value,
+            &indices,
+            list(starts),
+            steps,
+            axes,
+            r#type,
+        ))
+    }
+
     /// Adds so many elements before and after, in each of the last axes.
     pub fn pad(self, widths: &[[Dim; 2]], value: impl Operand<'c>) -> Result<Self> {
         let (mut x, value) = (self, value.beside(self)?);

@@ -16,14 +16,17 @@ pub fn write<'c>(
     (split, scratch): (Role, Option<Base<'c>>),
 ) {
     let (product, sizes) = task.product().zip(task.op.blocks()).expect("`Task::of` has checked");
-    let (batch, tiler) =
-        (frame.axes(&task.nest, Role::Parallel), Tiler::new(frame, task, &product));
+    let tiler = Tiler::new(frame, task, &product);
+    let batch =
+        if product.down == Role::Row { frame.axes(&task.nest, Role::Parallel) } else { Vec::new() };
     let (batches, panels, tiles) =
         (frame.rounds(&batch), tiler.columns.size.div_ceil(product.panel_width()), tiler.count);
 
     let (thread, threads) = (frame.thread, frame.threads);
     let (batches, panels, tiles) = match split {
-        Role::Parallel => (batches.share(thread, threads), panels.all(), tiles.all()),
+        Role::Parallel if product.down == Role::Row => {
+            (batches.share(thread, threads), panels.all(), tiles.all())
+        }
         // There may turn out to be fewer panels than threads.
         Role::Column if panels.known().is_none() && !threads.is(1) => {
             let across = threads.min(panels.max(1));

@@ -167,6 +167,13 @@ impl<'c> Cursor<'c> {
         Self { inputs: inputs.collect(), output: moved(self.output, axis.strides.output) }
     }
 
+    /// Moves in each input by as much as lies between two other cursors.
+    pub fn shifted(&self, from: &Self, to: &Self) -> Self {
+        let distances = zip(&from.inputs, &to.inputs).map(|(from, to)| to.offset - from.offset);
+        let inputs = zip(&self.inputs, distances).map(|(pointer, distance)| pointer.plus(distance));
+        Self { inputs: inputs.collect(), output: self.output }
+    }
+
     /// Moves to the point of that number, where the points of some axes are counted in order.
     pub fn at_point(&self, axes: &[Axis<'c>], point: Int<'c>) -> Self {
         match axes {

@@ -34,7 +34,7 @@ pub struct Tiler<'a, 'c> {
 
 impl<'a, 'c> Tiler<'a, 'c> {
     pub fn new(frame: &'a Frame<'c>, task: &'a Task<'c>, product: &'a Product<'a, 'c>) -> Self {
-        let rows = frame.axes(&task.nest, Role::Row);
+        let rows = frame.axes(&task.nest, product.down);
         Self {
             frame,
             task,
@@ -64,6 +64,15 @@ impl<'a, 'c> Tiler<'a, 'c> {
     pub fn rows(&self, at: &Cursor<'c>, tile: Int<'c>, height: usize) -> Vec<Cursor<'c>> {
         let (code, full) = (self.frame.code, self.product.rows);
         let rows: Vec<_> = match self.rows.last().filter(|inner| (inner.size % full).is(0)) {
+            // Each stream goes on where it left off in the tile before. One that has run out repeats the first.
+            _ if self.product.down == Role::Parallel => {
+                let stream = |row: usize| {
+                    let is_over =
+                        ((tile + self.count * row) / self.frame.rounds(&self.rows)).min(1);
+                    at.at_point(&self.rows, tile + (code.int(1) - is_over) * self.count * row)
+                };
+                (0..height).map(stream).collect()
+            }
             Some(inner) => {
                 let first = at.at_point(&self.rows, tile * full);
                 (0..height).map(|row| first.moved(inner, row)).collect()
@@ -137,34 +146,54 @@ impl<'a, 'c> Tiler<'a, 'c> {
         (panels, panel): (&Panels<'c>, Int<'c>),
         vectors: &[Lanes<'c>],
     ) -> Vec<Value<'c>> {
-        let (code, lanes, factors) = (self.frame.code, self.product.lanes, self.product.factors);
+        let (code, factors) = (self.frame.code, self.product.factors);
         let (multiplier, _) = self.task.body.summed_product().expect("it is a product");
         let (start, depth) = self.through_depth(block, panels, panel);
-        let zero = code.b().broadcast(code.b().zero(self.sum.total.r#type()), lanes);
+        let zero = code.b().broadcast(code.b().zero(self.sum.total.r#type()), self.product.lanes);
         let zeros = vec![zero; rows.len() * vectors.len()];
-        self.sum_over(&depth, (&start, panels.ahead), zeros, |at, mut sums| {
-            let (ys, term) =
-                (self.panel_row(at, panels, vectors), at.inputs[factors.scalars].offset);
-            for (row, sums) in rows.iter().zip(sums.chunks_mut(ys.len())) {
-                let x = vectors[0].load(row.inputs[factors.scalars].plus(term), code.int(0));
-                for (sum, &y) in sums.iter_mut().zip(&ys) {
-                    *sum = multiplier.multiply_add(&code.b(), [x, y], *sum);
+        let reader = PanelReader { tiler: self, panels, origin: &block.at, vectors };
+
+        let sum_over = |depth: &[Axis<'c>], start: &Cursor<'c>, value: Value<'c>| {
+            self.sum_over(depth, (start, panels.ahead), zeros.clone(), |at, mut sums| {
+                let (ys, term) =
+                    (reader.for_each_row(value, at), at.inputs[factors.scalars].offset);
+                for (row, sums) in rows.iter().zip(sums.chunks_mut(vectors.len())) {
+                    let (ys, x) = (ys(row), row.inputs[factors.scalars].plus(term));
+                    let x = vectors[0].load(x, code.int(0));
+                    for (sum, y) in sums.iter_mut().zip(ys) {
+                        *sum = multiplier.multiply_add(&code.b(), [x, y], *sum);
+                    }
                 }
-            }
-            sums
+                sums
+            })
+        };
+        // ANCHOR_END: multiply
+
+        // ANCHOR: groups
+        let Some([weight, scale]) = self.product.scaled_groups(&self.task.body) else {
+            let value = factors.vector_value(&self.task.body).expect("`Factors::of` has checked");
+            return sum_over(&depth, &start, value);
+        };
+        // A scale that a whole group of terms shares is applied once, to their sum.
+        let (groups, terms) = depth.split_at(depth.len() - 1);
+        self.frame.fold(groups, &start, zeros.clone(), &|at, totals| {
+            let sums = sum_over(terms, at, weight);
+            let scales = rows.iter().flat_map(reader.for_each_row(scale, at));
+            let add =
+                |((sum, scale), total)| multiplier.multiply_add(&code.b(), [sum, scale], total);
+            sums.into_iter().zip(scales).zip(totals).map(add).collect()
         })
+        // ANCHOR_END: groups
     }
-    // ANCHOR_END: multiply
 
     /// Loads a row of a panel, and widens it if its numbers are narrow.
     fn panel_row(
         &self,
-        at: &Cursor<'c>,
+        (value, at): (Value<'c>, &Cursor<'c>),
         panels: &Panels<'c>,
         vectors: &[Lanes<'c>],
     ) -> Vec<Value<'c>> {
         let (code, factors, body) = (self.frame.code, self.product.factors, &self.task.body);
-        let value = factors.vector_value(body).expect("`Factors::of` has checked");
         let vector = |(i, &lanes): (usize, &Lanes<'c>)| {
             body.vectorize(&code.b(), (value, lanes.count), |leaf| {
                 let Leaf::Input(input) = leaf else { unreachable!("a term comes from inputs") };
@@ -262,6 +291,29 @@ impl<'a, 'c> Tiler<'a, 'c> {
 
     fn window_size(&self) -> usize {
         self.task.nest.loops.rounds(Role::Window).expect("the op has verified")
+    }
+}
+
+/// Reads panels for the rows of one tile.
+struct PanelReader<'a, 'c> {
+    tiler: &'a Tiler<'a, 'c>,
+    panels: &'a Panels<'c>,
+    /// Where the rows are counted from.
+    origin: &'a Cursor<'c>,
+    vectors: &'a [Lanes<'c>],
+}
+
+impl<'c> PanelReader<'_, 'c> {
+    /// A value of the body at one term, for any row. It is read once for all, unless each has its own panel.
+    fn for_each_row(
+        &self,
+        value: Value<'c>,
+        at: &Cursor<'c>,
+    ) -> impl Fn(&Cursor<'c>) -> Vec<Value<'c>> {
+        let read =
+            move |at: &Cursor<'c>| self.tiler.panel_row((value, at), self.panels, self.vectors);
+        let shared = (self.tiler.product.down == Role::Row).then(|| read(at));
+        move |row| shared.clone().unwrap_or_else(|| read(&at.shifted(self.origin, row)))
     }
 }
 

@@ -52,9 +52,14 @@ fn choose_blocks<'c>(
     let rounds = &product.nest.loops[outer].size;
 
     let span = factor.strides[outer].estimate() * rounds.estimate() * bytes as f64;
+    let is_streamed = product.down == Role::Parallel;
+    let is_in_panels = product.factors.come_in_panels(product.nest) && product.panels() == 1;
     let stays = op.packing().is_none()
         && factor.strides[product.factors.column].is(1)
-        && (product.tiles_down() <= 1.0 || span <= SMALL_FACTOR_BYTES);
+        && (is_streamed
+            || is_in_panels
+            || product.tiles_down() <= 1.0
+            || span <= SMALL_FACTOR_BYTES);
     let has_long_rows = product.panels() > 1 && product.panels() * width * bytes >= LONG_ROW_BYTES;
     let terms = if stays && has_long_rows && span > room {
         STREAMED_ROWS
@@ -64,7 +69,7 @@ fn choose_blocks<'c>(
 
     let most = (terms / terms_per_round).max(1);
     let depth = match rounds.known().map(|all| all as usize) {
-        Some(all) if !can_pause => all,
+        Some(all) if !can_pause || is_streamed => all,
         Some(all) => all.div_ceil(all.div_ceil(most)),
         None => most,
     };
@@ -74,6 +79,7 @@ fn choose_blocks<'c>(
 
     let packing = match op.packing() {
         Some(Packing::CompileTime) => "",
+        _ if stays && is_in_panels => ", read in place since the factor comes in panels",
         _ if stays => ", read in place since the factor is small or is read once",
         _ => {
             program.set_attribute(*op, "packing", Packing::RunTime);

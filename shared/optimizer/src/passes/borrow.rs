@@ -1,4 +1,5 @@
-//! One-Shot Bufferize takes it that a function may overwrite its arguments. Ours only borrow them.
+//! One-Shot Bufferize takes it that a function may overwrite its arguments. Ours only borrow them,
+//! but for those that are donated.
 
 use mountain_goat_bridge::melior::ir::Identifier;
 use mountain_goat_bridge::melior::ir::attribute::DictionaryAttribute;
@@ -27,6 +28,7 @@ impl Pass for BorrowArguments {
             .filter(|function| !function.is_external())
         {
             let old: Vec<Attribute> = function.attribute("arg_attrs").unwrap_or_default();
+            let donated = mountain_goat_passes::donations(function)?;
             let marked = |(position, r#type): (usize, Type)| {
                 let old =
                     old.get(position).and_then(|&old| DictionaryAttribute::try_from(old).ok());
@@ -35,7 +37,10 @@ impl Pass for BorrowArguments {
                     .flat_map(|old| (0..old.len()).flat_map(|entry| old.element(entry)))
                     .collect();
                 let is_unmarked = entries.iter().all(|(name, _)| *name != read_only.0);
-                entries.extend((r#type.is_tensor() && is_unmarked).then_some(read_only));
+                let is_borrowed = donated.iter().all(|&(argument, _)| argument != position);
+                entries.extend(
+                    (r#type.is_tensor() && is_unmarked && is_borrowed).then_some(read_only),
+                );
                 DictionaryAttribute::new(context, &entries).into()
             };
             let types = function.argument_types();

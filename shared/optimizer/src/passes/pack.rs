@@ -23,9 +23,9 @@ impl Pass for PackConstants {
 
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
-            for op in
-                program.all::<NestOp>().filter(|op| op.packing().is_none() && op.blocks().is_none())
-            {
+            for op in program.all::<NestOp>().filter(|op| {
+                op.packing().is_none() && op.blocks().is_none() && op.streams().is_none()
+            }) {
                 let mut nest = program.nest(op);
                 let body = Body::of(*op);
                 // The factor must serve nothing but the product.

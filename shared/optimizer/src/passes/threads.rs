@@ -72,6 +72,9 @@ fn choose<'c>(program: &'c Program<'c>, op: Op<'c>, first: NestOp<'c>, threshold
 fn most_even_split(product: &Product, threads: usize, packs: bool) -> Role {
     let (loops, threads) = (&product.nest.loops, threads as f64);
     let balance = |shares: f64| shares / ((shares / threads).ceil() * threads);
+    if product.down == Role::Parallel {
+        return Role::Parallel;
+    }
     let ways = [
         (Role::Row, balance(product.tiles_down()) * row_split_score(packs)),
         (Role::Column, balance(loops.estimate(Role::Column) / product.panel_width() as f64)),

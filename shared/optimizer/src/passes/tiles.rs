@@ -8,9 +8,9 @@ use super::CREATES;
 use super::math::is_approximated;
 use crate::cost::{
     INTERLEAVED_VECTORS, MAX_DYNAMIC_TILE_VECTORS, MAX_LOOSE_ROWS, MAX_TILE_ROWS, MAX_TILE_VECTORS,
-    MAX_WINDOW_PLACES, cycles,
+    MAX_WINDOW_PLACES, STREAMS, cycles,
 };
-use crate::plan::{Body, Loops, Nest, NestOp, Role, TileAttr, bytes_of};
+use crate::plan::{Body, Factors, Loops, Nest, NestOp, Role, TileAttr, bytes_of};
 use crate::program::Program;
 
 /// `--choose-tiles`
@@ -53,6 +53,11 @@ fn choose<'c>(program: &'c Program<'c>, op: NestOp<'c>) {
     }
 
     let Some(columns) = columns else { return choose_window_tile(program, op, &nest) };
+    let is_in_panels =
+        Factors::of(&nest, &body).is_some_and(|factors| factors.come_in_panels(&nest));
+    if is_in_panels && loops.rounds(Role::Row) == Some(1) && op.tile().is_none() {
+        return choose_streams(program, op, columns.div_ceil(lanes));
+    }
     let (Tile { rows, vectors }, reason) = match op.tile() {
         Some(tile) => {
             (Tile { rows: tile.rows(), vectors: tile.vectors() }, "as it was told".into())
@@ -75,6 +80,17 @@ fn choose<'c>(program: &'c Program<'c>, op: NestOp<'c>) {
         "is {kind}, in tiles of {rows} by {vectors} vectors of {lanes} lanes, {reason}"
     ));
 }
+
+// ANCHOR: streams
+/// With one row, no weight is used twice, so the tile is chosen for the memory's sake.
+fn choose_streams<'c>(program: &'c Program<'c>, op: NestOp<'c>, vectors_across: usize) {
+    let vectors = vectors_across.min(MAX_TILE_VECTORS);
+    let streams = (program.machine.registers / 2 / vectors).clamp(1, STREAMS);
+    program.set_attribute(*op, "tile", TileAttr::new(op.context(), streams, vectors));
+    program.set_attribute(*op, "streams", ());
+    op.remark(format!("has one row and waits for memory, so it reads {streams} panels at once"));
+}
+// ANCHOR_END: streams
 
 /// For a depthwise convolution or a pooling: places that lie side by side share most of their loads.
 fn choose_window_tile<'c>(program: &'c Program<'c>, op: NestOp<'c>, nest: &Nest) {

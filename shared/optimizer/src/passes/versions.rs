@@ -1,11 +1,12 @@
 //! A loop of a dynamic size may turn out to have one round. If the vectors run along it, they then
 //! have one lane in use, where another loop could have filled them. Such a nest gets a second version.
+//! So does a product of large panels, for when it has one row: it then wants quite another tile.
 
 use mountain_goat_bridge::upstream::{ARITH, SCF};
 use mountain_goat_bridge::{Dialect, Editor, Pass, Result};
 
 use crate::analysis::extent::{Extent, Symbol};
-use crate::plan::{Body, LoopId, Nest, NestOp, Role};
+use crate::plan::{Body, Factors, LoopId, Nest, NestOp, Role};
 use crate::program::Program;
 
 /// `--version-thin-nests`
@@ -23,14 +24,28 @@ impl Pass for VersionThinNests {
                 .filter(|op| op.is_alone() && op.lanes().is_none() && op.tile().is_none())
             {
                 let (nest, body) = (program.nest(op), Body::of(*op));
+                if let Some(size) = lone_rows(&nest, &body) {
+                    add_version(program, op, size, |nest| with_one_for(nest, size));
+                    op.remark("has a second version, for when it turns out to have one row");
+                }
                 for size in thin_sizes(&nest, &body) {
-                    add_version(program, op, size);
+                    add_version(program, op, size, |nest| thinned(nest, size));
                     op.remark("has a second version, for when the axis of its vectors turns out to have one element");
                 }
             }
             Ok(())
         })
     }
+}
+
+/// The number of rows of a product whose factor comes in panels. Constants are packed for one tile only.
+fn lone_rows(nest: &Nest, body: &Body) -> Option<Symbol> {
+    let factors = Factors::of(nest, body).filter(|factors| factors.come_in_panels(nest))?;
+    let [row] = Vec::from_iter(nest.loops.with(Role::Row))[..] else { return None };
+    nest.loops[row]
+        .size
+        .as_symbol()
+        .filter(|_| nest.inputs[factors.vectors].source.weights().is_none())
 }
 
 /// The size of the loop that the vectors run along, and that of another if they are gathered across it.
@@ -62,7 +77,12 @@ fn thin_sizes(nest: &Nest, body: &Body) -> Vec<Symbol> {
 }
 
 /// `scf.if size == 1 { the simpler nest } else { the nest }`
-fn add_version<'c>(program: &'c Program<'c>, op: NestOp<'c>, size: Symbol) {
+fn add_version<'c>(
+    program: &'c Program<'c>,
+    op: NestOp<'c>,
+    size: Symbol,
+    simpler: impl Fn(Nest<'c>) -> Nest<'c>,
+) {
     let (b, body, nest) = (program.before(*op), Body::of(*op), program.nest(op));
     let is_one = b.cmpi("eq", program.sizes.symbols.value(size), b.index(1));
     let branches =
@@ -70,19 +90,23 @@ fn add_version<'c>(program: &'c Program<'c>, op: NestOp<'c>, size: Symbol) {
     program.replace_uses(*op.tensor(), branches.result(0));
 
     let (then, otherwise) = (b.enter(branches, 0).0, b.enter(branches, 1).0);
-    let thin = program
-        .add_nest((&then, body.work), &thinned(nest, size), |b, elements| body.copy(b, elements));
+    let thin =
+        program.add_nest((&then, body.work), &simpler(nest), |b, elements| body.copy(b, elements));
     then.op("scf.yield").operand(thin.tensor()).insert();
     program.move_before(*op, otherwise.op("scf.yield").operand(op.tensor()).insert());
 }
 
 /// With one column, a product is a plain reduction.
 fn thinned(mut nest: Nest, size: Symbol) -> Nest {
-    let one = |extent: &mut Extent| *extent = extent.with_one_for(size);
-    for r#loop in nest.loops.iter_mut() {
-        one(&mut r#loop.size);
-        r#loop.role = if r#loop.role.moves_result() { Role::Parallel } else { r#loop.role };
+    for r#loop in nest.loops.iter_mut().filter(|it| it.role.moves_result()) {
+        r#loop.role = Role::Parallel;
     }
+    with_one_for(nest, size)
+}
+
+fn with_one_for(mut nest: Nest, size: Symbol) -> Nest {
+    let one = |extent: &mut Extent| *extent = extent.with_one_for(size);
+    nest.loops.iter_mut().for_each(|r#loop| one(&mut r#loop.size));
     for view in nest.inputs.iter_mut().chain([&mut nest.output]) {
         view.strides.iter_mut().chain([&mut view.offset]).for_each(one);
     }

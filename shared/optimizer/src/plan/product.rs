@@ -8,7 +8,9 @@ use mountain_goat_bridge::{ShapedType, Size, Type, Value};
 
 use super::{Body, InputId, LoopId, Loops, Nest, NestOp, PerLoop, Role, View, bytes_of};
 use crate::analysis::extent::Extent;
-use crate::cost::{MAX_UNBROKEN_DEPTH, MAX_WINDOW};
+use crate::cost::{
+    MAX_PANEL_COLUMNS, MAX_UNBROKEN_DEPTH, MAX_WINDOW, MIN_SCALED_GROUP, MIN_STREAMED_ELEMENTS,
+};
 
 /// The inputs that a product multiplies, and the loop that its vectors run along.
 #[derive(Clone, Copy)]
@@ -66,6 +68,24 @@ impl Factors {
             .find(fits)
     }
 
+    /// Whether the program has cut a large factor into panels itself. Each round of the parallel loops
+    /// then has one, which lies in one piece, and all are multiplied with the same numbers.
+    pub fn come_in_panels(self, nest: &Nest) -> bool {
+        let (loops, factor) = (&nest.loops, &nest.inputs[self.vectors]);
+        let is_next = |term: LoopId| factor.strides[term] == loops[self.column].size;
+        let picks_panel =
+            |id| nest.moves(factor, id) && !nest.moves(&nest.inputs[self.scalars], id);
+        let mut across = loops.with(Role::Parallel).filter(|&id| loops.counts(id)).peekable();
+        across.peek().is_some()
+            && across.all(picks_panel)
+            && factor.strides[self.column].is(1)
+            && loops.with(Role::Reduction).next_back().is_some_and(is_next)
+            && loops.rounds(Role::Column).is_some_and(|columns| columns <= MAX_PANEL_COLUMNS)
+            && loops.rounds(Role::Reduction).is_some()
+            && !loops.has(Role::Window)
+            && nest.footprint(factor) >= MIN_STREAMED_ELEMENTS
+    }
+
     /// The value that is multiplied a vector at a time, unless the other is not just an input.
     pub fn vector_value<'c>(self, body: &Body<'c>) -> Option<Value<'c>> {
         let (_, [x, y]) = body.summed_product()?;
@@ -96,18 +116,46 @@ pub struct Product<'a, 'c> {
     /// The tile's height, and its width in vectors.
     pub rows: usize,
     pub vectors: usize,
+    /// The loops that a tile's rows are rounds of. If they are the parallel ones, each row has its own panel.
+    pub down: Role,
 }
 
 impl<'a, 'c> Product<'a, 'c> {
     pub fn of(op: NestOp, nest: &'a Nest<'c>, body: &Body) -> Option<Self> {
         let (factors, tile, lanes) = (Factors::of(nest, body)?, op.tile()?, op.lanes()? as usize);
         let sum_bytes = bytes_of(body.reduction?.total.r#type());
-        Some(Self { nest, factors, lanes, sum_bytes, rows: tile.rows(), vectors: tile.vectors() })
+        let down = if op.streams().is_some() { Role::Parallel } else { Role::Row };
+        Some(Self {
+            nest,
+            factors,
+            lanes,
+            sum_bytes,
+            rows: tile.rows(),
+            vectors: tile.vectors(),
+            down,
+        })
     }
 
     /// The factor that is cut into panels.
     pub fn factor(&self) -> &'a View<'c> {
         &self.nest.inputs[self.factors.vectors]
+    }
+
+    /// The two factors of the vectors, if they are weights times a scale that a long enough group of them shares.
+    pub fn scaled_groups(&self, body: &Body<'c>) -> Option<[Value<'c>; 2]> {
+        let (nest, mut depth) = (self.nest, self.nest.loops.with(Role::Reduction));
+        let (_groups, terms) = (depth.next()?, depth.next_back()?);
+        let times = self
+            .factors
+            .vector_value(body)?
+            .defining_op()
+            .filter(|op| op.name() == "arith.mulf")?;
+        let is_shared = |value| {
+            body.inputs_for(value).into_iter().all(|input| !nest.moves(&nest.inputs[input], terms))
+        };
+        let (x, y) = (times.operand(0), times.operand(1));
+        let found = [[x, y], [y, x]].into_iter().find(|&[_, scale]| is_shared(scale));
+        found.filter(|_| nest.loops[terms].size.estimate() >= MIN_SCALED_GROUP)
     }
 
     pub fn element(&self) -> Type<'c> {
@@ -129,7 +177,7 @@ impl<'a, 'c> Product<'a, 'c> {
 
     /// The number of tiles that cover the rows, or a guess at it.
     pub fn tiles_down(&self) -> f64 {
-        (self.nest.loops.estimate(Role::Row) / self.rows as f64).ceil()
+        (self.nest.loops.estimate(self.down) / self.rows as f64).ceil()
     }
 
     /// The first reduction loop, which blocks may cut, and the terms in each of its rounds.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use indoc::formatdoc;
 use mountain_goat_bridge::Result;
+use mountain_goat_tensor::Donation;
 
 use super::names::{identifiers, quoted};
 use crate::exports::returns_directly;
@@ -14,7 +15,7 @@ pub fn header(entry: &impl Callable) -> Result<String> {
     let entry = &entry.prototype();
     let (name, signature) = (super::c_name(entry)?, entry.signature());
     let Prototype { arguments, results, .. } = entry;
-    let legend = legend(entry);
+    let (legend, donations) = (legend(entry), donations(entry));
 
     let tensors = arguments.iter().chain(results).filter(|it| !it.is_scalar);
     let descriptors: BTreeMap<_, _> = tensors.map(|it| (c_type(it), descriptor(it))).collect();
@@ -44,7 +45,7 @@ pub fn header(entry: &impl Callable) -> Result<String> {
         /* {name}: {signature}
          *{legend}
          * Tensors are contiguous and row-major, with offset 0. Arguments are never
-         * written. Any thread may call these functions at any time. */
+         * written. Any thread may call these functions at any time.{donations} */
 
         #ifndef MG_ENTRY_{name}
         #define MG_ENTRY_{name}
@@ -97,6 +98,22 @@ fn legend(entry: &Prototype) -> String {
     };
     let text = lines("argument", &entry.names.arguments) + &lines("result", &entry.names.results);
     if text.is_empty() { text } else { text + "\n *" }
+}
+
+/// The end of the first comment.
+fn donations(entry: &Prototype) -> String {
+    let line = |it: &Donation| format!("\n *   argument {} as result {}", it.argument, it.result);
+    let lines: String = entry.donations.iter().map(line).collect();
+    if lines.is_empty() {
+        return lines;
+    }
+    formatdoc! {"
+
+         *
+         * The one exception: to have an argument updated in place, give {}_into its
+         * buffer as a result's too. A failure then leaves it unspecified. That goes for{lines}\
+    ", entry.name}
+    .replace("\n*", "\n *")
 }
 
 /// Macros, since a union of two fields would change how a caller initializes the struct.

@@ -18,6 +18,7 @@ mod growth;
 mod input;
 mod invariants;
 mod libraries;
+mod llama;
 mod onnx;
 mod optimizer;
 mod oracle;

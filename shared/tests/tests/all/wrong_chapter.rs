@@ -18,8 +18,8 @@ fn the_error_says_what_the_file_is_and_which_chapter_takes_it() {
         ("tosa.mlir", "these are `tosa` ops", "ch10"),
         ("bril.mlir", "these are `bril` ops", "ch11 or ch13"),
         (bril, "this is a Bril program", "ch11 or ch13"),
-        ("toy.mlir", "these are `toy` ops", "ch12 or ch14"),
-        (toy, "this is a Toy program", "ch12 or ch14"),
+        ("toy.mlir", "these are `toy` ops", "ch12 or ch14 or ch15"),
+        (toy, "this is a Toy program", "ch12 or ch14 or ch15"),
     ] {
         for chapter in ["ch08", "ch09", "ch10", "ch11", "ch12", "ch13"]
             .into_iter()

@@ -122,6 +122,13 @@ fn verify_product(op: NestOp, nest: &Nest, body: &Body) -> Result {
     for height in op.short_tiles().unwrap_or_default() {
         within("a short tile has", 1..=product.rows, "rows", height as usize)?;
     }
+    ensure!(
+        op.streams().is_none()
+            || loops.rounds(Role::Row) == Some(1)
+                && !loops.has(Role::Window)
+                && op.packing().is_none(),
+        "reads streams, so it takes no rows, pooling or packing"
+    );
     let factor = product.factor();
     match op.packing() {
         Some(Packing::CompileTime) => {

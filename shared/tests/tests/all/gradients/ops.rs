@@ -131,6 +131,10 @@ fn moves() -> BTreeSet<String> {
             x[0].net.concat(&[x[2], x[0], x[2]], 1),
         ])
     }));
+    met.extend(check(&[&[3, 7], &[1, 2]], &|x| {
+        let last = x[0].net.number(I64, nn::Number::Integer(-1))?;
+        x[0].insert(x[1], &dims![0, x[0].sizes()[1] - 4], vec![1, 2], &[(0, last)])
+    }));
     met
 }
 

@@ -23,6 +23,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("ch12", "../../shared/examples/toy/power.toy"),
     ("ch13", "../../shared/examples/bril/divisors.bril"),
     ("ch14", "../../book/programs/ch14/three.toy --entry slope"),
+    ("ch15", "../../book/programs/ch15/cache.toy --entry append --donate cache"),
 ];
 
 /// Programs in which every op and every weight has a part in the result.

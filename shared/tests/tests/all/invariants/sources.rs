@@ -121,6 +121,8 @@ fn ir_is_built_and_not_parsed() {
     let expected = [
         // `compile` takes a program as text.
         "chapters/ch06/src/lib.rs",
+        // The text that this compiles is Toy.
+        "chapters/ch14/examples/common/mod.rs",
         "shared/bridge/src/ffi.rs",
         "shared/bridge/src/lib.rs",
         "shared/bridge/src/module.rs",
