@@ -8,7 +8,7 @@ use mountain_goat_tensor::DType;
 use safetensors::tensor::TensorInfo;
 use safetensors::{Dtype, SafeTensorError, SafeTensors};
 
-use crate::{Config, files};
+use crate::{Config, Format, files};
 
 /// A folder whose headers have been read, but none of whose weights.
 pub struct Checkpoint {
@@ -54,6 +54,18 @@ impl Checkpoint {
     /// What its `config.json` says.
     pub fn config(&self) -> &Config {
         &self.config
+    }
+
+    /// The narrowest format that holds all its matrices exactly.
+    pub(crate) fn format(&self) -> Format {
+        let all_are = |dtype| {
+            self.tensors.values().all(|it| it.info.shape.len() != 2 || it.info.dtype == dtype)
+        };
+        let halves = [(Dtype::BF16, Format::Bf16), (Dtype::F16, Format::F16)];
+        halves
+            .into_iter()
+            .find(|&(dtype, _)| all_are(dtype))
+            .map_or(Format::F32, |(_, format)| format)
     }
 
     /// The element type of a tensor, which must be there and have this shape.

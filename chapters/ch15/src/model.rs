@@ -110,7 +110,7 @@ impl Model {
             room <= context,
             "{room} tokens are beyond the model's context, which holds {context}"
         );
-        let cache = || Tensor::zeros(DType::F32, &[layers, room, key_heads, width]);
+        let cache = || Tensor::zeros(DType::F32, &[layers, key_heads, room, width]);
         let results = [Tensor::zeros(DType::F32, &[self.scores])?, cache()?, cache()?];
         Ok(Text {
             model: self,
@@ -129,7 +129,7 @@ impl Text<'_> {
 
     /// How many more tokens there is room for.
     pub fn room(&self) -> usize {
-        self.results[1].shape()[1] - self.tokens.len()
+        self.results[1].shape()[2] - self.tokens.len()
     }
 
     /// Forgets all but so many tokens. Their places in the cache will simply be written again.

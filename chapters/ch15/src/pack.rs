@@ -21,14 +21,6 @@ pub enum Format {
 }
 
 impl Format {
-    pub(crate) fn of(stored: DType) -> Self {
-        match stored {
-            DType::BF16 => Self::Bf16,
-            DType::F16 => Self::F16,
-            _ => Self::F32,
-        }
-    }
-
     pub(crate) fn dtype(self) -> DType {
         match self {
             Self::Bf16 => DType::BF16,
@@ -106,5 +98,5 @@ pub fn widen((dtype, bytes): (DType, &[u8]), wide: &mut Vec<f32>) {
 }
 
 pub fn largest_divisor(of: usize, most: usize) -> usize {
-    (1..=most).rfind(|divisor| of % divisor == 0).unwrap_or(1)
+    (1..=most).rfind(|&divisor| of.is_multiple_of(divisor)).unwrap_or(1)
 }

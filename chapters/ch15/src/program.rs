@@ -48,8 +48,8 @@ impl Llama {
             |(dtype, shape): (DType, Vec<usize>)| Array::holding(dtype, shapes::all(&shape));
         let cache = [
             config.layers.into(),
-            Dim::named("room"),
             config.key_heads.into(),
+            Dim::named("room"),
             config.width.into(),
         ];
 

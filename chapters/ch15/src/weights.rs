@@ -65,7 +65,7 @@ impl<'a> Weights<'a> {
         };
         let embedding = checked(EMBEDDING, None, &[vocabulary, hidden])?;
         let stored = checkpoint.check(&format!("{EMBEDDING}.weight"), &embedding.shape)?;
-        let format = format.unwrap_or(Format::of(stored));
+        let format = format.unwrap_or(checkpoint.format());
 
         let (layers, widest) = (Some(config.layers), panel_width(target));
         let gains = |name, layers| checked(name, layers, &[hidden]).map(Field::Gains);

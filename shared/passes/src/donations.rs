@@ -71,7 +71,7 @@ pub(crate) fn duplicate<'c>(b: &Builder<'c>, buffer: Value<'c>) -> Value<'c> {
 /// The buffer that a result is the whole of, in this shape or another.
 pub(crate) fn whole_buffer(mut buffer: Value<'_>) -> Value<'_> {
     let keeps_all = |op: &Op| {
-        ["memref.cast", "memref.expand_shape", "memref.collapse_shape"].contains(&&*op.name())
+        ["memref.cast", "memref.expand_shape", "memref.collapse_shape"].contains(&op.name())
     };
     while let Some(view) = buffer.defining_op().filter(keeps_all) {
         buffer = view.operand(0);
