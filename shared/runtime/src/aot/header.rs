@@ -107,13 +107,11 @@ fn donations(entry: &Prototype) -> String {
     if lines.is_empty() {
         return lines;
     }
-    formatdoc! {"
-
-         *
-         * The one exception: to have an argument updated in place, give {}_into its
-         * buffer as a result's too. A failure then leaves it unspecified. That goes for{lines}\
-    ", entry.name}
-    .replace("\n*", "\n *")
+    format!(
+        "\n *\n * The one exception: to have an argument updated in place, give {}_into its\
+         \n * buffer as a result's too. A failure then leaves it unspecified. That goes for{lines}",
+        entry.name
+    )
 }
 
 /// Macros, since a union of two fields would change how a caller initializes the struct.
