@@ -4,6 +4,7 @@ mod affine;
 mod arith;
 mod cf;
 mod func;
+mod gpu;
 mod index;
 mod linalg;
 mod llvm;
@@ -16,6 +17,7 @@ mod tensor;
 mod vector;
 
 pub use cf::Block;
+pub use gpu::Launched;
 pub use index::Index;
 pub use linalg::Indexed;
 pub use new_op::NewOp;

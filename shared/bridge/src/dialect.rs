@@ -46,14 +46,17 @@ pub mod upstream {
         BUFFERIZATION = mlirGetDialectHandle__bufferization__, "The border between tensors and memrefs.";
         CF = mlirGetDialectHandle__cf__, "Branches and assertions.";
         FUNC = mlirGetDialectHandle__func__, "Functions and calls.";
+        GPU = mlirGetDialectHandle__gpu__, "Kernels, their launches, and the memory of a device.";
         INDEX = mlirGetDialectHandle__index__, "Arithmetic on sizes and subscripts.";
         LINALG = mlirGetDialectHandle__linalg__, "Whole loop nests as single ops.";
         LLVM = mlirGetDialectHandle__llvm__, "LLVM IR, as a dialect.";
         MATH = mlirGetDialectHandle__math__, "Functions such as `exp` and `sqrt`.";
         MEMREF = mlirGetDialectHandle__memref__, "Buffers.";
+        NVGPU = mlirGetDialectHandle__nvgpu__, "NVIDIA's tensor cores and asynchronous copies.";
         OPENMP = mlirGetDialectHandle__omp__, "Threads.";
         PDL = mlirGetDialectHandle__pdl__, "Rewrite patterns, as ops.";
         SCF = mlirGetDialectHandle__scf__, "Structured loops and conditionals.";
+        SPIRV = mlirGetDialectHandle__spirv__, "SPIR-V, which Vulkan takes, as a dialect.";
         TENSOR = mlirGetDialectHandle__tensor__, "Tensors' sizes, casts and slices.";
         TOSA = mlirGetDialectHandle__tosa__, "A standard set of ops for neural networks.";
         VECTOR = mlirGetDialectHandle__vector__, "Vectors.";

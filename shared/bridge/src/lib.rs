@@ -71,7 +71,7 @@ pub use mountain_goat_tensor::{DType, bail, ensure};
 
 pub use analysis::{Dominance, Facts, ForwardAnalysis, Lattice};
 pub use bufferize::Bufferizable;
-pub use builder::{Block, Builder, Index, Indexed, NewOp};
+pub use builder::{Block, Builder, Index, Indexed, Launched, NewOp};
 pub use callback::is_in_callback;
 pub use conversion::{Conversion, Legality};
 pub use diagnostics::{capture, capture_remarks};

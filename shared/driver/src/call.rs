@@ -10,12 +10,14 @@ use mountain_goat_runtime::{Prototype, Target, Tensor, aot, jit_function};
 use crate::chapter::ChooseEntry;
 use crate::flags::{Flags, Product};
 use crate::output::{self, File};
-use crate::{Compilation, Program, donate, profile, progress, tensors, timing};
+use crate::{Compilation, Loaded, Machine, Program, donate, profile, progress, tensors, timing};
 
 /// What a run needs beside the program.
 pub struct Run<'a> {
     pub flags: &'a Flags,
     pub read: &'a dyn Program,
+    /// Where it runs, if not on the CPU alone.
+    pub machine: Option<&'a dyn Machine>,
     /// The inputs, if the front end has read them.
     pub inputs: Option<Vec<Tensor>>,
     /// When compiling began.
@@ -34,7 +36,7 @@ pub fn entry(
 }
 
 pub fn run(mut program: Compilation, entry: &Prototype, run: Run) -> Result {
-    let Run { flags: Flags { target, call: flags, .. }, read, inputs, started } = run;
+    let Run { flags: Flags { target, call: flags, .. }, read, machine, inputs, started } = run;
     let parse_time = started.elapsed();
     let mut compile =
         || progress::finish(&mut program, |it| jit_function(it.module(), entry, target));
@@ -49,7 +51,10 @@ pub fn run(mut program: Compilation, entry: &Prototype, run: Run) -> Result {
     let arguments: Vec<_> = inputs.iter().map(Tensor::view).collect();
 
     let resumed = Instant::now();
-    let function = compile()?;
+    let function: Box<dyn Loaded> = match machine {
+        Some(machine) => progress::finish(&mut program, |it| machine.load(it.module(), entry, target))?,
+        None => Box::new(compile()?),
+    };
     let compile_time = parse_time + resumed.elapsed();
 
     let results = function.call(&arguments)?;
@@ -59,6 +64,7 @@ pub fn run(mut program: Compilation, entry: &Prototype, run: Run) -> Result {
     }
     if flags.bench {
         timing::report(compile_time, || function.call(&arguments))?;
+        function.report().iter().for_each(|line| output::say(line));
     }
     if target.timers {
         profile::report(|| function.call(&arguments))?;

@@ -4,7 +4,7 @@ use mountain_goat_bridge::{Context, Module, Registry, Result, StageKind, bail};
 use mountain_goat_runtime::process::Support;
 use mountain_goat_runtime::{Callable, Entry, Function, OptLevel, Prototype, Target};
 
-use crate::{Compilation, FrontEnd, Pipeline, Source};
+use crate::{BackEnd, Compilation, FrontEnd, Machine, Pipeline, Request, Source};
 
 /// All that the driver needs to know of a chapter's compiler.
 pub struct Chapter {
@@ -16,6 +16,7 @@ pub struct Chapter {
     pub(crate) plain: Option<Pipeline>,
     pub(crate) job: Job,
     pub(crate) front_end: FrontEnd,
+    pub(crate) back_end: Option<BackEnd>,
     pub(crate) export: Option<Export>,
     /// Whether it has `--donate`.
     pub(crate) takes_donations: bool,
@@ -61,10 +62,16 @@ impl Chapter {
             plain: None,
             job: Job::PrintLastStage,
             front_end: FrontEnd::MLIR,
+            back_end: None,
             export: None,
             takes_donations: false,
             failure: 1,
         }
+    }
+
+    /// Another compiler, which reads and calls programs as this one does.
+    pub fn remade(self, name: &'static str, about: &'static str, registry: Registry, pipeline: Pipeline) -> Self {
+        Self { front_end: self.front_end, job: self.job, ..Self::new(name, about, registry, pipeline) }
     }
 
     /// Gives the chapter another pipeline for `-O2` and below.
@@ -100,6 +107,11 @@ impl Chapter {
             Ok(choose_entry(program, name)?.prototype())
         };
         Self { job: Job::Call(Box::new(choose)), ..self }
+    }
+
+    /// Has a [calling](Self::calling) chapter run its entries on another machine.
+    pub fn targeting(self, back_end: BackEnd) -> Self {
+        Self { back_end: Some(back_end), ..self }
     }
 
     /// Gives a [calling](Self::calling) chapter the flag `--donate`.
@@ -212,7 +224,16 @@ impl Chapter {
         Ok((program, Entry::try_from(&entry)?))
     }
 
-    fn choose_entry(&self, program: &mut Compilation, name: &str) -> Result<Prototype> {
+    /// Its stages for a command line, and the machine that this asks for if the chapter has a back end.
+    pub(crate) fn route(&self, request: &Request) -> Result<(Pipeline, Option<Box<dyn Machine>>)> {
+        let machine = self.back_end.map(|back_end| (back_end.choose)(request)).transpose()?;
+        let adapted = |&stage| machine.as_ref().map_or(stage, |machine| machine.adapt(stage));
+        Ok((self.pipeline_at(request.target().level).iter().map(adapted).collect(), machine))
+    }
+
+    /// Makes a function of a program at its first stage the entry. The chapter must be a
+    /// [calling](Self::calling) one.
+    pub fn choose_entry(&self, program: &mut Compilation, name: &str) -> Result<Prototype> {
         match &self.job {
             Job::Call(choose_entry) => choose_entry(program, name),
             _ => bail!("{} cannot call a function", self.name),

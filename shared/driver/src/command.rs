@@ -95,15 +95,16 @@ fn compile(
     if own_stage(chapter).is_some_and(|it| flags.emit.as_deref() == Some(it.name)) {
         return output::write(flags.out(), read.own_stage()?);
     }
-    let (started, context, request) =
-        (Instant::now(), chapter.context(), Request { flags, names: Names::default() });
+    let request = Request { flags, names: Names::default() };
+    let (pipeline, machine) = chapter.route(&request)?;
+    let (started, context) = (Instant::now(), chapter.context());
     let Imported { module, inputs } = read.import(&context, &request)?;
-    let mut program = Compilation::new(module, chapter.pipeline_at(flags.target.level))?;
+    let mut program = Compilation::new(module, &pipeline)?;
     program.set_target(flags.target.clone());
     if flags.remarks {
         program.show_all_remarks();
     }
-    let run = Run { flags, read, inputs, started };
+    let run = Run { flags, read, machine: machine.as_deref(), inputs, started };
     let Some(schedule) = schedule else { return do_job(chapter, program, run) };
 
     // Upstream's transforms do not check all that they assume, of their options or of the program.
@@ -134,6 +135,11 @@ fn do_job(chapter: &Chapter, mut program: Compilation, run: Run) -> Result {
             _ if flags.call.entry.is_some() || !flags.donate.is_empty() => _ = entry?,
             _ => {}
         }
+    }
+    let formats = chapter.back_end.iter().flat_map(|back_end| back_end.formats);
+    let is_wanted = |&(format, _): &(&str, _)| flags.emit.as_deref() == Some(format);
+    if let Some(machine) = run.machine.filter(|_| formats.clone().any(is_wanted)) {
+        return output::write(out, machine.export(&mut program)?);
     }
     let is_brief = output::is_stdout(out) || flags.emit.as_deref() == Some("all");
     let text_of = match is_brief && run.read.has_weights_apart() {

@@ -41,8 +41,8 @@ pub fn explore_command(chapter: &Chapter, words: Vec<OsString>) -> Result<Explor
     let (context, request) =
         (chapter.context(), Request { flags: &flags, names: Default::default() });
     let read = (chapter.front_end.read)(&request)?;
-    let pipeline = chapter.pipeline_at(flags.target.level);
-    let mut program = Compilation::new(read.import(&context, &request)?.module, pipeline)?;
+    let (pipeline, _) = chapter.route(&request)?;
+    let mut program = Compilation::new(read.import(&context, &request)?.module, &pipeline)?;
     program.set_target(flags.target.clone());
     if let Job::Call(choose_entry) = &chapter.job {
         call::entry(&mut program, choose_entry, (&*read, &flags))?;

@@ -112,11 +112,15 @@ struct TargetFlags {
     threads: Option<u16>,
 
     /// Apply a script of the transform dialect, in place of the optimizer
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "profile")]
     schedule: Option<PathBuf>,
+}
 
+/// From chapter 8.
+#[derive(Args)]
+struct ProfileFlags {
     /// Report each kernel's share of the run time, its rate, and its source ops
-    #[arg(long, conflicts_with_all = ["emit", "bench", "schedule"])]
+    #[arg(long, conflicts_with_all = ["emit", "bench"])]
     profile: bool,
 }
 
@@ -214,14 +218,16 @@ impl Flags {
             flags.arguments = arguments.into_iter().map(ProcessFlags::unshield).collect();
         }
         if chapter.optimizes() {
-            let TargetFlags { cpu, threads, schedule, profile } =
+            let TargetFlags { cpu, threads, schedule } =
                 TargetFlags::from_arg_matches(&matches)?;
             let cores = available_parallelism().ok().filter(|_| flags.emit.is_none());
             flags.target = flags
                 .target
-                .with_timers(profile)
                 .with_threads(threads.map_or(cores.map_or(1, usize::from), usize::from));
             (flags.target.cpu, flags.schedule) = (cpu, schedule);
+        }
+        if chapter.optimizes() || chapter.back_end.is_some() {
+            flags.target.timers = ProfileFlags::from_arg_matches(&matches)?.profile;
         }
         if chapter.holds_remarks() {
             flags.remarks = RemarkFlags::from_arg_matches(&matches)?.remarks;
@@ -288,6 +294,11 @@ fn command(chapter: &Chapter) -> Command {
     }
     if matches!(chapter.job, Job::Call(_)) {
         command = CallFlags::augment_args(command);
+    }
+    if let Some(back_end) = chapter.back_end {
+        command = (back_end.flags)(ProfileFlags::augment_args(command));
+        emit.extend(back_end.formats.iter().map(|&(name, help)| PossibleValue::new(name).help(help)));
+    } else if matches!(chapter.job, Job::Call(_)) {
         emit.extend(Product::value_variants().iter().filter_map(Product::to_possible_value));
     }
     if matches!(chapter.job, Job::RunMain) {
@@ -301,7 +312,7 @@ fn command(chapter: &Chapter) -> Command {
     }
     emit.extend(chapter.export.map(|it| PossibleValue::new(it.name).help(it.about)));
     if chapter.optimizes() {
-        command = TargetFlags::augment_args(command);
+        command = ProfileFlags::augment_args(TargetFlags::augment_args(command));
     }
     if chapter.holds_remarks() {
         command = RemarkFlags::augment_args(command);

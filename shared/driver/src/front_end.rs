@@ -125,6 +125,11 @@ impl Request<'_> {
         self.flags.call.entry_name()
     }
 
+    /// The word after `--emit`, unless the program is to run.
+    pub fn emit(&self) -> Option<&str> {
+        self.flags.emit.as_deref()
+    }
+
     /// What the program is to be compiled for.
     pub fn target(&self) -> &Target {
         &self.flags.target

@@ -22,6 +22,7 @@
 
 #![forbid(unsafe_code)]
 
+mod back_end;
 mod call;
 mod chapter;
 mod command;
@@ -42,6 +43,7 @@ mod source;
 pub mod tensors;
 mod timing;
 
+pub use back_end::{BackEnd, Loaded, Machine};
 pub use chapter::Chapter;
 pub use command::{main, main_with};
 pub use diagnostic::render;

@@ -14,4 +14,5 @@ mod tile;
 mod transform;
 mod vectorize;
 
-pub use launch::{Launch, Output};
+pub use code::{Code, Int, IntoInt};
+pub use launch::Launch;

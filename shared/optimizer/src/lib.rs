@@ -10,6 +10,7 @@
 //! | `plan` | The dialect's ops as Rust values, and its verifiers. |
 //! | `analysis` | What passes ask about sizes, strides, symbols, loops and upstream's ops. |
 //! | `emit` | The code of a kernel. |
+//! | `signature.rs` | What the function of a kernel takes. |
 //! | `cost.rs` | The numbers that choices depend on. |
 //!
 //! ```
@@ -32,16 +33,23 @@
 
 #![forbid(unsafe_code)]
 
+#[allow(missing_docs)]
 mod analysis;
 mod border;
 mod compose;
 mod cost;
+#[allow(missing_docs)]
 mod emit;
 mod legacy;
+#[allow(missing_docs)]
 mod machine;
 mod passes;
+#[allow(missing_docs)]
 mod plan;
+#[allow(missing_docs)]
 mod program;
+#[allow(missing_docs)]
+mod signature;
 mod stages;
 mod weights;
 
@@ -53,12 +61,27 @@ use mountain_goat_passes::{
 
 #[doc(hidden)]
 pub use legacy::{GenerateKernels, KERNELS};
-pub use passes::admit::{CheckProgram, check_program};
+pub use passes::admit::{CheckProgram, check_program, check_program_with_halves};
 pub use passes::arena::PlanBuffers;
 pub use passes::fuse::FuseNests;
 pub use passes::math::ApproximateMath;
 pub use plan::{DIALECT, REFERENCE};
 pub use stages::*;
+
+/// What chapter 16 needs to write kernels for another kind of machine. These are the optimizer's own
+/// insides, and may change from one release to the next.
+#[doc(hidden)]
+pub mod back_end {
+    pub use crate::analysis::extent::Extent;
+    pub use crate::emit::{Code, Int, IntoInt};
+    pub use crate::machine::HALVES;
+    pub use crate::passes::emit::{kernels, replace_with_calls};
+    pub use crate::plan::{
+        Combiner, InputId, LoopId, Multiplier, PerInput, PerLoop, Role, View, bytes_of,
+    };
+    pub use crate::program::Program;
+    pub use crate::signature::{Origin, Signature, Task};
+}
 
 /// Adds the `plan` dialect, and every pass of [`STAGES`] and [`CHECKED`].
 pub fn register(registry: Registry) -> Registry {
@@ -96,6 +119,7 @@ pub fn register(registry: Registry) -> Registry {
         .pass::<constants::JoinConstants>()
         .pass::<versions::VersionThinNests>()
         .pass::<peel::PeelWindows>()
+        .pass::<transpose::TransposeWeights>()
         .pass::<emit::EmitKernels>()
         .pass::<GenerateKernels>()
         .pass::<LimitUses>()

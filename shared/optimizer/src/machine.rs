@@ -41,3 +41,11 @@ pub fn is_left_to_schedule(module: Op) -> bool {
     let has = |name| module.attribute::<()>(name).is_some();
     has("target.scheduled") && !has("plan.optimize")
 }
+
+/// The attribute of a module whose kernels may hold `f16`. A CPU's do not.
+pub const HALVES: &str = "target.halves";
+
+/// Whether the module that an op is in has that attribute.
+pub fn has_halves(op: Op) -> bool {
+    op.outwards().last().is_some_and(|module| module.attribute::<()>(HALVES).is_some())
+}

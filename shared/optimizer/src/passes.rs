@@ -34,6 +34,7 @@ pub mod threads;
 pub mod tiles;
 pub mod timers;
 pub mod versions;
+pub mod transpose;
 pub mod views;
 pub mod widen;
 pub mod winograd;

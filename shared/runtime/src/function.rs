@@ -46,9 +46,26 @@ pub fn jit_function(
     entry: &impl Callable,
     target: &Target,
 ) -> Result<tensor::Function> {
+    // SAFETY: there are no further functions.
+    unsafe { jit_function_with(module, entry, target, &[]) }
+}
+
+/// [`jit_function`], for a module that also calls some functions of this process, by these names.
+///
+/// # Safety
+///
+/// Each address must be that of a C function with the type that the module declares, for as long as
+/// the result lives.
+pub unsafe fn jit_function_with(
+    module: &Module,
+    entry: &impl Callable,
+    target: &Target,
+    functions: &[(&str, *const ())],
+) -> Result<tensor::Function> {
     const PREFIX: &str = "entry";
     let prototype = entry.prototype();
     let engine = Engine::new(exports::attach(module, &prototype, PREFIX)?, target)?;
+    functions.iter().for_each(|&(name, address)| engine.define(name, address as _));
     // SAFETY: the engine has a library's exports, and owns their code.
     unsafe { tensor::Function::bind(&prototype.name, PREFIX, engine, Engine::lookup) }
 }

@@ -194,7 +194,7 @@ impl Engine {
         Ok(address)
     }
 
-    fn define(&self, name: &str, address: *mut c_void) {
+    pub fn define(&self, name: &str, address: *mut c_void) {
         // SAFETY: the engine is alive. Its weights and this binary's functions last as long.
         unsafe {
             mlirExecutionEngineRegisterSymbol(self.raw, StringRef::new(name).to_raw(), address)

@@ -78,9 +78,10 @@ impl<'c> Builder<'c> {
         op.attribute("static_position", vec![0_i64]).value(self.element_type(vector))
     }
 
-    /// `vector.fma`: `x * y + z`, rounded once where the CPU can do that.
+    /// `vector.fma` or `math.fma`: `x * y + z`, rounded once where the machine can do that.
     pub fn fma(&self, x: Value<'c>, y: Value<'c>, z: Value<'c>) -> Value<'c> {
-        self.op("vector.fma").operands([x, y, z]).value(x.r#type())
+        let name = if x.r#type().is_vector() { "vector.fma" } else { "math.fma" };
+        self.op(name).operands([x, y, z]).value(x.r#type())
     }
 
     /// `vector.shuffle %x, %y [picks]`, where the lanes of `y` are numbered after those of `x`.

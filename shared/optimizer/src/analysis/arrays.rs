@@ -75,7 +75,7 @@ impl<'c> Arrays<'c> {
             return self.copied_by(op).filter(may_vanish).map(Rearranged::View);
         }
         let result = Shaped::of(op.results().next().filter(|_| is_reshape(op))?)?;
-        if check_type(*result.shape()).is_err() || !self.program.sizes.are_derived(result) {
+        if check_type(op, *result.shape()).is_err() || !self.program.sizes.are_derived(result) {
             return None;
         }
         let (source, sizes) = (self.get(Shaped::new(op.operand(0))), self.program.sizes.of(result));

@@ -52,7 +52,7 @@ impl<'c> Structured<'c> {
         } else if op.results().len() != 1 {
             return Err(format!("it has {} results, and a kernel has one", op.results().len()));
         }
-        op.operands().try_for_each(|operand| check_type(operand.r#type()))?;
+        op.operands().try_for_each(|operand| check_type(op, operand.r#type()))?;
 
         let (written, arguments) = (maps.pop().expect("it has a result"), op.block_arguments());
         let input = |(position, map)| Operand {

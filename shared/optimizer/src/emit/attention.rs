@@ -12,7 +12,7 @@ use super::cells::{Cell, join, split};
 use super::code::{Int, Span};
 use super::cursor::{Axis, Cursor, Frame, Pointer};
 use super::lanes::{Lanes, for_strips, strips, transpose};
-use super::launch::Task;
+use crate::signature::Task;
 use super::tile::steps_in_round;
 use crate::passes::math::MAY_VANISH;
 use crate::plan::{Heads, Role, Zeroed};

@@ -3,7 +3,7 @@
 use super::code::{Int, Span};
 use super::cursor::{Axis, Base, Cursor, Frame, Pointer};
 use super::lanes::Lanes;
-use super::launch::Task;
+use crate::signature::Task;
 use super::pack::pack;
 use super::tile::{Progress, Tiler};
 use crate::plan::{BlocksAttr, Packing, Product, Role};

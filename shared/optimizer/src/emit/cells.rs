@@ -7,7 +7,7 @@ use mountain_goat_bridge::{Builder, Value};
 
 use super::cursor::{Axis, Cursor};
 use super::lanes::Lanes;
-use super::launch::Task;
+use crate::signature::Task;
 use crate::plan::{Fold, Leaf};
 
 /// One vector of a nest's points.

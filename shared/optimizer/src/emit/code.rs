@@ -95,7 +95,8 @@ impl<'c> Code<'c> {
         })
     }
 
-    fn at<T>(self, place: &Builder<'c>, write: impl FnOnce() -> T) -> T {
+    /// Writes somewhere else for a while.
+    pub fn at<T>(self, place: &Builder<'c>, write: impl FnOnce() -> T) -> T {
         let outer = self.0.replace(*place);
         let written = write();
         self.0.set(outer);

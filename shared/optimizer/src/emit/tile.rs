@@ -8,7 +8,7 @@ use super::cells::Cell;
 use super::code::Int;
 use super::cursor::{Axis, Cursor, Frame, Pointer};
 use super::lanes::Lanes;
-use super::launch::Task;
+use crate::signature::Task;
 use crate::cost::{CACHE_LINE_BYTES, MAX_STEPS_IN_ROUND};
 use crate::plan::{Factors, Fold, Leaf, Product, Role};
 

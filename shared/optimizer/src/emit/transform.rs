@@ -9,7 +9,7 @@ use mountain_goat_bridge::prelude::*;
 use super::cells::Cell;
 use super::cursor::{Axis, Cursor, Frame};
 use super::lanes::Lanes;
-use super::launch::Task;
+use crate::signature::Task;
 use crate::plan::{Role, TransformOp};
 
 /// Computes and stores a whole patch, for one vector of points.

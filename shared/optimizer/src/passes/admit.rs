@@ -57,6 +57,15 @@ impl Pass for CheckProgram {
 
 /// What [`CheckProgram`] does, for a front end that has ops of its own beside upstream's.
 pub fn check_program(module: Op, is_own: fn(Op) -> bool) -> Result {
+    check(module, is_own, &[DType::F32, DType::F64])
+}
+
+/// [`check_program`], for a target that also has `f16`.
+pub fn check_program_with_halves(module: Op, is_own: fn(Op) -> bool) -> Result {
+    check(module, is_own, &[DType::F16, DType::F32, DType::F64])
+}
+
+fn check(module: Op, is_own: fn(Op) -> bool, floats: &[DType]) -> Result {
     // A stage that the optimizer has printed has these. The driver overwrites them.
     check_attributes_but(module, machine::ATTRIBUTES)?;
     for op in module.children() {
@@ -65,12 +74,12 @@ pub fn check_program(module: Op, is_own: fn(Op) -> bool) -> Result {
         };
         let types = [function.argument_types(), function.result_types()].concat();
         check_name(function)
-            .and_then(|()| types.into_iter().try_for_each(check_type))
+            .and_then(|()| types.into_iter().try_for_each(|it| check_type(it, floats)))
             .map_err(|error| op.error(error.message))?;
         check_attributes(op)?;
         for op in op.descendants() {
             check_attributes(op)?;
-            check_op(op, is_own).map_err(|error| op.error(error.message))?;
+            check_op(op, is_own, floats).map_err(|error| op.error(error.message))?;
         }
         if op.blocks().len() > 1 {
             return Err(op.error("has more than one block; write its branches with `scf`"));
@@ -79,7 +88,7 @@ pub fn check_program(module: Op, is_own: fn(Op) -> bool) -> Result {
     refuse_recursion(module, "but no function may call itself; write a loop with `scf`")
 }
 
-fn check_op(op: Op, is_own: fn(Op) -> bool) -> Result {
+fn check_op(op: Op, is_own: fn(Op) -> bool, floats: &[DType]) -> Result {
     let values = || op.operands().chain(op.results()).chain(op.block_arguments());
     match (op.dialect(), op.name()) {
         (_, "arith.constant") if op.result(0).r#type().is_tensor() => check_tensor_constant(op)?,
@@ -116,15 +125,14 @@ fn check_op(op: Op, is_own: fn(Op) -> bool) -> Result {
              scf.for, scf.while, scf.if and func.call (`opt` takes any op)"
         ),
     }
-    values().try_for_each(|value| check_type(value.r#type()))
+    values().try_for_each(|value| check_type(value.r#type(), floats))
 }
 
-fn check_type(r#type: Type) -> Result {
+fn check_type(r#type: Type, floats: &[DType]) -> Result {
     let is_number = |r#type: Type| {
         let is_integer =
             |integer: IntegerType| integer.is_signless() && (1..=64).contains(&integer.width());
-        r#type.is_f32()
-            || r#type.is_f64()
+        DType::of(r#type).is_some_and(|dtype| floats.contains(&dtype))
             || r#type.is_index()
             || r#type.try_into().is_ok_and(is_integer)
     };
@@ -138,8 +146,9 @@ fn check_type(r#type: Type) -> Result {
     match tensor.filter(holds_numbers) {
         Some(tensor) => check_sizes(tensor),
         None => bail!(
-            "uses {type}, but a program has only f32, f64, index, i1 to i64, and tensors of those with \
-             whole bytes or i1"
+            "uses {type}, but a program has only {}, index, i1 to i64, and tensors of those with \
+             whole bytes or i1",
+            Vec::from_iter(floats.iter().map(|float| float.name())).join(", ")
         ),
     }
 }

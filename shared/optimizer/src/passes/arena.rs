@@ -6,10 +6,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, MEMREF};
-use mountain_goat_bridge::{Buffer, Dialect, Editor, Function, Op, Pass, Result, Trait, op_view};
+use mountain_goat_bridge::{Buffer, Dialect, Editor, Function, Op, Pass, PassOption, Result, Trait, ensure, op_view};
 
 use crate::analysis::control::is_sequential;
-use crate::cost::ALIGNMENT;
 use crate::plan::{bytes_of, is_number};
 
 /// A larger buffer keeps its own allocation, so that a failure names the op that wanted it.
@@ -24,12 +23,16 @@ impl Pass for PlanBuffers {
     const NAME: &str = "plan-buffers";
     const DESCRIPTION: &str = "Place a function's temporaries of static size in one allocation";
     const CREATES: &[Dialect] = &[ARITH, MEMREF];
+    const OPTIONS: &[PassOption] =
+        &[PassOption::new("alignment", "64", "Each place starts at a multiple of so many bytes")];
 
     fn run(module: &mut Editor) -> Result {
+        let alignment = module.option::<u16>("alignment")?.into();
+        ensure!(usize::is_power_of_two(alignment), "the alignment must be a power of two");
         for block in
             module.root().find_all::<Function>().iter().flat_map(|function| function.blocks())
         {
-            share_one_allocation(module, &block);
+            share_one_allocation(module, &block, alignment);
         }
         module.erase_where(|op| {
             op.view().is_some_and(|dealloc: Dealloc| {
@@ -41,13 +44,13 @@ impl Pass for PlanBuffers {
     }
 }
 
-fn share_one_allocation<'e>(module: &'e Editor, block: &[Op<'e>]) {
+fn share_one_allocation<'e>(module: &'e Editor, block: &[Op<'e>], alignment: usize) {
     let (mut arena, mut live) = (Arena::default(), HashMap::new());
     let (mut places, mut users) = (Vec::new(), Vec::new());
     for &outer in block {
         for op in in_running_order(outer) {
             if let Some(bytes) = temporary_size(op) {
-                let offset = arena.take(bytes);
+                let offset = arena.take(bytes.max(1).next_multiple_of(alignment));
                 live.insert(op.result(0).id(), offset);
                 places.push((op, offset));
             } else if let Some(offset) =
@@ -67,7 +70,7 @@ fn share_one_allocation<'e>(module: &'e Editor, block: &[Op<'e>]) {
     }
 
     let b = module.before(first).with_location(first_alloc.location());
-    let memory = b.alloc_aligned(&[arena.size.into()], b.integer_type(8), ALIGNMENT);
+    let memory = b.alloc_aligned(&[arena.size.into()], b.integer_type(8), alignment);
     module.after(last).dealloc(memory);
     for (alloc, offset) in places {
         let (b, old) = (module.before(alloc), alloc.result(0));
@@ -114,7 +117,7 @@ struct Arena {
 impl Arena {
     /// The start of the first gap that is long enough.
     fn take(&mut self, bytes: usize) -> usize {
-        let (bytes, mut start) = (bytes.max(1).next_multiple_of(ALIGNMENT), 0);
+        let mut start = 0;
         for (&next, &end) in &self.taken {
             if start + bytes <= next {
                 break;

@@ -14,9 +14,10 @@ use mountain_goat_passes::Fingerprint;
 
 use crate::analysis::tensor_ops::{constant, is_empty_op};
 use crate::cost::ALIGNMENT;
-use crate::emit::{Launch, Output};
+use crate::emit::Launch;
 use crate::plan::{CallOp, PlanOp, flat_type};
 use crate::program::Program;
+use crate::signature::{Output, Signature};
 
 pub const CREATES: &[Dialect] =
     &[ARITH, BUFFERIZATION, FUNC, INDEX, LLVM, MEMREF, OPENMP, SCF, TENSOR, VECTOR, crate::DIALECT];
@@ -32,29 +33,41 @@ impl Pass for EmitKernels {
     // ANCHOR: run
     fn run(module: &mut Editor) -> Result {
         Program::optimize(module, |program| {
-            let mut kernels = Vec::new();
-            for op in program.all::<PlanOp>() {
-                match op {
-                    PlanOp::Kernel(op) => {
-                        return Err(op.error("needs `apply-layouts` to run first"));
-                    }
-                    PlanOp::Nest(nest) if nest.is_alone() => kernels.push(*nest),
-                    PlanOp::Rows(rows) => kernels.push(*rows),
-                    _ => {}
-                }
-            }
-            let caller = Caller { program, globals: Globals::of(program, &kernels) };
-            for alike in group_by(&kernels, |&op| Fingerprint::of(&[op], flat_type)) {
-                share_locations(program, &alike);
-                let function = Launch::of(alike[0], program.machine)?.define(program);
-                for op in alike {
-                    caller.call(&program.before(op), op, &function)?;
-                }
-            }
-            Ok(())
+            let launch = |op| Launch::of(op, program.machine);
+            let define = |op| Ok(launch(op)?.define(program));
+            replace_with_calls(program, define, |op| Ok(launch(op)?.signature))
         })
     }
-    // ANCHOR_END: run
+}
+
+/// `define` adds the function for a kernel to the module, and `signature` says what that takes.
+pub fn replace_with_calls<'c>(
+    program: &'c Program<'c>,
+    define: impl Fn(Op<'c>) -> Result<Symbol>,
+    signature: impl Fn(Op<'c>) -> Result<Signature<'c>>,
+) -> Result {
+    let kernels = kernels(program)?;
+    let caller = Caller { program, globals: Globals::of(program, &kernels) };
+    for alike in group_by(&kernels, |&op| Fingerprint::of(&[op], flat_type)) {
+        share_locations(program, &alike);
+        let function = define(alike[0])?;
+        for op in alike {
+            caller.call(&program.before(op), &signature(op)?, &function);
+        }
+    }
+    Ok(())
+}
+// ANCHOR_END: run
+
+/// Each `plan.rows`, and each `plan.nest` outside one.
+pub fn kernels<'c>(program: &Program<'c>) -> Result<Vec<Op<'c>>> {
+    let kernel = |op| match op {
+        PlanOp::Kernel(op) => Some(Err(op.error("needs `apply-layouts` to run first"))),
+        PlanOp::Nest(nest) if nest.is_alone() => Some(Ok(*nest)),
+        PlanOp::Rows(rows) => Some(Ok(*rows)),
+        _ => None,
+    };
+    program.all().filter_map(kernel).collect()
 }
 
 /// Gives each op in the first of some kernels the locations of its twins in all of them.
@@ -72,27 +85,26 @@ struct Caller<'c> {
 }
 
 impl<'c> Caller<'c> {
-    fn call(&self, b: &Builder<'c>, op: Op<'c>, function: &Symbol) -> Result {
-        let launch = Launch::of(op, self.program.machine)?;
-        let inputs = launch.inputs.iter().map(|&input| self.globals.get(b, input).unwrap_or(input));
-        let inputs: Vec<_> = inputs.chain(launch.symbols.iter().copied()).collect();
+    fn call(&self, b: &Builder<'c>, signature: &Signature<'c>, function: &Symbol) {
+        let Signature { inputs, symbols, outputs, .. } = signature;
+        let inputs = inputs.iter().map(|&input| self.globals.get(b, input).unwrap_or(input));
+        let inputs: Vec<_> = inputs.chain(symbols.iter().copied()).collect();
         let destination = |output: &Output<'c>| match output {
-            &Output::Tensor { destination, .. } => self.own_buffer(destination),
-            Output::Scratch { count, element, .. } => {
-                let empty = b.empty(&[launch.compute(b, count)], *element);
-                self.own_buffer(empty)
+            &Output::Tensor { destination, .. } => Some(self.own_buffer(destination)),
+            Output::Scratch { count, element } => {
+                Some(self.own_buffer(b.empty(&[signature.compute(b, count)], *element)))
             }
+            Output::Unstored => None,
         };
-        let destinations: Vec<_> = launch.outputs.iter().map(destination).collect();
+        let destinations: Vec<_> = outputs.iter().filter_map(destination).collect();
         let types: Vec<_> = destinations.iter().map(|tensor| tensor.r#type()).collect();
 
         let call = CallOp::build(b, &inputs, &destinations, function.clone(), &types);
-        for (output, new) in zip(&launch.outputs, call.results()) {
+        for (output, new) in zip(outputs.iter().filter(|it| it.is_stored()), call.results()) {
             if let Output::Tensor { results, .. } = output {
                 results.iter().for_each(|&old| self.program.replace_uses(old, new));
             }
         }
-        Ok(())
     }
 
     /// `cse` would merge a `tensor.empty` with every other of its type. It merges no `alloc_tensor`.

@@ -198,5 +198,5 @@ fn hand_over_copy<'c>(program: &'c Program<'c>, handover: Handover<'c>, destinat
 }
 
 fn as_tensor(value: Value<'_>) -> Option<Shaped<'_>> {
-    Shaped::of(value).filter(|_| check_type(value.r#type()).is_ok())
+    check_type(Op::owning(value)?, value.r#type()).ok().and_then(|()| Shaped::of(value))
 }

@@ -96,7 +96,7 @@ impl<'c> Gather<'c> {
             && op.block_arguments().last()?.is_unused()
             && steps.iter().all(|step| step.regions().is_empty())
             && !op.holds(Op::owning(table)?)
-            && check_type(table.r#type()).is_ok()
+            && check_type(op, table.r#type()).is_ok()
             && !is_shared_weights;
         holds.then_some(Self { op, inputs, extract, steps, followed, index_loops })
     }

@@ -4,13 +4,14 @@
 //! wrong, and they cover only `f32`.
 
 mod exp;
+mod far_angles;
 mod log;
 mod tables;
 mod waves;
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, MATH, SCF, VECTOR};
-use mountain_goat_bridge::{Builder, Dialect, Editor, Op, Pass, Result, Type, Value};
+use mountain_goat_bridge::{Builder, Dialect, Editor, Op, Pass, PassOption, Result, Type, Value};
 
 use tables::Format;
 
@@ -21,9 +22,15 @@ impl Pass for ApproximateMath {
     const NAME: &str = "approximate-math";
     const DESCRIPTION: &str = "Replace exp, tanh, erf, log, powf, sin and cos with polynomials";
     const CREATES: &[Dialect] = &[ARITH, MATH, SCF, VECTOR];
+    const OPTIONS: &[PassOption] = &[PassOption::new(
+        "standalone",
+        "false",
+        "For a target with neither vectors nor a C library: work only in a gpu.module, and on scalars",
+    )];
 
     fn run(module: &mut Editor) -> Result {
-        module.rewrite::<Op>(|b, op| Ok(approximate(b, op).map(|result| vec![result])))
+        let standalone = module.option("standalone")?;
+        module.rewrite::<Op>(|b, op| Ok(approximate(b, op, standalone).map(|result| vec![result])))
     }
 }
 
@@ -38,11 +45,12 @@ pub fn is_approximated(op: Op) -> bool {
 /// Has an `exp` give 0 where its result would be near the smallest normal number, or below.
 pub const MAY_VANISH: &str = "plan.may_vanish";
 
-fn approximate<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
+fn approximate<'c>(b: &Builder<'c>, op: Op<'c>, standalone: bool) -> Option<Value<'c>> {
     let x = is_approximated(op).then(|| op.operand(0))?;
-    let format = Format::of(b.element_type(x))?;
+    let is_on_host = || op.outwards().all(|holder| holder.name() != "gpu.module");
+    let format = Format::of(b.element_type(x)).filter(|_| !(standalone && is_on_host()))?;
     let apply = |function: &dyn Fn(&Math<'c>, Value<'c>) -> Value<'c>| {
-        let like = if x.r#type().is_vector() { x } else { b.broadcast(x, 1) };
+        let like = if standalone || x.r#type().is_vector() { x } else { b.broadcast(x, 1) };
         let result = function(&Math { b: *b, format, like }, like);
         if like == x { result } else { b.first_lane(result) }
     };
@@ -55,7 +63,7 @@ fn approximate<'c>(b: &Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
         "math.erf" if format.bits == 32 && is_added_to_one(b, op) => apply(&Math::coarse_erf),
         "math.erf" => apply(&Math::erf),
         // For one number at a time, the C library is as quick.
-        _ if b.lanes(x).is_none() => return None,
+        _ if b.lanes(x).is_none() && !standalone => return None,
         "math.log" => apply(&Math::log),
         "math.sin" => apply(&Math::sin),
         "math.cos" => apply(&Math::cos),
@@ -85,7 +93,7 @@ fn small_power<'c>(b: &Builder<'c>, x: Value<'c>, exponent: Value<'c>) -> Option
 struct Math<'c> {
     b: Builder<'c>,
     format: &'static Format,
-    /// A vector of the type that all the floats have.
+    /// A value of the type that all the floats have.
     like: Value<'c>,
 }
 
@@ -132,13 +140,18 @@ impl<'c> Math<'c> {
     }
 
     fn float(&self, number: f64) -> Value<'c> {
-        let scalar = self.b.float(self.b.element_type(self.like), number);
-        self.b.op("vector.broadcast").operand(scalar).value(self.like.r#type())
+        self.spread(self.b.float(self.b.element_type(self.like), number))
     }
 
     fn integer(&self, number: i64) -> Value<'c> {
-        let scalar = self.b.integer(self.b.integer_type(self.format.bits), number);
-        self.b.op("vector.broadcast").operand(scalar).value(self.integers())
+        self.spread(self.b.integer(self.b.integer_type(self.format.bits), number))
+    }
+
+    fn spread(&self, scalar: Value<'c>) -> Value<'c> {
+        match self.b.type_like(self.like, scalar.r#type()) {
+            vector if vector.is_vector() => self.b.op("vector.broadcast").operand(scalar).value(vector),
+            _ => scalar,
+        }
     }
 
     fn integers(&self) -> Type<'c> {

@@ -6,7 +6,7 @@
 use std::mem::take;
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result, Value};
+use mountain_goat_bridge::{Dialect, Editor, Op, Pass, PassOption, Result, Value};
 
 use super::CREATES;
 use crate::analysis::tensor_ops::is_empty_op;
@@ -21,15 +21,26 @@ impl Pass for GroupRows {
     const NAME: &str = "group-rows";
     const DESCRIPTION: &str = "Put chains of nests that work row by row into a plan.rows";
     const CREATES: &[Dialect] = CREATES;
+    const OPTIONS: &[PassOption] = &[PassOption::new(
+        "flat",
+        "0",
+        "Unless this is 0, take only rows of one loop that is not known to be longer",
+    )];
 
     fn run(module: &mut Editor) -> Result {
+        let flat = module.option::<u32>("flat")?;
+        let suits = |nest: &Nest| match &nest.loops.raw[..] {
+            _ if flat == 0 => true,
+            [_, row] => row.size.known().is_none_or(|length| length <= flat.into()),
+            _ => false,
+        };
         Program::optimize(module, |program| {
             let holders = program.ops.iter().filter(|op| op.dialect() != "plan");
             for block in holders.flat_map(|op| op.blocks()) {
                 let mut chain = Chain::default();
                 for op in block {
                     let next = op.view().map(|op| (op, program.nest(op)));
-                    let next = next.filter(|(op, nest)| can_be_linked(*op, nest));
+                    let next = next.filter(|(op, nest)| can_be_linked(*op, nest) && suits(nest));
                     let goes_on = match &next {
                         Some((_, nest)) => chain.takes(nest),
                         None => chain.can_pass(op),

@@ -8,6 +8,7 @@ use mountain_goat_bridge::{Builder, DType, Location, Op, ShapedType, Trait, Type
 
 use super::{AttendOp, Combiner, InputId, Multiplier, PerInput, PickOp, PlanOp, TransformOp};
 use crate::analysis::tensor_ops::constant;
+use crate::machine::has_halves;
 
 /// The region of a `plan.kernel` or a `plan.nest`.
 pub struct Body<'c> {
@@ -276,9 +277,9 @@ pub fn is_number(r#type: Type) -> bool {
     DType::of(r#type).is_some() || r#type.is_integer()
 }
 
-/// Whether a kernel can take an operand of a type, and if not, why.
-pub fn check_type(r#type: Type) -> Result<(), String> {
-    let has_kernels = |dtype| !matches!(dtype, DType::F16 | DType::BF16);
+/// Whether a kernel in the place of an op can take an operand of a type, and if not, why.
+pub fn check_type(op: Op, r#type: Type) -> Result<(), String> {
+    let has_kernels = |dtype| dtype != DType::BF16 && (dtype != DType::F16 || has_halves(op));
     let holds = match ShapedType::of(r#type) {
         Some(shape) => {
             shape.is_tensor() && !shape.has_encoding() && shape.dtype().is_some_and(has_kernels)

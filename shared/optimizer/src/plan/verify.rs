@@ -41,7 +41,7 @@ impl VerifyRegions for NestOp<'_> {
 
 /// What both ops have in common. `subscripts` says how many a tensor takes.
 fn verify_kernel(op: Op<'_>, subscripts: fn(Shaped) -> usize) -> Result<(Kernel<'_>, Body<'_>)> {
-    op.operands().try_for_each(|operand| check_type(operand.r#type()).map_err(Error::new))?;
+    op.operands().try_for_each(|operand| check_type(op, operand.r#type()).map_err(Error::new))?;
     let symbols = Symbols::default();
     let kernel = Kernel::read(op, |value| symbols.of(value))?;
     let is_negative = |id: LoopId| kernel.loops[id].size.known().is_some_and(|size| size < 0);

@@ -6,6 +6,7 @@ use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Type, Value};
 
 use super::Math;
+use super::far_angles::within_one_turn;
 use super::tables::{F64, LARGEST_ANGLE, QUARTER_TURN};
 
 impl<'c> Math<'c> {
@@ -53,6 +54,7 @@ impl<'c> Math<'c> {
         };
         let angle = convert("arith.extf", x, b.type_like(x, Type::float64(b.context())));
         let wide = Math { b: *b, format: &F64, like: angle };
+        let angle = if x.r#type().is_vector() { angle } else { wide.brought_near(angle) };
         let (n, integer) = wide.nearest(angle, FRAC_2_PI);
         let rest = QUARTER_TURN.iter().fold(angle, |rest, &part| b.fma(n, wide.float(-part), rest));
         (
@@ -61,8 +63,21 @@ impl<'c> Math<'c> {
         )
     }
 
-    /// A large angle takes hundreds of the digits of π, and is left to the C library.
+    /// A large angle takes hundreds of the digits of π. An infinite one stays, and gives a NaN.
+    fn brought_near(&self, x: Value<'c>) -> Value<'c> {
+        let (b, size) = (&self.b, self.b.unary("math.absf", x));
+        let [is_large, is_finite] = [("ogt", LARGEST_ANGLE), ("olt", f64::INFINITY)]
+            .map(|(predicate, limit)| b.cmpf(predicate, size, self.float(limit)));
+        b.if_value(b.binary("arith.andi", is_large, is_finite), x.r#type(), |b, is_far| {
+            if is_far { within_one_turn(b, x) } else { x }
+        })
+    }
+
+    /// In a vector, such an angle is left to the C library.
     fn unless_large(&self, name: &str, x: Value<'c>, near: Value<'c>) -> Value<'c> {
+        if !x.r#type().is_vector() {
+            return near;
+        }
         let b = &self.b;
         let is_large = b.cmpf("ogt", b.unary("math.absf", x), self.float(LARGEST_ANGLE));
         b.if_value(b.any_lane(is_large), x.r#type(), |b, has_large| {
