@@ -27,6 +27,7 @@ pub const CHAPTERS: &[Named] = &[
     ("ch13", ch13::chapter),
     ("ch14", ch14::chapter),
     ("ch15", ch15::chapter),
+    ("ch16", ch16::chapter),
 ];
 
 /// The chapters that run an `mg` program, each by its own route.
@@ -53,6 +54,7 @@ pub fn stand_in_for_cargo(others: &[Named]) -> ExitCode {
     let appendix: Named = ("own-dialect", own_dialect::compiler);
     match CHAPTERS.iter().chain(others).chain([&appendix]).find(|(name, _)| package == *name) {
         _ if package == "ch14" => mountain_goat_driver::main_with(ch14::chapter_for(&words), words),
+        _ if package == "ch16" => mountain_goat_driver::main_with(ch16::chapter_for(&words), words),
         Some(&(_, chapter)) => mountain_goat_driver::main_with(chapter, words),
         None if package == "exercises" => exercises::main(words),
         None => panic!("tests cannot run the package {package:?}"),

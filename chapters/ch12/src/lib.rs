@@ -22,7 +22,7 @@ mod split;
 pub mod syntax;
 pub mod toy;
 
-use mountain_goat_bridge::{Editor, Registry, Result, ensure};
+use mountain_goat_bridge::{Context, Editor, Module, Registry, Result, ensure};
 use mountain_goat_driver::{Chapter, Source, Stage};
 use mountain_goat_optimizer as optimizer;
 use mountain_goat_runtime::{Function, Target};
@@ -93,13 +93,29 @@ pub fn compile_in(
     arguments: &[TensorType],
     target: &Target,
 ) -> Result<Function> {
-    let (context, program) = (chapter.context(), parse(source, language)?);
-    let mut module = import(&context, &program, language)?;
+    let context = chapter.context();
+    chapter.compile_module(
+        specialized(&context, source, language, entry, arguments)?,
+        entry,
+        target,
+    )
+}
+
+/// A program as MLIR, with one function specialized for tensors of some types.
+pub fn specialized<'c>(
+    context: &'c Context,
+    source: &Source,
+    language: &Language,
+    entry: &str,
+    arguments: &[TensorType],
+) -> Result<Module<'c>> {
+    let program = parse(source, language)?;
+    let mut module = import(context, &program, language)?;
     let count = entry::tensor_count(&module, entry)?;
     ensure!(count == arguments.len(), "`{entry}` takes {count} tensors");
     let names = entry::tensor_names(&program, entry);
     let inputs =
         Vec::from_iter(names.iter().zip(arguments).map(|(name, it)| entry::input(name, it)));
     entry::specialize(&Editor::new(&mut module), entry, Some(&inputs))?;
-    chapter.compile_module(module, entry, target)
+    Ok(module)
 }

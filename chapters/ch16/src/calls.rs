@@ -6,7 +6,8 @@ use mountain_goat_bridge::melior::ir::r#type::FunctionType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, CF, FUNC, LLVM, MEMREF};
 use mountain_goat_bridge::{
-    Blob, Buffer, Builder, Dense, Dialect, Editor, Index, Op, Pass, Result, ShapedType, Size, Symbol, Type, Value, bail,
+    Blob, Buffer, Builder, Dense, Dialect, Editor, Index, Op, Pass, Result, ShapedType, Size,
+    Symbol, Type, Value, bail,
 };
 use mountain_goat_gpu::calls::{ALLOCATE, COPY, FREE, LAUNCH, SCALAR, SUCCEEDED, WEIGHTS};
 use mountain_goat_optimizer::back_end::bytes_of;
@@ -24,7 +25,8 @@ pub struct ConvertGpuToCalls;
 
 impl Pass for ConvertGpuToCalls {
     const NAME: &str = "convert-gpu-to-calls";
-    const DESCRIPTION: &str = "Replace launches, and allocations and copies on the device, with calls";
+    const DESCRIPTION: &str =
+        "Replace launches, and allocations and copies on the device, with calls";
     const CREATES: &[Dialect] = &[ARITH, CF, FUNC, LLVM, MEMREF];
 
     fn run(module: &mut Editor) -> Result {
@@ -80,23 +82,44 @@ fn launch<'c>(b: &Builder<'c>, op: Op<'c>) -> Result {
     let code = code.attribute(OF_KERNEL, kernel.clone()).value(any_bytes(b));
     let count = b.integer(i64, arguments.len() as i64);
     let name = b.op("llvm.ptrtoint").operand(b.c_string(&kernel)).value(i64);
-    call(b, LAUNCH, &[start(b, code), bytes(b, code), name, across, down, threads, start(b, table), count], &[]);
+    call(
+        b,
+        LAUNCH,
+        &[start(b, code), bytes(b, code), name, across, down, threads, start(b, table), count],
+        &[],
+    );
     Ok(())
 }
 
-fn call<'c>(b: &Builder<'c>, name: &str, arguments: &[Value<'c>], results: &[Type<'c>]) -> Vec<Value<'c>> {
+fn call<'c>(
+    b: &Builder<'c>,
+    name: &str,
+    arguments: &[Value<'c>],
+    results: &[Type<'c>],
+) -> Vec<Value<'c>> {
     let types = Vec::from_iter(arguments.iter().map(|argument| argument.r#type()));
     b.call(&declare(b, name, &types, results), arguments, results)
 }
 
 /// A function that returns a buffer does so as C does.
-fn declare<'c>(b: &Builder<'c>, name: &str, arguments: &[Type<'c>], results: &[Type<'c>]) -> Symbol {
+fn declare<'c>(
+    b: &Builder<'c>,
+    name: &str,
+    arguments: &[Type<'c>],
+    results: &[Type<'c>],
+) -> Symbol {
     b.define_symbol_once(name, |module| {
         module
             .op("func.func")
-            .attribute("function_type", Type::from(FunctionType::new(b.context(), arguments, results)))
+            .attribute(
+                "function_type",
+                Type::from(FunctionType::new(b.context(), arguments, results)),
+            )
             .attribute("sym_visibility", "private".to_owned())
-            .optional_attribute("llvm.emit_c_interface", results.iter().any(|it| it.is_mem_ref()).then_some(()))
+            .optional_attribute(
+                "llvm.emit_c_interface",
+                results.iter().any(|it| it.is_mem_ref()).then_some(()),
+            )
             .empty_region()
             .insert()
     })
@@ -113,7 +136,10 @@ fn address<'c>(b: &Builder<'c>, buffer: Value<'c>) -> Result<Value<'c>> {
 }
 
 fn start<'c>(b: &Builder<'c>, buffer: Value<'c>) -> Value<'c> {
-    as_word(b, b.op("memref.extract_aligned_pointer_as_index").operand(buffer).value(b.index_type()))
+    as_word(
+        b,
+        b.op("memref.extract_aligned_pointer_as_index").operand(buffer).value(b.index_type()),
+    )
 }
 
 fn bytes<'c>(b: &Builder<'c>, buffer: Value<'c>) -> Value<'c> {
@@ -131,7 +157,9 @@ fn bytes_in<'c>(b: &Builder<'c>, sizes: &[Index<'c>], element: Type<'c>) -> Valu
 /// The bits of a number, as the lowest of an `i64`.
 fn as_word<'c>(b: &Builder<'c>, number: Value<'c>) -> Value<'c> {
     let integer = match number.r#type() {
-        float if float.is_float() => b.op("arith.bitcast").operand(number).value(b.integer_type(8 * bytes_of(float) as u32)),
+        float if float.is_float() => {
+            b.op("arith.bitcast").operand(number).value(b.integer_type(8 * bytes_of(float) as u32))
+        }
         _ => wide::operand(b, number),
     };
     wide::resize(b, "arith.extui", integer, b.integer_type(64))
@@ -147,7 +175,8 @@ pub struct EmbedBinary;
 
 impl Pass for EmbedBinary {
     const NAME: &str = "embed-binary";
-    const DESCRIPTION: &str = "Replace each gpu.binary with a constant, which launches pass to the runtime";
+    const DESCRIPTION: &str =
+        "Replace each gpu.binary with a constant, which launches pass to the runtime";
     const CREATES: &[Dialect] = &[MEMREF];
 
     fn run(module: &mut Editor) -> Result {
@@ -156,7 +185,8 @@ impl Pass for EmbedBinary {
             let Some(code) = binary.gpu_code() else { continue };
             let b = module.before(binary);
             let shape = ShapedType::tensor(&[Size::Static(code.len())], b.integer_type(8));
-            let get = b.global(Dense::from_blob(shape, "code", Blob::from(code.to_vec()))).defining_op();
+            let get =
+                b.global(Dense::from_blob(shape, "code", Blob::from(code.to_vec()))).defining_op();
             only = get;
             globals.extend(binary.attribute::<String>("sym_name").zip(get));
         }

@@ -3,7 +3,9 @@
 use clap::ValueEnum;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Dialect, Editor, Error, Op, Pass, PassOption, Result, Trait, bail};
-use mountain_goat_optimizer::back_end::{LoopId, Multiplier, Program, Role, Signature, Task, bytes_of, kernels};
+use mountain_goat_optimizer::back_end::{
+    LoopId, Multiplier, Program, Role, Signature, Task, bytes_of, kernels,
+};
 
 use crate::grid::THREADS;
 use crate::kernels::{MAX_PRODUCT_TERMS, Product};
@@ -31,6 +33,7 @@ impl Pass for ChooseMappings {
     const CREATES: &[Dialect] = &[];
     const OPTIONS: &[PassOption] = &[
         PassOption::new("rung", "best", "How to run every matrix product"),
+        PassOption::new("tile", "0", "Unless this is 0, the side of every tile that can have it"),
         PassOption::new("tensor-cores", "false", "Whether the target has tensor cores"),
         PassOption::new("tf32", "false", "Whether they may multiply f32"),
     ];
@@ -38,11 +41,13 @@ impl Pass for ChooseMappings {
     fn run(module: &mut Editor) -> Result {
         let rung = Some(module.option::<String>("rung")?).filter(|name| name != "best");
         let rung = rung.map(|name| Rung::from_str(&name, false).map_err(Error::new)).transpose()?;
-        let wishes = Wishes { rung, has_cores: module.option("tensor-cores")?, tf32: module.option("tf32")? };
+        let (has_cores, tf32) = (module.option("tensor-cores")?, module.option("tf32")?);
+        let wishes = Wishes { rung, side: module.option("tile")?, has_cores, tf32 };
         Program::edit(module, |program| {
             program.ops.iter().copied().try_for_each(check_is_parallel)?;
             for op in kernels(program)?.into_iter().filter(|&op| !Mapping::is_on(op)) {
-                let mapping = wishes.choose(&Signature::of(op)?).map_err(|error| op.error(error.message))?;
+                let mapping =
+                    wishes.choose(&Signature::of(op)?).map_err(|error| op.error(error.message))?;
                 op.remark(describe(mapping));
                 mapping.write(program, op);
             }
@@ -53,6 +58,7 @@ impl Pass for ChooseMappings {
 
 struct Wishes {
     rung: Option<Rung>,
+    side: usize,
     has_cores: bool,
     tf32: bool,
 }
@@ -64,12 +70,12 @@ impl Wishes {
         check_is_plain(task)?;
         let pays = |product: &Product| {
             let [_, sides @ ..] = product.estimates();
-            self.rung.is_some() || sides.iter().all(|&side| side >= SHORTEST_SIDE)
+            self.rung.is_some() || self.side > 0 || sides.iter().all(|&side| side >= SHORTEST_SIDE)
         };
         Ok(match Product::of(task).filter(pays) {
             Some(product) if product.all_terms() <= MAX_PRODUCT_TERMS as f64 => {
                 let rung = self.rung_for(&product)?;
-                Mapping::Product { rung, tile: tile_for(&product, rung) }
+                Mapping::Product { rung, tile: tile_for(&product, rung, self.side) }
             }
             _ if task.nest.loops.has(Role::Reduction) => teams_for(task),
             _ => Mapping::Elements,
@@ -82,26 +88,33 @@ impl Wishes {
         Ok(match (self.rung, element) {
             (Some(rung), _) if rung < Rung::TensorCores => rung,
             (_, Some(element)) if element.is_f16() || self.tf32 => Rung::TensorCores,
-            (Some(_), Some(_)) => bail!("multiplies f32, and tensor cores drop 13 bits of that; allow it with --tf32"),
+            (Some(_), Some(_)) => {
+                bail!("multiplies f32, and tensor cores drop 13 bits of that; allow it with --tf32")
+            }
             _ => Rung::Vectors,
         })
     }
 }
 
 /// The largest tile that leaves no core idle, and whose sums fit a thread's registers.
-fn tile_for(product: &Product, rung: Rung) -> Tile {
-    let ([batch, rows, columns, _], bytes) = (product.estimates(), bytes_of(product.sum_type()).max(4));
+fn tile_for(product: &Product, rung: Rung, wanted: usize) -> Tile {
+    let ([batch, rows, columns, _], bytes) =
+        (product.estimates(), bytes_of(product.sum_type()).max(4));
     let sides: &[usize] = match rung {
         Rung::TensorCores => &[128, 64],
-        Rung::Registers | Rung::Vectors if bytes == 4 && product.task.body.pooling.is_none() => &[128, 64, 32],
+        Rung::Registers | Rung::Vectors if bytes == 4 && product.task.body.pooling.is_none() => {
+            &[128, 64, 32]
+        }
         Rung::Registers | Rung::Vectors => &[64, 32],
         _ => return Tile { side: 16, depth: 16 },
     };
-    let suits = |&side: &usize| {
+    let suits = |side: usize| {
         let tiles = |length: f64| (length / side as f64).ceil();
-        rows.min(columns) > side as f64 / 2.0 && batch * tiles(rows) * tiles(columns) >= ENOUGH_GROUPS
+        rows.min(columns) > side as f64 / 2.0
+            && batch * tiles(rows) * tiles(columns) >= ENOUGH_GROUPS
     };
-    let side = sides.iter().copied().find(suits).unwrap_or(sides[sides.len() - 1]);
+    let side = sides.iter().find(|&&side| if wanted > 0 { side <= wanted } else { suits(side) });
+    let side = *side.unwrap_or(&sides[sides.len() - 1]);
     match product.core_element().filter(|_| rung == Rung::TensorCores) {
         Some(element) => Tile { side, depth: CORE_DEPTH_BYTES / bytes_of(element) },
         None => Tile { side, depth: MAX_TILE_BYTES / bytes / side },
@@ -112,7 +125,10 @@ fn tile_for(product: &Product, rung: Rung) -> Tile {
 /// one sum, the neighbours are one team, and otherwise they are not.
 fn teams_for(Task { nest, .. }: &Task) -> Mapping {
     let moving = nest.loops.iter().filter(|it| it.role.moves_result());
-    let (outputs, terms) = (moving.map(|it| it.size.estimate()).product::<f64>(), nest.loops.estimate(Role::Reduction));
+    let (outputs, terms) = (
+        moving.map(|it| it.size.estimate()).product::<f64>(),
+        nest.loops.estimate(Role::Reduction),
+    );
     let runs_along_terms = nest.main_input().is_none_or(|main| {
         let stride = |&id: &LoopId| nest.inputs[main].strides[id].estimate();
         let moving = nest.loops.indices().filter(|&id| nest.moves(&nest.inputs[main], id));
@@ -122,7 +138,9 @@ fn teams_for(Task { nest, .. }: &Task) -> Mapping {
     let size = match runs_along_terms {
         _ if terms <= SUBGROUP as f64 => 1,
         true => team_size(terms),
-        false => team_size(terms).min(THREADS / (outputs as usize).next_power_of_two().min(SUBGROUP)),
+        false => {
+            team_size(terms).min(THREADS / (outputs as usize).next_power_of_two().min(SUBGROUP))
+        }
     };
     let rounds = if outputs * (size as f64) < ENOUGH_THREADS { SHORT_SHARE } else { MAX_SHARE };
     Mapping::Teams { team: Team { size, is_interleaved: !runs_along_terms }, rounds }
@@ -132,8 +150,13 @@ fn teams_for_rows(tasks: &[Task]) -> Mapping {
     let lengths = tasks.iter().filter_map(|task| Some(task.nest.loops.last()?.size.estimate()));
     let longest = lengths.fold(1.0, f64::max);
     // A dynamic row may be far longer than the guess, and the limit on that grows with the team.
-    let is_known = tasks.iter().all(|task| task.nest.loops.last().is_some_and(|it| it.size.known().is_some()));
-    let size = if is_known { team_size(longest).max(SUBGROUP.min(longest as usize).next_power_of_two()) } else { THREADS };
+    let is_known =
+        tasks.iter().all(|task| task.nest.loops.last().is_some_and(|it| it.size.known().is_some()));
+    let size = if is_known {
+        team_size(longest).max(SUBGROUP.min(longest as usize).next_power_of_two())
+    } else {
+        THREADS
+    };
     Mapping::Teams { team: Team { size, is_interleaved: false }, rounds: MAX_SHARE }
 }
 
@@ -144,14 +167,22 @@ fn team_size(terms: f64) -> usize {
 fn describe(mapping: Mapping) -> String {
     match mapping {
         Mapping::Elements => "runs on a thread for each element".into(),
-        Mapping::Teams { team: Team { size: 1, .. }, .. } => "reduces on a thread for each element".into(),
+        Mapping::Teams { team: Team { size: 1, .. }, .. } => {
+            "reduces on a thread for each element".into()
+        }
         Mapping::Teams { team: Team { size, is_interleaved }, .. } => {
-            let order = if is_interleaved { "interleaved with other teams" } else { "side by side" };
+            let order =
+                if is_interleaved { "interleaved with other teams" } else { "side by side" };
             format!("reduces on teams of {size} threads, {order}")
         }
-        Mapping::Product { rung, .. } if rung < Rung::Shared => format!("is a product, on the rung `{}`", rung.name()),
+        Mapping::Product { rung, .. } if rung < Rung::Shared => {
+            format!("is a product, on the rung `{}`", rung.name())
+        }
         Mapping::Product { rung, tile: Tile { side, depth } } => {
-            format!("is a product, on the rung `{}`, in tiles of {side} by {side} and {depth} terms", rung.name())
+            format!(
+                "is a product, on the rung `{}`, in tiles of {side} by {side} and {depth} terms",
+                rung.name()
+            )
         }
     }
 }
@@ -165,9 +196,13 @@ fn check_is_plain(Task { body, .. }: &Task) -> Result {
     Ok(())
 }
 
-/// Such a loop would run on the host, and wait for the device at each element.
+/// A loop that stores elements and launches nothing would do all its work on the host, and wait for the
+/// device at each element.
 fn check_is_parallel(op: Op) -> Result {
-    if op.name() == "tensor.insert" && op.outwards().any(|holder| holder.has(Trait::LoopLike)) {
+    let launches = |r#loop: Op| r#loop.descendants().iter().any(|inner| inner.dialect() == "plan");
+    if op.name() == "tensor.insert"
+        && op.outwards().find(|it| it.has(Trait::LoopLike)).is_some_and(|it| !launches(it))
+    {
         let message = "this has no GPU kernel: it writes one element after another, as a scatter or a sort does";
         return Err(Error::new(message).at(op.location()));
     }

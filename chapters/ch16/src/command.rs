@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, FromArgMatches, ValueEnum};
 use mountain_goat_bridge::{Error, Module, Op, Result, Stage, bail, ensure};
 use mountain_goat_driver::{BackEnd, Compilation, Loaded, Machine, Request, output};
@@ -25,6 +26,10 @@ struct Flags {
     /// Run every matrix product in one way, instead of the one that suits it
     #[arg(long)]
     rung: Option<Rung>,
+
+    /// The side of the square that a workgroup computes, from the rung `registers` on
+    #[arg(long, value_name = "N", value_parser = PossibleValuesParser::new(["32", "64", "128"]).try_map(|side| side.parse::<usize>()))]
+    tile: Option<usize>,
 
     /// Let CUDA's tensor cores multiply f32, with 10 bits of each factor's fraction
     #[arg(long)]
@@ -54,19 +59,31 @@ struct Gpu {
 }
 
 fn choose(request: &Request) -> Result<Box<dyn Machine>> {
-    let flags = Flags::from_arg_matches(request.matches()).map_err(|it| Error::new(it.to_string()))?;
+    let flags =
+        Flags::from_arg_matches(request.matches()).map_err(|it| Error::new(it.to_string()))?;
     let api = match (request.emit(), flags.device) {
         (Some("spirv"), Some(Route::Cuda)) => bail!("CUDA takes PTX, not SPIR-V: use --emit ptx"),
-        (Some("ptx"), Some(Route::Vulkan)) => bail!("Vulkan takes SPIR-V, not PTX: use --emit spirv"),
+        (Some("ptx"), Some(Route::Vulkan)) => {
+            bail!("Vulkan takes SPIR-V, not PTX: use --emit spirv")
+        }
         (Some("ptx"), _) | (_, Some(Route::Cuda)) => Api::Cuda,
         _ => Api::Vulkan,
     };
     let wants_cores = flags.tf32 || flags.rung == Some(Rung::TensorCores);
     ensure!(api == Api::Cuda || !wants_cores, "tensor cores need --device cuda");
 
-    let Flags { rung, tf32, drop_barriers: drops_barriers, .. } = flags;
+    let Flags { rung, tile, tf32, drop_barriers: drops_barriers, .. } = flags;
     let (profiles, keeps_one_module) = (request.target().timers, request.emit() == Some("spirv"));
-    let options = Options { api, lacks: Vec::new(), rung, tf32, drops_barriers, keeps_one_module, profiles };
+    let options = Options {
+        api,
+        lacks: Vec::new(),
+        rung,
+        tile,
+        tf32,
+        drops_barriers,
+        keeps_one_module,
+        profiles,
+    };
     if request.emit().is_some() {
         return Ok(Box::new(Gpu { options, device: None }));
     }
@@ -112,9 +129,10 @@ impl Loaded for OnGpu {
 
     fn report(&self) -> Vec<String> {
         let tally = self.function.take_tally();
-        let [kernels, transfers] = [tally.kernel_time, tally.transfer_time].map(|time| time / tally.calls);
-        let [launches, up, down] =
-            [tally.launches, tally.uploaded, tally.downloaded].map(|sum| sum / tally.calls as usize);
+        let [kernels, transfers] =
+            [tally.kernel_time, tally.transfer_time].map(|time| time / tally.calls);
+        let [launches, up, down] = [tally.launches, tally.uploaded, tally.downloaded]
+            .map(|sum| sum / tally.calls as usize);
         vec![
             format!("kernels: mean {kernels:.1?}, launches {launches}"),
             format!("transfers: mean {transfers:.1?}, bytes up {up}, bytes down {down}"),

@@ -22,7 +22,8 @@ pub struct LaunchGathers;
 
 impl Pass for LaunchGathers {
     const NAME: &str = "launch-gathers";
-    const DESCRIPTION: &str = "Replace each linalg op on buffers with a launch, and checks of what that reports";
+    const DESCRIPTION: &str =
+        "Replace each linalg op on buffers with a launch, and checks of what that reports";
     const CREATES: &[Dialect] = &[AFFINE, ARITH, CF, GPU, INDEX, MEMREF, SCF];
 
     fn run(module: &mut Editor) -> Result {
@@ -56,8 +57,10 @@ fn launch<'c>(b: &Builder<'c>, op: Op<'c>, maps: Vec<Vec<Affine>>, loops: usize)
     let (code, i32) = (Code::new(&place), b.integer_type(32));
     let gather = Gather::read(code, op, maps)?;
     let sizes = Vec::from_iter((0..loops).map(|r#loop| gather.size(r#loop)));
-    let (parallel, serial): (Vec<_>, Vec<_>) = (0..loops).partition(|&r#loop| gather.is_parallel(r#loop));
-    let count = |loops: &[usize]| loops.iter().fold(code.int(1), |count, &r#loop| count * sizes[r#loop]);
+    let (parallel, serial): (Vec<_>, Vec<_>) =
+        (0..loops).partition(|&r#loop| gather.is_parallel(r#loop));
+    let count =
+        |loops: &[usize]| loops.iter().fold(code.int(1), |count, &r#loop| count * sizes[r#loop]);
     grid::limit(count(&parallel), MAX_COUNT, "elements in its result")?;
     grid::limit(count(&serial), MAX_ROUNDS, "terms in a reduction that must keep its order")?;
 
@@ -76,7 +79,8 @@ fn launch<'c>(b: &Builder<'c>, op: Op<'c>, maps: Vec<Vec<Affine>>, loops: usize)
     let verdict = gather.verdict.map(|verdict| grid::load(verdict, code.int(0)));
     for (check, number) in gather.checks.iter().zip(1..) {
         let passed = b.cmpi("ne", verdict.expect("there is a check"), b.integer(i32, number));
-        b.with_location(check.location()).assert(passed, check.attribute::<String>("msg").unwrap_or_default());
+        b.with_location(check.location())
+            .assert(passed, check.attribute::<String>("msg").unwrap_or_default());
     }
     Ok(())
 }
@@ -90,8 +94,11 @@ impl<'c> Gather<'c> {
             return Err(Error::new(message).at(step.location()));
         }
         let (mut buffers, mut numbers) = (HashMap::new(), HashMap::new());
-        let is_outside = |&value: &Value<'c>| !Op::owning(value).is_some_and(|owner| op.holds(owner));
-        for value in op.operands().chain(steps.iter().flat_map(|step| step.operands()).filter(is_outside)) {
+        let is_outside =
+            |&value: &Value<'c>| !Op::owning(value).is_some_and(|owner| op.holds(owner));
+        for value in
+            op.operands().chain(steps.iter().flat_map(|step| step.operands()).filter(is_outside))
+        {
             if value.r#type().is_mem_ref() {
                 buffers.insert(value.id(), Flat::of(code, value)?);
             } else {
@@ -134,11 +141,14 @@ impl<'c> Gather<'c> {
     /// What stands in the kernel for each value that the body starts from.
     fn elements(&self, point: &[Int<'c>]) -> HashMap<usize, Value<'c>> {
         let mut known = self.numbers.clone();
-        for (position, argument) in self.op.block_arguments().into_iter().enumerate().filter(|(_, it)| !it.is_unused()) {
-            let element = self.numbers.get(&self.op.operand(position).id()).copied().unwrap_or_else(|| {
-                let (buffer, at) = self.locate(position, point);
-                grid::load(buffer, at)
-            });
+        for (position, argument) in
+            self.op.block_arguments().into_iter().enumerate().filter(|(_, it)| !it.is_unused())
+        {
+            let element =
+                self.numbers.get(&self.op.operand(position).id()).copied().unwrap_or_else(|| {
+                    let (buffer, at) = self.locate(position, point);
+                    grid::load(buffer, at)
+                });
             known.insert(argument.id(), element);
         }
         known
@@ -147,12 +157,22 @@ impl<'c> Gather<'c> {
     fn write(&self, steps: &[Op<'c>], point: &[Int<'c>], known: &mut HashMap<usize, Value<'c>>) {
         let (code, b) = (self.code, self.code.b());
         for (position, &step) in steps.iter().enumerate() {
-            let numbers = Vec::from_iter(step.operands().filter_map(|operand| known.get(&operand.id()).copied()));
-            let subscript = |&number| Int::of(code, b.op("arith.index_cast").operand(number).value(b.index_type()));
+            let numbers = Vec::from_iter(
+                step.operands().filter_map(|operand| known.get(&operand.id()).copied()),
+            );
+            let subscript = |&number| {
+                Int::of(code, b.op("arith.index_cast").operand(number).value(b.index_type()))
+            };
             let results = match step.name() {
                 "cf.assert" => {
                     return b.if_else(numbers[0], |b, holds| {
-                        code.at(b, || if holds { self.write(&steps[position + 1..], point, known) } else { self.report(step) })
+                        code.at(b, || {
+                            if holds {
+                                self.write(&steps[position + 1..], point, known)
+                            } else {
+                                self.report(step)
+                            }
+                        })
                     });
                 }
                 "linalg.yield" => {
@@ -174,7 +194,11 @@ impl<'c> Gather<'c> {
                     let sizes = self.buffers[&step.operand(0).id()].sizes.iter().zip(0..);
                     let i64 = b.integer_type(64);
                     vec![sizes.fold(b.zero(i64), |other, (size, axis)| {
-                        b.select(b.cmpi("eq", numbers[0], b.integer(i64, axis)), wide::operand(&b, size.value()), other)
+                        b.select(
+                            b.cmpi("eq", numbers[0], b.integer(i64, axis)),
+                            wide::operand(&b, size.value()),
+                            other,
+                        )
                     })]
                 }
                 _ => wide::copy(&b, step, numbers),
@@ -191,7 +215,10 @@ impl<'c> Gather<'c> {
 }
 
 fn has_lowering(step: Op) -> bool {
-    let is_on_numbers = || step.operands().chain(step.results()).all(|value| !value.r#type().is_mem_ref());
-    matches!(step.name(), "cf.assert" | "linalg.index" | "linalg.yield" | "memref.dim" | "memref.load")
-        || matches!(step.dialect(), "arith" | "math") && is_on_numbers()
+    let is_on_numbers =
+        || step.operands().chain(step.results()).all(|value| !value.r#type().is_mem_ref());
+    matches!(
+        step.name(),
+        "cf.assert" | "linalg.index" | "linalg.yield" | "memref.dim" | "memref.load"
+    ) || matches!(step.dialect(), "arith" | "math") && is_on_numbers()
 }

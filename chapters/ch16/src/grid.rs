@@ -31,7 +31,12 @@ pub struct Thread<'c> {
 
 // ANCHOR: launch
 /// Has each thread of so many workgroups run `body`. Each of `shared` is a size and a type.
-pub fn launch<'c>(name: &str, groups: Int<'c>, shared: &[(usize, Type<'c>)], body: impl FnOnce(&Thread<'c>)) {
+pub fn launch<'c>(
+    name: &str,
+    groups: Int<'c>,
+    shared: &[(usize, Type<'c>)],
+    body: impl FnOnce(&Thread<'c>),
+) {
     let (code, rows) = (groups.code(), groups.div_ceil(GRID_WIDTH));
     let grid = [groups.min(GRID_WIDTH).value(), rows.value()];
     let op = code.b().launch(grid, THREADS, shared, |b, place| {
@@ -78,7 +83,8 @@ pub fn store<'c>(value: Value<'c>, buffer: Value<'c>, at: Int<'c>) {
 
 /// Has the host refuse a launch in which a number is too large: now if it is known, or else at run time.
 pub fn limit(number: Int, most: usize, what: &str) -> Result {
-    let (b, complaint) = (number.code().b(), format!("a GPU kernel can have at most {most} {what}"));
+    let (b, complaint) =
+        (number.code().b(), format!("a GPU kernel can have at most {most} {what}"));
     match number.known() {
         Some(known) => ensure!(known as usize <= most, "{complaint}, and this has {known}"),
         None => b.assert(b.cmpi("ule", number.value(), b.index(most)), complaint),
@@ -135,7 +141,9 @@ impl BitAnd for Guard<'_> {
 
     fn bitand(self, other: Self) -> Self {
         match (self.0, other.0) {
-            (Some((code, x)), Some((_, y))) => Self(Some((code, code.b().binary("arith.andi", x, y)))),
+            (Some((code, x)), Some((_, y))) => {
+                Self(Some((code, code.b().binary("arith.andi", x, y))))
+            }
             (x, y) => Self(x.or(y)),
         }
     }

@@ -51,7 +51,11 @@ fn elements<'c>(work: &'c Work<'c>) -> Result {
 
 fn product<'c>(work: &'c Work<'c>, rung: Rung, tile: Tile) -> Result {
     let product = Product::of(work.task).expect("the mapping has been checked");
-    grid::limit(work.windows() * work.terms(), MAX_PRODUCT_TERMS, "terms in the sums that it pools")?;
+    grid::limit(
+        work.windows() * work.terms(),
+        MAX_PRODUCT_TERMS,
+        "terms in the sums that it pools",
+    )?;
     match rung {
         Rung::Naive | Rung::Coalesced => product::write_untiled(work, &product, rung),
         Rung::TensorCores => tensor_cores::write(work, &product, tile),
@@ -61,7 +65,12 @@ fn product<'c>(work: &'c Work<'c>, rung: Rung, tile: Tile) -> Result {
 }
 
 /// Splits a reduction of more than so many terms. If their number is dynamic, the host decides.
-fn unless_long<'c>(work: &'c Work<'c>, most: usize, (team, rounds): (Team, usize), whole: impl Fn() -> Result) -> Result {
+fn unless_long<'c>(
+    work: &'c Work<'c>,
+    most: usize,
+    (team, rounds): (Team, usize),
+    whole: impl Fn() -> Result,
+) -> Result {
     if work.task.body.pooling.is_some() {
         return whole();
     }

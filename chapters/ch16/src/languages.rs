@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use mountain_goat_bridge::Registry;
-use mountain_goat_driver::{Chapter, Stage};
+use mountain_goat_bridge::{Registry, Result};
+use mountain_goat_driver::{Chapter, Compilation, Stage, add_c_wrapper};
 use mountain_goat_optimizer::SCHEDULED;
+use mountain_goat_runtime::{DType, Prototype, find_prototype};
 
 use crate::command::BACK_END;
 use crate::{Options, register, stages};
@@ -19,7 +20,7 @@ pub fn chapter() -> Chapter {
         "parsed and verified",
         "check-gpu-program, convert-elementwise-to-linalg, add-bounds-checks{casts=false}",
     );
-    for_gpu(ch08::chapter(), ch08::registry(), Some(gate))
+    for_gpu(ch08::chapter(), ch08::registry(), Some(gate)).calling(choose_entry)
 }
 
 /// The compiler for Toy, with chapter 14's gradients.
@@ -35,7 +36,10 @@ pub fn onnx_chapter() -> Chapter {
 /// The compiler for the file that a command line names.
 pub fn chapter_for(words: &[OsString]) -> fn() -> Chapter {
     let has = |extension: &str| {
-        words.iter().filter_map(|word| Path::new(word).extension()).any(|it| it.eq_ignore_ascii_case(extension))
+        words
+            .iter()
+            .filter_map(|word| Path::new(word).extension())
+            .any(|it| it.eq_ignore_ascii_case(extension))
     };
     match (has("toy"), has("onnx")) {
         (true, _) => toy_chapter,
@@ -50,4 +54,15 @@ fn for_gpu(chapter: Chapter, registry: Registry, gate: Option<Stage>) -> Chapter
     let front = gate.into_iter().chain(front.skip(gate.iter().len()));
     let pipeline = front.chain(stages(&Options::default())).collect();
     chapter.remade("ch16", ABOUT, register(registry), pipeline).targeting(BACK_END)
+}
+
+/// Chapter 6's, for any type of element. As there, an `i8` has no sign.
+fn choose_entry(program: &mut Compilation, name: &str) -> Result<Prototype> {
+    let mut entry = find_prototype(program.module(), name)?;
+    for port in
+        entry.arguments.iter_mut().chain(&mut entry.results).filter(|port| port.dtype == DType::I8)
+    {
+        port.dtype = DType::U8;
+    }
+    add_c_wrapper(program, name).map(|()| entry)
 }

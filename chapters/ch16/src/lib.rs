@@ -31,13 +31,14 @@ mod languages;
 mod mapping;
 mod math;
 mod outline;
+mod ptx;
 mod spirv;
 mod stages;
 mod transfers;
 mod wide;
 
-use mountain_goat_bridge::{Registry, Result};
-use mountain_goat_driver::{Compilation, Source};
+use mountain_goat_bridge::{Module, Registry, Result};
+use mountain_goat_driver::{Chapter, Compilation, Source};
 use mountain_goat_runtime::Target;
 
 pub use languages::{chapter, chapter_for, onnx_chapter, toy_chapter};
@@ -61,16 +62,34 @@ pub fn register(registry: Registry) -> Registry {
         .pass::<check::CheckKernels>()
         .pass::<calls::ConvertGpuToCalls>()
         .pass::<calls::EmbedBinary>()
+        .pass::<ptx::ReplaceLibdevice>()
         .pass::<spirv::PrepareForSpirv>()
         .pass::<spirv::FinishSpirv>()
 }
 
 /// Compiles one function of a program of `mg` or `linalg` ops for a device, to call from Rust.
-pub fn compile(source: &Source, entry: &str, device: &Device, options: Options) -> Result<Function> {
-    let (chapter, options) = (chapter(), options.on(device));
-    let pipeline = Vec::from_iter(chapter.pipeline().iter().map(|&stage| options.adapt(stage)));
+pub fn compile(
+    source: &Source,
+    entry: &str,
+    device: &Device,
+    options: Options,
+) -> Result<Function> {
+    let chapter = chapter();
     let context = chapter.context();
-    let mut program = Compilation::new(source.parse(&context)?, &pipeline)?;
+    compile_module(&chapter, source.parse(&context)?, entry, device, options)
+}
+
+/// [`compile`], for a module that was made in a context of any of the three compilers.
+pub fn compile_module(
+    chapter: &Chapter,
+    module: Module,
+    entry: &str,
+    device: &Device,
+    options: Options,
+) -> Result<Function> {
+    let options = options.on(device);
+    let pipeline = Vec::from_iter(chapter.pipeline().iter().map(|&stage| options.adapt(stage)));
+    let mut program = Compilation::new(module, &pipeline)?;
     let entry = chapter.choose_entry(&mut program, entry)?;
     program.finish()?;
     Function::new(device, program.module(), &entry, &Target::default())

@@ -107,7 +107,10 @@ impl Mapping {
                 Self::Teams { team, rounds: number(ROUNDS) }
             }
             (_, Ok(rung)) => match op.attribute::<Vec<i64>>(TILE).as_deref() {
-                Some(&[side, depth]) => Self::Product { rung, tile: Tile { side: side as usize, depth: depth as usize } },
+                Some(&[side, depth]) => Self::Product {
+                    rung,
+                    tile: Tile { side: side as usize, depth: depth as usize },
+                },
                 _ => Self::Product { rung, tile: Tile { side: 0, depth: 0 } },
             },
             _ => bail!("has `{MAPPING} = \"{name}\"`, which is no mapping"),
@@ -119,7 +122,9 @@ impl Mapping {
         match (self, &kernel.tasks[..]) {
             (Self::Teams { team, rounds }, tasks) => {
                 ensure!(
-                    team.size.is_power_of_two() && team.size <= THREADS && (1..=MAX_SHARE).contains(&rounds),
+                    team.size.is_power_of_two()
+                        && team.size <= THREADS
+                        && (1..=MAX_SHARE).contains(&rounds),
                     "needs a power of two up to {THREADS} as `{TEAM}`, and up to {MAX_SHARE} `{ROUNDS}`"
                 );
                 let suits = match tasks {
@@ -129,7 +134,10 @@ impl Mapping {
                 ensure!(suits, "cannot have teams: they take a reduction, or rows of one loop");
             }
             (Self::Elements, [task]) => {
-                ensure!(!task.nest.loops.has(Role::Reduction), "has a reduction, which takes teams");
+                ensure!(
+                    !task.nest.loops.has(Role::Reduction),
+                    "has a reduction, which takes teams"
+                );
             }
             (Self::Product { rung, tile }, [task]) => match Product::of(task) {
                 Some(product) => tile.check(rung, &product)?,
@@ -145,7 +153,9 @@ impl Tile {
     fn check(self, rung: Rung, product: &Product) -> Result {
         let Self { side, depth } = self;
         if rung == Rung::TensorCores {
-            let fits = |element| [64, 128].contains(&side) && depth == CORE_DEPTH_BYTES / bytes_of(element);
+            let fits = |element| {
+                [64, 128].contains(&side) && depth == CORE_DEPTH_BYTES / bytes_of(element)
+            };
             ensure!(
                 product.core_element().is_some_and(fits),
                 "needs factors of f16 or f32 for tensor cores, and a `{TILE}` of 64 or 128 by {CORE_DEPTH_BYTES} bytes"

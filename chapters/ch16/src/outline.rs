@@ -6,7 +6,9 @@ use std::collections::HashMap;
 use mountain_goat_bridge::melior::ir::Identifier;
 use mountain_goat_bridge::melior::ir::attribute::DictionaryAttribute;
 use mountain_goat_bridge::upstream::{GPU, LLVM};
-use mountain_goat_bridge::{Attribute, AttributeValue, Dialect, Editor, Op, Pass, Result, Symbol, op_view};
+use mountain_goat_bridge::{
+    Attribute, AttributeValue, Dialect, Editor, Op, Pass, Result, Symbol, op_view,
+};
 
 op_view!(pub GpuModule = "gpu.module");
 op_view!(pub GpuFunction = "gpu.func");
@@ -96,9 +98,14 @@ impl GpuFunction<'_> {
 
 fn align_shared_memory<'c>(module: &'c Editor, kernel: GpuFunction<'c>) {
     let context = kernel.context();
-    let alignment = (Identifier::new(context, "llvm.align"), SHARED_ALIGNMENT.into_attribute(context));
+    let alignment =
+        (Identifier::new(context, "llvm.align"), SHARED_ALIGNMENT.into_attribute(context));
     let each: Attribute = DictionaryAttribute::new(context, &[alignment]).into();
     if kernel.shared_buffers() > 0 {
-        module.set_attribute(*kernel, "workgroup_attrib_attrs", vec![each; kernel.shared_buffers()]);
+        module.set_attribute(
+            *kernel,
+            "workgroup_attrib_attrs",
+            vec![each; kernel.shared_buffers()],
+        );
     }
 }

@@ -4,7 +4,8 @@ use mountain_goat_bridge::melior::ir::r#type::FunctionType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, GPU, MEMREF, SPIRV};
 use mountain_goat_bridge::{
-    Attribute, Builder, DType, Dialect, Editor, Op, Pass, Result, ShapedType, Size, Type, Value, bail, op_view,
+    Attribute, Builder, DType, Dialect, Editor, Op, Pass, Result, ShapedType, Size, Type, Value,
+    bail, op_view,
 };
 use mountain_goat_optimizer::back_end::bytes_of;
 
@@ -18,18 +19,25 @@ pub struct PrepareForSpirv;
 
 impl Pass for PrepareForSpirv {
     const NAME: &str = "prepare-for-spirv";
-    const DESCRIPTION: &str = "Have each kernel take only buffers, allocate its shared memory, and state its size";
+    const DESCRIPTION: &str =
+        "Have each kernel take only buffers, allocate its shared memory, and state its size";
     const CREATES: &[Dialect] = &[ARITH, GPU, MEMREF, SPIRV];
 
     fn run(module: &mut Editor) -> Result {
         // The conversion of `math` looks only here, and would make an `f64` an `f32`.
         for kernels in module.root().find_all::<GpuModule>() {
-            let target = kernels.attribute::<Vec<Attribute>>("targets").and_then(|all| all.first().copied());
-            target.into_iter().for_each(|target| module.set_attribute(*kernels, "spirv.target_env", target));
+            let target =
+                kernels.attribute::<Vec<Attribute>>("targets").and_then(|all| all.first().copied());
+            target
+                .into_iter()
+                .for_each(|target| module.set_attribute(*kernels, "spirv.target_env", target));
         }
         module.rewrite::<Op>(|b, op| {
             let Some(name) = substitute(op).filter(|_| is_in_kernel(op)) else { return Ok(None) };
-            let new = b.op(name).operands(op.operands()).optional_attribute("value", op.attribute::<Attribute>("value"));
+            let new = b
+                .op(name)
+                .operands(op.operands())
+                .optional_attribute("value", op.attribute::<Attribute>("value"));
             Ok(Some(vec![new.value(op.result(0).r#type())]))
         })?;
         module.rewrite::<GpuFunction>(|b, kernel| rebuild(b, kernel).map(|()| Some(Vec::new())))
@@ -54,10 +62,13 @@ fn substitute(op: Op) -> Option<&'static str> {
 // ANCHOR: rebuild
 /// Each argument is a binding, and a device has few. So all numbers come in one more buffer.
 fn rebuild<'c>(b: &Builder<'c>, old: GpuFunction<'c>) -> Result {
-    let Some(threads) = old.attribute::<Vec<i32>>("known_block_size") else { bail!("needs a `known_block_size`") };
+    let Some(threads) = old.attribute::<Vec<i32>>("known_block_size") else {
+        bail!("needs a `known_block_size`")
+    };
     let arguments = old.block_arguments();
     let (parameters, shared) = arguments.split_at(arguments.len() - old.shared_buffers());
-    let mut types = Vec::from_iter(parameters.iter().map(|it| it.r#type()).filter(|it| it.is_mem_ref()));
+    let mut types =
+        Vec::from_iter(parameters.iter().map(|it| it.r#type()).filter(|it| it.is_mem_ref()));
     types.push(*ShapedType::memref(&[Size::Dynamic], b.integer_type(32)));
 
     let new = b
@@ -69,12 +80,14 @@ fn rebuild<'c>(b: &Builder<'c>, old: GpuFunction<'c>) -> Result {
         .region(&types)
         .insert();
     let (b, mut buffers) = b.enter(new, 0);
-    let (words, mut buffers, mut numbers) = (buffers.remove(types.len() - 1), buffers.into_iter(), 0..);
+    let (words, mut buffers, mut numbers) =
+        (buffers.remove(types.len() - 1), buffers.into_iter(), 0..);
     let passed = parameters.iter().filter_map(|parameter| match parameter.r#type() {
         buffer if buffer.is_mem_ref() => buffers.next(),
         number => numbers.next().map(|position| unpack(&b, words, position, number)),
     });
-    let allocated = shared.iter().map(|it| b.op("memref.alloc").operand_groups(&[&[], &[]]).value(it.r#type()));
+    let allocated =
+        shared.iter().map(|it| b.op("memref.alloc").operand_groups(&[&[], &[]]).value(it.r#type()));
     b.inline_block(old.regions()[0].entry(), &Vec::from_iter(passed.chain(allocated)));
     b.op("gpu.return").insert();
     Ok(())
@@ -83,11 +96,16 @@ fn rebuild<'c>(b: &Builder<'c>, old: GpuFunction<'c>) -> Result {
 
 /// Each number has two words, the lower one first.
 fn unpack<'c>(b: &Builder<'c>, words: Value<'c>, position: usize, r#type: Type<'c>) -> Value<'c> {
-    let word = |half| b.op("memref.load").operands([words, b.index(2 * position + half)]).value(b.integer_type(32));
+    let word = |half| {
+        b.op("memref.load")
+            .operands([words, b.index(2 * position + half)])
+            .value(b.integer_type(32))
+    };
     if r#type.is_index() {
         return b.op("arith.index_cast").operand(word(0)).value(r#type);
     }
-    let integer = if r#type.is_float() { b.integer_type(8 * bytes_of(r#type) as u32) } else { r#type };
+    let integer =
+        if r#type.is_float() { b.integer_type(8 * bytes_of(r#type) as u32) } else { r#type };
     let mut bits = wide::resize(b, "arith.extui", word(0), integer);
     if bytes_of(r#type) == 8 {
         let upper = wide::resize(b, "arith.extui", word(1), integer);
@@ -101,7 +119,8 @@ pub struct FinishSpirv;
 
 impl Pass for FinishSpirv {
     const NAME: &str = "finish-spirv";
-    const DESCRIPTION: &str = "Forbid algebra on floats, and put each spirv.module where the serializer looks";
+    const DESCRIPTION: &str =
+        "Forbid algebra on floats, and put each spirv.module where the serializer looks";
     const CREATES: &[Dialect] = &[];
 
     // ANCHOR: finish
@@ -109,18 +128,27 @@ impl Pass for FinishSpirv {
         for spirv in module.root().find_all::<SpirvModule>() {
             // A driver may otherwise take `(x + large) - large` for `x`, and `exp` rounds by just that.
             let is_arithmetic = |op: &Op| {
-                op.name().strip_prefix("spirv.F").is_some_and(|it| ["Add", "Sub", "Mul", "Div"].contains(&it))
+                matches!(
+                    op.name(),
+                    "spirv.FAdd" | "spirv.FSub" | "spirv.FMul" | "spirv.FDiv" | "spirv.GL.Fma"
+                )
             };
             for op in spirv.descendants().into_iter().filter(is_arithmetic) {
                 module.set_attribute(op, "no_contraction", ());
             }
             // The conversion has put it in front of the `gpu.module` that it was made from.
-            if let Some(kernel) = spirv.next().and_then(|kernels| kernels.find_all::<GpuFunction>().pop()) {
+            if let Some(kernel) =
+                spirv.next().and_then(|kernels| kernels.find_all::<GpuFunction>().pop())
+            {
                 module.before(*kernel).copy_op(*spirv, |value| value);
             }
         }
-        let is_outside = |op: Op| op.parent().is_some_and(|parent| parent.view::<GpuModule>().is_none());
-        module.erase_where(|op| op.view::<GpuFunction>().is_some() || op.view::<SpirvModule>().is_some() && is_outside(op));
+        let is_outside =
+            |op: Op| op.parent().is_some_and(|parent| parent.view::<GpuModule>().is_none());
+        module.erase_where(|op| {
+            op.view::<GpuFunction>().is_some()
+                || op.view::<SpirvModule>().is_some() && is_outside(op)
+        });
         Ok(())
     }
     // ANCHOR_END: finish

@@ -1,6 +1,7 @@
 //! The way from `linalg` on tensors to a GPU.
 
-use clap::ValueEnum;
+use std::sync::Mutex;
+
 use mountain_goat_bridge::{Pipeline, Stage};
 use mountain_goat_gpu::{Api, Device};
 use mountain_goat_optimizer::{self as optimizer, BUFFERIZED, DEALLOCATED, FORMED, FUSED};
@@ -18,6 +19,8 @@ pub struct Options {
     pub lacks: Vec<DType>,
     /// How every matrix product is to run, if not in the way that suits it best.
     pub rung: Option<Rung>,
+    /// The side of every product's tile, where the rung and the type allow that.
+    pub tile: Option<usize>,
     /// Whether tensor cores may multiply `f32`, with 10 bits of each factor's fraction.
     pub tf32: bool,
     /// Whether to leave out every barrier, to see what goes wrong.
@@ -34,7 +37,8 @@ pub fn stages(options: &Options) -> Pipeline {
     let Options { profiles, .. } = options;
     let (choices, lacks) = (options.choices(), options.lacking());
     let barriers = if options.drops_barriers { "drop-barriers," } else { "" };
-    let split = if options.api == Api::Cuda || options.keeps_one_module { "" } else { "split-gpu-module," };
+    let split =
+        if options.api == Api::Cuda || options.keeps_one_module { "" } else { "split-gpu-module," };
     vec![
         stage("targeted", "marked as being for a GPU", format!("target-gpu{{profile={profiles}}}")),
         shared("inlined"),
@@ -97,8 +101,9 @@ pub fn stages(options: &Options) -> Pipeline {
 fn lowering(api: Api) -> &'static str {
     if api == Api::Cuda {
         return "nvvm-attach-target{chip=sm_80 features=+ptx70 O=3},
-                gpu.module(convert-nvgpu-to-nvvm, convert-scf-to-cf, convert-math-to-llvm,
-                           convert-arith-to-llvm, convert-gpu-to-nvvm, reconcile-unrealized-casts)";
+                gpu.module(convert-nvgpu-to-nvvm, convert-scf-to-cf, convert-gpu-to-nvvm,
+                           reconcile-unrealized-casts),
+                replace-libdevice";
     }
     "spirv-attach-target{ver=v1.3 client_api=Vulkan
          caps=Shader,Float16,Float64,Int8,Int16,Int64,StorageBuffer8BitAccess,StorageBuffer16BitAccess
@@ -123,10 +128,9 @@ impl Options {
     }
 
     fn choices(&self) -> String {
-        let rung = self.rung.and_then(|rung| rung.to_possible_value());
-        let rung = rung.as_ref().map_or("best", |rung| rung.get_name());
+        let (rung, tile) = (self.rung.map_or("best".into(), Rung::name), self.tile.unwrap_or(0));
         let (cores, tf32) = (self.api == Api::Cuda, self.tf32);
-        format!("choose-mappings{{rung={rung} tensor-cores={cores} tf32={tf32}}}")
+        format!("choose-mappings{{rung={rung} tile={tile} tensor-cores={cores} tf32={tf32}}}")
     }
 
     fn lacking(&self) -> String {
@@ -137,7 +141,7 @@ impl Options {
 
 /// A stage's passes last as long as the process, so each text is kept once.
 fn stage(name: &'static str, summary: &'static str, passes: impl Into<String>) -> Stage {
-    static TEXTS: std::sync::Mutex<Vec<&str>> = std::sync::Mutex::new(Vec::new());
+    static TEXTS: Mutex<Vec<&str>> = Mutex::new(Vec::new());
     let (passes, mut texts) = (passes.into(), TEXTS.lock().expect("nothing panics with the lock"));
     let known = texts.iter().copied().find(|&known| known == passes);
     let passes = known.unwrap_or_else(|| {

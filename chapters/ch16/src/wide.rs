@@ -13,7 +13,9 @@ pub fn operand<'c>(b: &Builder<'c>, value: Value<'c>) -> Value<'c> {
         Some(shape) if shape.element().is_index() => {
             retype(b, value, *ShapedType::memref(&shape.sizes(), b.integer_type(64)))
         }
-        _ if value.r#type().is_index() => b.op("arith.index_cast").operand(value).value(b.integer_type(64)),
+        _ if value.r#type().is_index() => {
+            b.op("arith.index_cast").operand(value).value(b.integer_type(64))
+        }
         _ => value,
     }
 }
@@ -40,7 +42,9 @@ pub fn copy<'c>(b: &Builder<'c>, op: Op<'c>, operands: Vec<Value<'c>>) -> Vec<Va
     match (op.name(), op.attribute::<i64>("value")) {
         ("arith.index_cast", _) => vec![resize(b, "arith.extsi", operands[0], types[0])],
         ("arith.index_castui", _) => vec![resize(b, "arith.extui", operands[0], types[0])],
-        ("arith.constant", Some(number)) if op.result(0).r#type().is_index() => vec![b.integer(types[0], number)],
+        ("arith.constant", Some(number)) if op.result(0).r#type().is_index() => {
+            vec![b.integer(types[0], number)]
+        }
         (name, _) => {
             let (new, attributes) = (b.op(name).operands(operands).results(types), op.attributes());
             let new = attributes.iter().fold(new, |new, (name, value)| new.attribute(name, *value));

@@ -52,7 +52,9 @@ pub fn run(mut program: Compilation, entry: &Prototype, run: Run) -> Result {
 
     let resumed = Instant::now();
     let function: Box<dyn Loaded> = match machine {
-        Some(machine) => progress::finish(&mut program, |it| machine.load(it.module(), entry, target))?,
+        Some(machine) => {
+            progress::finish(&mut program, |it| machine.load(it.module(), entry, target))?
+        }
         None => Box::new(compile()?),
     };
     let compile_time = parse_time + resumed.elapsed();

@@ -70,8 +70,18 @@ impl Chapter {
     }
 
     /// Another compiler, which reads and calls programs as this one does.
-    pub fn remade(self, name: &'static str, about: &'static str, registry: Registry, pipeline: Pipeline) -> Self {
-        Self { front_end: self.front_end, job: self.job, ..Self::new(name, about, registry, pipeline) }
+    pub fn remade(
+        self,
+        name: &'static str,
+        about: &'static str,
+        registry: Registry,
+        pipeline: Pipeline,
+    ) -> Self {
+        Self {
+            front_end: self.front_end,
+            job: self.job,
+            ..Self::new(name, about, registry, pipeline)
+        }
     }
 
     /// Gives the chapter another pipeline for `-O2` and below.

@@ -218,8 +218,7 @@ impl Flags {
             flags.arguments = arguments.into_iter().map(ProcessFlags::unshield).collect();
         }
         if chapter.optimizes() {
-            let TargetFlags { cpu, threads, schedule } =
-                TargetFlags::from_arg_matches(&matches)?;
+            let TargetFlags { cpu, threads, schedule } = TargetFlags::from_arg_matches(&matches)?;
             let cores = available_parallelism().ok().filter(|_| flags.emit.is_none());
             flags.target = flags
                 .target
@@ -297,7 +296,9 @@ fn command(chapter: &Chapter) -> Command {
     }
     if let Some(back_end) = chapter.back_end {
         command = (back_end.flags)(ProfileFlags::augment_args(command));
-        emit.extend(back_end.formats.iter().map(|&(name, help)| PossibleValue::new(name).help(help)));
+        emit.extend(
+            back_end.formats.iter().map(|&(name, help)| PossibleValue::new(name).help(help)),
+        );
     } else if matches!(chapter.job, Job::Call(_)) {
         emit.extend(Product::value_variants().iter().filter_map(Product::to_possible_value));
     }

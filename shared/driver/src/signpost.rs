@@ -31,7 +31,14 @@ const LANGUAGES: &[Language] = &[
 /// Adds a note to a chapter's error if the file is in another chapter's language. `text` is empty
 /// where the file could not be read as text.
 pub fn add(mut error: Error, chapter: &str, file: &Path, text: &str) -> Error {
-    let is_own = |it: &Language| it.chapters.contains(&chapter);
+    // Chapter 16 takes `mg` in a file of MLIR, and two more languages by their extensions.
+    let has_extension = |format: (&str, &str)| {
+        [ONNX, TOY].contains(&format)
+            && file.extension().is_some_and(|it| it.eq_ignore_ascii_case(format.0))
+    };
+    let is_for_gpu = |it: &Language| it.dialect == "mg" || it.format.is_some_and(has_extension);
+    let is_own =
+        |it: &Language| it.chapters.contains(&chapter) || chapter == "ch16" && is_for_gpu(it);
     let found = recognize(file, text);
     // A program with one stray op is in the right chapter, and a reader's own compiler is in none.
     if let Some((language, what)) = found.first()

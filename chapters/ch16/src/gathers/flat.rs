@@ -22,7 +22,8 @@ impl<'c> Flat<'c> {
         let numbers = Vec::from_iter(parts.results().skip(1).map(|number| Int::of(code, number)));
         let (offset, (sizes, strides)) = (numbers[0], numbers[1..].split_at(numbers.len() / 2));
 
-        let last = zip(sizes, strides).fold(offset, |last, (&size, &stride)| last + (size - 1) * stride);
+        let last =
+            zip(sizes, strides).fold(offset, |last, (&size, &stride)| last + (size - 1) * stride);
         let span = sizes.iter().fold(last + 1, |span, size| span * size.min(1));
         let elements = b.reinterpret(Buffer::new(parts.result(0)), &[span.value().into()]);
         let elements = Buffer::new(wide::operand(&b, *elements));
@@ -30,6 +31,7 @@ impl<'c> Flat<'c> {
     }
 
     pub fn position(&self, subscripts: impl IntoIterator<Item = Int<'c>>) -> Int<'c> {
-        zip(subscripts, &self.strides).fold(self.offset, |sum, (subscript, &stride)| sum + subscript * stride)
+        zip(subscripts, &self.strides)
+            .fold(self.offset, |sum, (subscript, &stride)| sum + subscript * stride)
     }
 }

@@ -42,20 +42,32 @@ pub struct Runs<'c> {
 
 impl<'a, 'c> Factor<'a, 'c> {
     /// The left factor and the right one, given their values in the body.
-    pub fn both(work: &'c Work<'c>, product: &'a Product<'c>, values: [Value<'c>; 2], tile: Tile) -> [Self; 2] {
+    pub fn both(
+        work: &'c Work<'c>,
+        product: &'a Product<'c>,
+        values: [Value<'c>; 2],
+        tile: Tile,
+    ) -> [Self; 2] {
         let (nest, body) = (&work.task.nest, &work.task.body);
         [0, 1].map(|side| {
             let (value, loops) = (values[side], [&product.sides[side].loops[..], &product.terms]);
             let views = body.inputs_for(value).into_iter().map(|input| &nest.inputs[input]);
             let main = views.max_by(|x, y| nest.footprint(x).total_cmp(&nest.footprint(y)));
-            let [across, along] = loops.map(|loops| main.map_or(0.0, |view| view.strides[last(loops)].estimate()));
+            let [across, along] =
+                loops.map(|loops| main.map_or(0.0, |view| view.strides[last(loops)].estimate()));
             Self { work, value, loops, tile, runs_along_terms: along < across }
         })
     }
 
     // ANCHOR: slots
     /// This thread's slots, of `width` elements each, in the tile that begins at a row or column and a term.
-    pub fn slots(&self, thread: &Thread<'c>, start: &Point<'c>, first: [Int<'c>; 2], width: usize) -> Vec<Slot<'c>> {
+    pub fn slots(
+        &self,
+        thread: &Thread<'c>,
+        start: &Point<'c>,
+        first: [Int<'c>; 2],
+        width: usize,
+    ) -> Vec<Slot<'c>> {
         let (work, Tile { side, depth }) = (self.work, self.tile);
         let slot = |round: usize| {
             let element = (thread.id + round * THREADS) * width;
@@ -64,8 +76,13 @@ impl<'a, 'c> Factor<'a, 'c> {
                 false => [element % side, element / side],
             };
             let [across, term] = [0, 1].map(|axis| first[axis] + place[axis]);
-            let exists = Guard::inside(across, work.count(self.loops[0]), side) & Guard::inside(term, work.terms(), depth);
-            Slot { place, point: work.point_of_term(&work.moved(start, self.loops[0], across), term), exists }
+            let exists = Guard::inside(across, work.count(self.loops[0]), side)
+                & Guard::inside(term, work.terms(), depth);
+            Slot {
+                place,
+                point: work.point_of_term(&work.moved(start, self.loops[0], across), term),
+                exists,
+            }
         };
         (0..side * depth / width / THREADS).map(slot).collect()
     }
@@ -74,7 +91,8 @@ impl<'a, 'c> Factor<'a, 'c> {
     /// A slot of one element. Past an edge it is zero, which changes no sum.
     pub fn element(&self, slot: &Slot<'c>) -> Value<'c> {
         let (work, zero) = (self.work, self.work.code.b().zero(self.value.r#type()));
-        slot.exists.or(zero, || work.evaluate(self.value, None, |input| work.read(input, &slot.point)))
+        slot.exists
+            .or(zero, || work.evaluate(self.value, None, |input| work.read(input, &slot.point)))
     }
 
     // ANCHOR: runs
@@ -85,11 +103,16 @@ impl<'a, 'c> Factor<'a, 'c> {
         let (view, width) = (&nest.inputs[input], VECTOR_BYTES / bytes_of(self.value.r#type()));
         let inner = last(self.loops[usize::from(self.runs_along_terms)]);
 
-        let is_whole = |extent: &Extent| extent.div_rem(width as i64).is_some_and(|(_, rest)| rest == 0);
+        let is_whole =
+            |extent: &Extent| extent.div_rem(width as i64).is_some_and(|(_, rest)| rest == 0);
         let others = nest.loops.indices().filter(|&id| id != inner).map(|id| &view.strides[id]);
         let is_aligned = others.chain([&view.offset, &nest.loops[inner].size]).all(is_whole);
         let fills_slots = (self.tile.side * self.tile.depth).is_multiple_of(width * THREADS);
-        (view.strides[inner].is(1) && is_aligned && fills_slots).then_some(Runs { input, buffer, width })
+        (view.strides[inner].is(1) && is_aligned && fills_slots).then_some(Runs {
+            input,
+            buffer,
+            width,
+        })
     }
     // ANCHOR_END: runs
 
@@ -102,7 +125,8 @@ impl<'a, 'c> Factor<'a, 'c> {
     /// The host must make that.
     pub fn vectors(&self) -> Option<Runs<'c>> {
         let (runs, b) = (self.runs().filter(|runs| runs.width <= 4)?, self.work.code.b());
-        let vectors = ShapedType::memref(&[Size::Dynamic], b.vector_type(runs.width, self.value.r#type()));
+        let vectors =
+            ShapedType::memref(&[Size::Dynamic], b.vector_type(runs.width, self.value.r#type()));
         Some(Runs { buffer: wide::retype(&b, runs.buffer, *vectors), ..runs })
     }
 
@@ -110,8 +134,12 @@ impl<'a, 'c> Factor<'a, 'c> {
     pub fn vector(&self, runs: Runs<'c>, slot: &Slot<'c>) -> Vec<Value<'c>> {
         let b = self.work.code.b();
         let zeros = b.broadcast(b.zero(self.value.r#type()), runs.width);
-        let vector = slot.exists.or(zeros, || grid::load(runs.buffer, self.address(runs, slot) / runs.width));
-        let lane = |lane| b.op("vector.extract").operand(vector).attribute("static_position", vec![lane as i64]);
+        let vector = slot
+            .exists
+            .or(zeros, || grid::load(runs.buffer, self.address(runs, slot) / runs.width));
+        let lane = |lane| {
+            b.op("vector.extract").operand(vector).attribute("static_position", vec![lane as i64])
+        };
         (0..runs.width).map(|number| lane(number).value(self.value.r#type())).collect()
     }
 }

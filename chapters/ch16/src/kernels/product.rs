@@ -38,22 +38,36 @@ impl<'c> Product<'c> {
     pub fn of(task: &'c Task<'c>) -> Option<Self> {
         let (Task { nest, body, .. }, loops) = (task, result_loops(task));
         let (multiplier, mut values) = body.summed_product()?;
-        let moves = |value, id| body.inputs_for(value).into_iter().any(|input| nest.moves(&nest.inputs[input], id));
-        let (own, batch): (Vec<_>, Vec<_>) = loops.iter().partition(|&&id| moves(values[0], id) != moves(values[1], id));
+        let moves = |value, id| {
+            body.inputs_for(value).into_iter().any(|input| nest.moves(&nest.inputs[input], id))
+        };
+        let (own, batch): (Vec<_>, Vec<_>) =
+            loops.iter().partition(|&&id| moves(values[0], id) != moves(values[1], id));
         // Neighbours in a row are to be neighbours in memory.
         if moves(values[0], *own.last()?) {
             values.reverse();
         }
-        let side = |value| Side { value, loops: own.iter().copied().filter(|&id| moves(value, id)).collect() };
+        let side = |value| Side {
+            value,
+            loops: own.iter().copied().filter(|&id| moves(value, id)).collect(),
+        };
         let (sides, terms) = (values.map(side), Vec::from_iter(nest.loops.with(Role::Reduction)));
-        let is_whole = !sides[0].loops.is_empty() && !terms.is_empty() && !values[0].r#type().is_index();
-        (is_whole && nest.loops.rounds(Role::Reduction) != Some(0)).then_some(Self { task, multiplier, batch, sides, terms })
+        let is_whole =
+            !sides[0].loops.is_empty() && !terms.is_empty() && !values[0].r#type().is_index();
+        (is_whole && nest.loops.rounds(Role::Reduction) != Some(0)).then_some(Self {
+            task,
+            multiplier,
+            batch,
+            sides,
+            terms,
+        })
     }
 
     /// The number of matrices, rows, columns and terms, or guesses at them.
     pub fn estimates(&self) -> [f64; 4] {
         let size = |&id: &LoopId| self.task.nest.loops[id].size.estimate();
-        [&self.batch, &self.sides[0].loops, &self.sides[1].loops, &self.terms].map(|loops| loops.iter().map(size).product())
+        [&self.batch, &self.sides[0].loops, &self.sides[1].loops, &self.terms]
+            .map(|loops| loops.iter().map(size).product())
     }
 
     /// The number of terms behind one element of the result, or a guess at it.
@@ -81,7 +95,12 @@ impl<'c> Product<'c> {
     }
 
     /// `sum + x * y`
-    pub fn multiply_add(&self, work: &Work<'c>, factors: [Value<'c>; 2], sum: Value<'c>) -> Value<'c> {
+    pub fn multiply_add(
+        &self,
+        work: &Work<'c>,
+        factors: [Value<'c>; 2],
+        sum: Value<'c>,
+    ) -> Value<'c> {
         self.multiplier.multiply_add(&work.code.b(), factors, sum)
     }
 
@@ -103,7 +122,13 @@ impl<'c> Product<'c> {
     }
 
     /// The point of a row and a column in some square, and whether the result has that.
-    pub fn cell(&self, work: &Work<'c>, start: &Point<'c>, at: [Int<'c>; 2], side: usize) -> (Guard<'c>, Point<'c>) {
+    pub fn cell(
+        &self,
+        work: &Work<'c>,
+        start: &Point<'c>,
+        at: [Int<'c>; 2],
+        side: usize,
+    ) -> (Guard<'c>, Point<'c>) {
         let ([rows, columns], [left, right]) = (self.lengths(work), &self.sides);
         let point = work.moved(&work.moved(start, &left.loops, at[0]), &right.loops, at[1]);
         (Guard::inside(at[0], rows, side) & Guard::inside(at[1], columns, side), point)
@@ -123,7 +148,9 @@ pub fn write_untiled<'c>(work: &'c Work<'c>, product: &Product<'c>, rung: Rung) 
             let zero = vec![work.code.b().zero(product.sum_type())];
             let mut sum = work.code.fold(work.terms(), zero, |term, sum| {
                 let point = work.point_of_term(point, term);
-                let factor = |side: &Side<'c>| work.evaluate(side.value, None, |input| work.read(input, &point));
+                let factor = |side: &Side<'c>| {
+                    work.evaluate(side.value, None, |input| work.read(input, &point))
+                };
                 let factors = product.sides.each_ref().map(|side| work.widened(factor(side)));
                 vec![product.multiply_add(work, factors, sum[0])]
             });

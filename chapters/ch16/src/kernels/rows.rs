@@ -14,7 +14,11 @@ use crate::mapping::Team;
 pub fn write<'c>(works: &'c [Work<'c>], team: Team) -> Result {
     let passes = Vec::from_iter(works.iter().filter(|work| reduces(work) || work.output.is_some()));
     for work in &passes {
-        grid::limit(length(work), MAX_ROUNDS / passes.len() * team.size, "elements in each of these rows")?;
+        grid::limit(
+            length(work),
+            MAX_ROUNDS / passes.len() * team.size,
+            "elements in each of these rows",
+        )?;
     }
     let reductions = works.iter().filter(|work| reduces(work)).filter_map(Work::reduction);
     let types = Vec::from_iter(reductions.map(|(_, r#type)| r#type));
@@ -48,10 +52,15 @@ impl<'c> Row<'c> {
             }
             return self.totals.push(None);
         };
-        let total = member.reduce(reduction, self.totals.iter().flatten().count(), length(work), |column| {
-            let mut known = self.known();
-            work.term(|input| self.read(work, input, column, &mut known)).expect("it reduces")
-        });
+        let total = member.reduce(
+            reduction,
+            self.totals.iter().flatten().count(),
+            length(work),
+            |column| {
+                let mut known = self.known();
+                work.term(|input| self.read(work, input, column, &mut known)).expect("it reduces")
+            },
+        );
         let (first, mut known) = (work.code.int(0), self.known());
         let read = |input| self.read(work, input, first, &mut known);
         let result = work.after_total(work.task.body.result, Some(total), read);
@@ -73,7 +82,13 @@ impl<'c> Row<'c> {
         *known[position].insert(element)
     }
 
-    fn read(&self, work: &Work<'c>, input: InputId, column: Int<'c>, known: &mut Known<'c>) -> Value<'c> {
+    fn read(
+        &self,
+        work: &Work<'c>,
+        input: InputId,
+        column: Int<'c>,
+        known: &mut Known<'c>,
+    ) -> Value<'c> {
         match work.sources[input] {
             Source::Earlier(position) => self.element(position, column, known),
             _ => work.read(input, &self.point(column)),

@@ -20,9 +20,16 @@ pub struct Member<'a, 'c> {
 }
 
 /// Gives each of so many jobs a team. Each of `totals` is the type of one reduction that they make.
-pub fn launch<'c>(name: &str, jobs: Int<'c>, team: Team, totals: &[Type<'c>], body: impl FnOnce(&Member<'_, 'c>)) {
+pub fn launch<'c>(
+    name: &str,
+    jobs: Int<'c>,
+    team: Team,
+    totals: &[Type<'c>],
+    body: impl FnOnce(&Member<'_, 'c>),
+) {
     let teams = THREADS / team.size;
-    let shared = Vec::from_iter(totals.iter().filter(|_| team.size > 1).map(|&total| (THREADS, total)));
+    let shared =
+        Vec::from_iter(totals.iter().filter(|_| team.size > 1).map(|&total| (THREADS, total)));
     grid::launch(name, jobs.div_ceil(teams), &shared, |thread| {
         let (number, rank) = match team.is_interleaved {
             true => (thread.id % teams, thread.id / teams),
@@ -49,7 +56,10 @@ impl<'c> Member<'_, 'c> {
         let nothing = vec![combiner.neutral(&code.b(), r#type)];
         let mine = code.fold(terms.div_ceil(size), nothing, |round, so_far| {
             let number = round * size + self.rank;
-            vec![Guard::inside(number, terms, size).or(so_far[0], || combine(so_far[0], term(number)))]
+            vec![
+                Guard::inside(number, terms, size)
+                    .or(so_far[0], || combine(so_far[0], term(number))),
+            ]
         })[0];
         let Some(&totals) = self.thread.shared.get(which) else { return mine };
 
@@ -83,13 +93,19 @@ impl<'c> Member<'_, 'c> {
 }
 
 pub fn write<'c>(work: &'c Work<'c>, team: Team) -> Result {
-    let (reduction, pools) = (work.reduction().expect("teams reduce"), work.task.body.pooling.is_some());
+    let (reduction, pools) =
+        (work.reduction().expect("teams reduce"), work.task.body.pooling.is_some());
     if pools {
-        grid::limit(work.windows() * work.terms().div_ceil(team.size), MAX_ROUNDS, "rounds in a thread")?;
+        grid::limit(
+            work.windows() * work.terms().div_ceil(team.size),
+            MAX_ROUNDS,
+            "rounds in a thread",
+        )?;
     }
     launch("reduce", work.outputs(), team, &[reduction.1], |member| {
         work.finish_one(member.leads(), &work.point_of_output(member.job), |point| {
-            let total = member.reduce(reduction, 0, work.terms(), |number| term(work, point, number));
+            let total =
+                member.reduce(reduction, 0, work.terms(), |number| term(work, point, number));
             // The next place of the window reuses the shared buffer.
             if pools {
                 grid::barrier(work.code);
@@ -107,11 +123,13 @@ pub fn write_split<'c>(work: &'c Work<'c>, team: Team, rounds: usize) -> Result 
     let (outputs, parts) = (work.outputs(), work.terms().div_ceil(length));
     let jobs = outputs * parts;
     grid::limit(jobs, MAX_COUNT, "partial sums")?;
-    let size = jobs.known().map_or_else(|| jobs.value().into(), |jobs| Index::Static(jobs as usize));
+    let size =
+        jobs.known().map_or_else(|| jobs.value().into(), |jobs| Index::Static(jobs as usize));
     let partial = *work.code.b().alloc(&[size], reduction.1);
 
     launch("reduce_parts", jobs, team, &[reduction.1], |member| {
-        let (point, first) = (work.point_of_output(member.job % outputs), member.job / outputs * length);
+        let (point, first) =
+            (work.point_of_output(member.job % outputs), member.job / outputs * length);
         let terms = (work.terms() - first).min(length);
         let total = member.reduce(reduction, 0, terms, |number| term(work, &point, first + number));
         member.leads().then(|| grid::store(total, partial, member.job));
@@ -119,7 +137,9 @@ pub fn write_split<'c>(work: &'c Work<'c>, team: Team, rounds: usize) -> Result 
     let whole_group = Team { size: THREADS, is_interleaved: false };
     launch("join_parts", outputs, whole_group, &[reduction.1], |member| {
         work.finish_one(member.leads(), &work.point_of_output(member.job), |_| {
-            Some(member.reduce(reduction, 0, parts, |part| grid::load(partial, part * outputs + member.job)))
+            Some(member.reduce(reduction, 0, parts, |part| {
+                grid::load(partial, part * outputs + member.job)
+            }))
         });
     });
     Ok(())

@@ -37,7 +37,8 @@ pub fn write<'c>(work: &'c Work<'c>, product: &Product<'c>, tile: Tile) {
     let shared = [0, 1].map(|which| (2 * room(which, tile, element), element));
 
     grid::launch("tensor_cores", product.squares(work, side), &shared, |thread| {
-        let (corner, warp) = (product.corner(work, thread.group, side), Warp::new(thread, tile, element));
+        let (corner, warp) =
+            (product.corner(work, thread.group, side), Warp::new(thread, tile, element));
         let cell = |start: &Point<'c>, number| {
             let [row, column] = warp.place_of_sum(number);
             product.cell(work, start, [corner.first[0] + row, corner.first[1] + column], side)
@@ -46,28 +47,42 @@ pub fn write<'c>(work: &'c Work<'c>, product: &Product<'c>, tile: Tile) {
         work.finish(&corner.start, 4 * fragments, cell, |start| {
             let fetch = |step: Int<'c>| {
                 for (which, factor) in factors.iter().enumerate() {
-                    warp.fetch(which, factor, (start, [corner.first[which], step * depth]), step % 2);
+                    warp.fetch(
+                        which,
+                        factor,
+                        (start, [corner.first[which], step * depth]),
+                        step % 2,
+                    );
                 }
             };
             // ANCHOR: steps
             // Shared memory has two halves. While one is multiplied, the next tiles arrive in the other.
             let steps = work.terms().div_ceil(depth);
             fetch(code.int(0));
-            let sums = code.fold(steps, vec![zeros(code, [2, 2], product.sum_type()); fragments], |step, sums| {
-                wait_for_copies(code);
-                grid::barrier(code);
-                Guard::below(step + 1, steps).then(|| fetch(step + 1));
-                warp.multiply(step % 2, sums)
-            });
+            let sums = code.fold(
+                steps,
+                vec![zeros(code, [2, 2], product.sum_type()); fragments],
+                |step, sums| {
+                    wait_for_copies(code);
+                    grid::barrier(code);
+                    Guard::below(step + 1, steps).then(|| fetch(step + 1));
+                    warp.multiply(step % 2, sums)
+                },
+            );
             // ANCHOR_END: steps
             wait_for_copies(code);
             grid::barrier(code);
             let b = code.b();
             let sum = |fragment, at: [i64; 2]| {
-                let op = b.op("vector.extract").operand(fragment).attribute("static_position", at.to_vec());
+                let op = b
+                    .op("vector.extract")
+                    .operand(fragment)
+                    .attribute("static_position", at.to_vec());
                 op.value(product.sum_type())
             };
-            sums.into_iter().flat_map(|it| [[0, 0], [0, 1], [1, 0], [1, 1]].map(|at| sum(it, at))).collect()
+            sums.into_iter()
+                .flat_map(|it| [[0, 0], [0, 1], [1, 0], [1, 1]].map(|at| sum(it, at)))
+                .collect()
         });
     });
 }
@@ -77,7 +92,15 @@ impl<'a, 'c> Warp<'a, 'c> {
         let (number, [rows, columns]) = (thread.id / WARP, WARPS.map(|warps| tile.side / warps));
         let first = [number / WARPS[1] * rows, number % WARPS[1] * columns];
         let fragments = [rows / FRAGMENT[0], columns / FRAGMENT[1]];
-        Self { code: thread.id.code(), thread, tile, element, lane: thread.id % WARP, first, fragments }
+        Self {
+            code: thread.id.code(),
+            thread,
+            tile,
+            element,
+            lane: thread.id % WARP,
+            first,
+            fragments,
+        }
     }
 
     /// Four neighbouring lanes share a row of a fragment, two columns each, and the row eight further down.
@@ -93,12 +116,20 @@ impl<'a, 'c> Warp<'a, 'c> {
     /// Where an element of a tile lies in one half of shared memory. Both tiles are row-major there.
     fn address(&self, which: usize, half: Int<'c>, [across, term]: [Int<'c>; 2]) -> Int<'c> {
         let [row, column] = if which == 0 { [across, term] } else { [term, across] };
-        half * room(which, self.tile, self.element) + row * pitch(which, self.tile, self.element) + column
+        half * room(which, self.tile, self.element)
+            + row * pitch(which, self.tile, self.element)
+            + column
     }
 
     // ANCHOR: fetch
     /// An asynchronous copy passes through no register, and fills with zeros what it does not read.
-    fn fetch(&self, which: usize, factor: &Factor<'_, 'c>, (start, first): (&Point<'c>, [Int<'c>; 2]), half: Int<'c>) {
+    fn fetch(
+        &self,
+        which: usize,
+        factor: &Factor<'_, 'c>,
+        (start, first): (&Point<'c>, [Int<'c>; 2]),
+        half: Int<'c>,
+    ) {
         let (b, shared) = (self.code.b(), self.thread.shared[which]);
         let runs = factor.runs().filter(|_| factor.runs_along_terms == (which == 0));
         for slot in factor.slots(self.thread, start, first, runs.map_or(1, |runs| runs.width)) {
@@ -107,7 +138,8 @@ impl<'a, 'c> Warp<'a, 'c> {
                 grid::store(factor.element(&slot), shared, to);
                 continue;
             };
-            let [from, count] = [factor.address(runs, &slot), self.code.int(runs.width as i64)].map(|it| slot.exists.or_zero(it).value());
+            let [from, count] = [factor.address(runs, &slot), self.code.int(runs.width as i64)]
+                .map(|it| slot.exists.or_zero(it).value());
             b.op("nvgpu.device_async_copy")
                 .operand_groups(&[&[shared], &[to.value()], &[runs.buffer], &[from], &[count]])
                 .attribute("dstElements", b.integer_attribute(b.index_type(), runs.width as i64))
@@ -120,10 +152,14 @@ impl<'a, 'c> Warp<'a, 'c> {
     // ANCHOR: multiply
     fn multiply(&self, half: Int<'c>, mut sums: Vec<Value<'c>>) -> Vec<Value<'c>> {
         let (b, terms) = (self.code.b(), 2 * vector_width(self.element));
-        let shape: Vec<Attribute> = [FRAGMENT[0], FRAGMENT[1], terms].map(|it| (it as i64).into_attribute(b.context())).into();
+        let shape: Vec<Attribute> = [FRAGMENT[0], FRAGMENT[1], terms]
+            .map(|it| (it as i64).into_attribute(b.context()))
+            .into();
         for term in (0..self.tile.depth).step_by(terms) {
-            let left = Vec::from_iter((0..self.fragments[0]).map(|down| self.left(half, down, term)));
-            let right = Vec::from_iter((0..self.fragments[1]).map(|across| self.right(half, across, term)));
+            let left =
+                Vec::from_iter((0..self.fragments[0]).map(|down| self.left(half, down, term)));
+            let right =
+                Vec::from_iter((0..self.fragments[1]).map(|across| self.right(half, across, term)));
             for (number, sum) in sums.iter_mut().enumerate() {
                 *sum = b
                     .op("nvgpu.mma.sync")
@@ -140,18 +176,28 @@ impl<'a, 'c> Warp<'a, 'c> {
     /// Each lane names 16 bytes of one row, and `ldmatrix` deals all of them out as a fragment wants them.
     fn left(&self, half: Int<'c>, down: usize, term: usize) -> Value<'c> {
         let row = self.first[0] + self.lane % 16 + down * FRAGMENT[0];
-        self.load_matrices(0, self.address(0, half, [row, self.lane / 16 * vector_width(self.element) + term]), 4)
+        self.load_matrices(
+            0,
+            self.address(0, half, [row, self.lane / 16 * vector_width(self.element) + term]),
+            4,
+        )
     }
 
     /// `ldmatrix` can transpose only elements of 16 bits, so wider ones are loaded one by one.
     fn right(&self, half: Int<'c>, across: usize, term: usize) -> Value<'c> {
         let (b, column) = (self.code.b(), self.first[1] + across * FRAGMENT[1]);
         if self.element.is_f16() {
-            return self.load_matrices(1, self.address(1, half, [column, self.lane % 16 + term]), 2);
+            return self.load_matrices(
+                1,
+                self.address(1, half, [column, self.lane % 16 + term]),
+                2,
+            );
         }
         (0..2).fold(zeros(self.code, [2, 1], self.element), |fragment, part| {
-            let at = self.address(1, half, [column + self.lane / 4, self.lane % 4 + (term + 4 * part)]);
-            let insert = b.op("vector.insert").operands([grid::load(self.thread.shared[1], at), fragment]);
+            let at =
+                self.address(1, half, [column + self.lane / 4, self.lane % 4 + (term + 4 * part)]);
+            let insert =
+                b.op("vector.insert").operands([grid::load(self.thread.shared[1], at), fragment]);
             insert.attribute("static_position", vec![part as i64, 0]).value(fragment.r#type())
         })
     }

@@ -2,6 +2,7 @@
 //! stand in a square of 16 by 16 over that. So with a side of 64, each has 4 by 4 sums in registers.
 
 use mountain_goat_bridge::Value;
+use mountain_goat_bridge::prelude::*;
 
 use super::factor::{Factor, Runs};
 use super::product::Product;
@@ -24,7 +25,8 @@ pub fn write<'c>(work: &'c Work<'c>, product: &Product<'c>, tile: Tile, with_vec
         let corner = product.corner(work, thread.group, side);
         let mine = [thread.id / THREADS_ACROSS, thread.id % THREADS_ACROSS];
         let cell = |start: &Point<'c>, number: usize| {
-            let [row, column] = [place(mine[0], number / share, share), place(mine[1], number % share, share)];
+            let [row, column] =
+                [place(mine[0], number / share, share), place(mine[1], number % share, share)];
             product.cell(work, start, [corner.first[0] + row, corner.first[1] + column], side)
         };
         work.finish(&corner.start, share * share, cell, |start| {
@@ -32,7 +34,13 @@ pub fn write<'c>(work: &'c Work<'c>, product: &Product<'c>, tile: Tile, with_vec
             code.fold(work.terms().div_ceil(depth), zeros, |step, sums| {
                 for (which, factor) in factors.iter().enumerate() {
                     let first = [corner.first[which], step * depth];
-                    fetch(work, (factor, vectors[which]), thread, (start, first), (thread.shared[which], tile));
+                    fetch(
+                        work,
+                        (factor, vectors[which]),
+                        thread,
+                        (start, first),
+                        (thread.shared[which], tile),
+                    );
                 }
                 grid::barrier(code);
                 let sums = multiply(work, product, thread, mine, tile, sums);
@@ -55,14 +63,23 @@ fn multiply<'c>(
     sums: Vec<Value<'c>>,
 ) -> Vec<Value<'c>> {
     let share = tile.side / THREADS_ACROSS;
-    work.code.fold(work.code.int(tile.depth as i64), sums, |term, sums| {
+    let sums = work.code.fold(work.code.int(tile.depth as i64), sums, |term, sums| {
         let [left, right] = [0, 1].map(|which| {
-            let load = |number| grid::load(thread.shared[which], term * pitch(tile) + place(mine[which], number, share));
+            let load = |number| {
+                grid::load(
+                    thread.shared[which],
+                    term * pitch(tile) + place(mine[which], number, share),
+                )
+            };
             Vec::from_iter((0..share).map(load))
         });
-        let add = |(cell, sum)| product.multiply_add(work, [left[cell / share], right[cell % share]], sum);
+        let add = |(cell, sum)| {
+            product.multiply_add(work, [left[cell / share], right[cell % share]], sum)
+        };
         sums.into_iter().enumerate().map(add).collect()
-    })
+    });
+    sums[0].defining_op().inspect(|&r#loop| work.code.b().unroll_fully(r#loop));
+    sums
 }
 // ANCHOR_END: multiply
 
@@ -76,7 +93,8 @@ fn fetch<'c>(
 ) {
     let apart = if factor.runs_along_terms { pitch(tile) } else { 1 };
     for slot in factor.slots(thread, start, first, vectors.map_or(1, |runs| runs.width)) {
-        let elements = vectors.map_or_else(|| vec![factor.element(&slot)], |runs| factor.vector(runs, &slot));
+        let elements =
+            vectors.map_or_else(|| vec![factor.element(&slot)], |runs| factor.vector(runs, &slot));
         let [across, term] = slot.place;
         for (lane, element) in elements.into_iter().enumerate() {
             grid::store(work.widened(element), shared, term * pitch(tile) + across + lane * apart);

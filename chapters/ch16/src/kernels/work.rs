@@ -44,9 +44,13 @@ impl<'c> Work<'c> {
         let work = |(position, task): (usize, &'c Task<'c>)| {
             let output = kernel.outputs[position].is_stored().then(|| outputs.next()).flatten();
             let source = |view| match (kernel.origin(task, view), output) {
-                (Origin::Input(at), _) if inputs[at].r#type().is_mem_ref() => Source::Buffer(inputs[at]),
+                (Origin::Input(at), _) if inputs[at].r#type().is_mem_ref() => {
+                    Source::Buffer(inputs[at])
+                }
                 (Origin::Input(at), _) => Source::Number(inputs[at]),
-                (Origin::Output(maker), Some(output)) if maker == position => Source::Buffer(output),
+                (Origin::Output(maker), Some(output)) if maker == position => {
+                    Source::Buffer(output)
+                }
                 (Origin::Output(maker), _) => Source::Earlier(maker),
                 (Origin::Counter, _) => Source::Counter,
             };
@@ -127,7 +131,12 @@ impl<'c> Work<'c> {
     }
 
     /// Computes one of the body's values from its inputs' elements, and from its reduction's total.
-    pub fn evaluate(&self, root: Value<'c>, total: Option<Value<'c>>, mut read: impl FnMut(InputId) -> Value<'c>) -> Value<'c> {
+    pub fn evaluate(
+        &self,
+        root: Value<'c>,
+        total: Option<Value<'c>>,
+        mut read: impl FnMut(InputId) -> Value<'c>,
+    ) -> Value<'c> {
         let (body, mut copies) = (&self.task.body, HashMap::new());
         for value in body.needed_for(root) {
             let copy = match (body.as_input(value), total, value.defining_op()) {
@@ -161,7 +170,12 @@ impl<'c> Work<'c> {
     }
 
     /// A value that follows from the total of its terms, which has yet to meet the reduction's start.
-    pub fn after_total(&self, root: Value<'c>, total: Option<Value<'c>>, mut read: impl FnMut(InputId) -> Value<'c>) -> Value<'c> {
+    pub fn after_total(
+        &self,
+        root: Value<'c>,
+        total: Option<Value<'c>>,
+        mut read: impl FnMut(InputId) -> Value<'c>,
+    ) -> Value<'c> {
         let total = self.task.body.reduction.zip(total).map(|(fold, total)| {
             let start = self.widened(self.evaluate(fold.start, None, &mut read));
             let (b, stated) = (self.code.b(), fold.total.r#type());
@@ -182,8 +196,18 @@ impl<'c> Work<'c> {
     }
 
     /// [`finish`](Self::finish), for one element.
-    pub fn finish_one(&self, guard: Guard<'c>, point: &Point<'c>, total: impl FnOnce(&Point<'c>) -> Option<Value<'c>>) {
-        self.finish(point, 1, |point, _| (guard, point.clone()), |point| Vec::from_iter(total(point)));
+    pub fn finish_one(
+        &self,
+        guard: Guard<'c>,
+        point: &Point<'c>,
+        total: impl FnOnce(&Point<'c>) -> Option<Value<'c>>,
+    ) {
+        self.finish(
+            point,
+            1,
+            |point, _| (guard, point.clone()),
+            |point| Vec::from_iter(total(point)),
+        );
     }
 
     /// Computes so many elements of the result from the totals of their reductions, and stores them.
@@ -200,7 +224,8 @@ impl<'c> Work<'c> {
             let totals = totals(start);
             for number in 0..count {
                 let (guard, point) = cell(start, number);
-                guard.then(|| self.store(self.element(totals.get(number).copied(), &point), &point));
+                guard
+                    .then(|| self.store(self.element(totals.get(number).copied(), &point), &point));
             }
             return;
         };
@@ -233,7 +258,8 @@ impl<'c> Work<'c> {
         };
         let (b, lookup) = (self.code.b(), self.loops(Role::Lookup));
         let round = self.evaluate(pick.round(), None, |input| self.read(input, point));
-        let round = Int::of(self.code, b.op("arith.index_cast").operand(round).value(b.index_type()));
+        let round =
+            Int::of(self.code, b.op("arith.index_cast").operand(round).value(b.index_type()));
         let picked = self.moved(point, &lookup, round.min(self.count(&lookup) - 1));
         self.evaluate(pick.term(), None, |input| self.read(input, &picked))
     }
@@ -245,7 +271,8 @@ impl<'c> Work<'c> {
 
 /// The loops that move a nest's result, from the longest stride to the shortest.
 pub fn result_loops(Task { nest, .. }: &Task) -> Vec<LoopId> {
-    let mut loops = Vec::from_iter(nest.loops.indices().filter(|&id| nest.loops[id].role.moves_result()));
+    let mut loops =
+        Vec::from_iter(nest.loops.indices().filter(|&id| nest.loops[id].role.moves_result()));
     let stride = |id: LoopId| nest.output.strides[id].estimate();
     loops.sort_by(|&x, &y| stride(y).total_cmp(&stride(x)));
     loops

@@ -66,7 +66,12 @@ impl<'c> Builder<'c> {
         // SAFETY: MLIR copies the names, and there is one nested reference.
         unsafe {
             let inner = mlirFlatSymbolRefAttrGet(context, ffi::string_ref(&kernel.0));
-            Attribute::from_raw(mlirSymbolRefAttrGet(context, ffi::string_ref(&module.0), 1, &inner))
+            Attribute::from_raw(mlirSymbolRefAttrGet(
+                context,
+                ffi::string_ref(&module.0),
+                1,
+                &inner,
+            ))
         }
     }
 
@@ -100,7 +105,8 @@ impl<'c> Op<'c> {
         let reference = self.attribute::<Attribute>("kernel").filter(|it| it.is_symbol_ref())?;
         let names = [mlirSymbolRefAttrGetRootReference, mlirSymbolRefAttrGetLeafReference];
         // SAFETY: it is a reference, whose names live as long as the context.
-        let name = |get: unsafe extern "C" fn(_) -> _| unsafe { ffi::bytes(get(reference.to_raw())) };
+        let name =
+            |get: unsafe extern "C" fn(_) -> _| unsafe { ffi::bytes(get(reference.to_raw())) };
         Some(names.map(|get| Symbol(String::from_utf8_lossy(name(get)).into_owned())))
     }
 

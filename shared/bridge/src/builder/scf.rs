@@ -29,9 +29,18 @@ impl<'c> Builder<'c> {
 
     /// Asks LLVM not to unroll an `scf.for`. The lowerings pass the request on to the loop's branch.
     pub fn keep_rolled(&self, r#loop: Op<'c>) {
+        self.ask_for_unrolling(r#loop, "disable");
+    }
+
+    /// Asks LLVM to unroll all rounds of an `scf.for`.
+    pub fn unroll_fully(&self, r#loop: Op<'c>) {
+        self.ask_for_unrolling(r#loop, "full");
+    }
+
+    fn ask_for_unrolling(&self, r#loop: Op<'c>, how: &str) {
         // The C API has no other way to make this attribute.
-        let text = "#llvm.loop_annotation<unroll = <disable = true>>";
-        let request = Attribute::parse(self.context(), text).expect("the llvm dialect is loaded");
+        let text = format!("#llvm.loop_annotation<unroll = <{how} = true>>");
+        let request = Attribute::parse(self.context(), &text).expect("the llvm dialect is loaded");
         r#loop.set_attribute("loop_annotation", request);
     }
 

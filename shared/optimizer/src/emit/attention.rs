@@ -12,10 +12,10 @@ use super::cells::{Cell, join, split};
 use super::code::{Int, Span};
 use super::cursor::{Axis, Cursor, Frame, Pointer};
 use super::lanes::{Lanes, for_strips, strips, transpose};
-use crate::signature::Task;
 use super::tile::steps_in_round;
 use crate::passes::math::MAY_VANISH;
 use crate::plan::{Heads, Role, Zeroed};
+use crate::signature::Task;
 
 /// Threads divide the blocks of queries of all heads.
 pub fn write<'c>(frame: &Frame<'c>, task: &Task<'c>, heads: Heads<'c>, start: &Cursor<'c>) {

@@ -3,10 +3,10 @@
 use super::code::{Int, Span};
 use super::cursor::{Axis, Base, Cursor, Frame, Pointer};
 use super::lanes::Lanes;
-use crate::signature::Task;
 use super::pack::pack;
 use super::tile::{Progress, Tiler};
 use crate::plan::{BlocksAttr, Packing, Product, Role};
+use crate::signature::Task;
 
 /// Threads divide the loops of the role `split`. `scratch` has room for a packed block for each.
 pub fn write<'c>(

@@ -7,8 +7,8 @@ use mountain_goat_bridge::{Builder, Value};
 
 use super::cursor::{Axis, Cursor};
 use super::lanes::Lanes;
-use crate::signature::Task;
 use crate::plan::{Fold, Leaf};
+use crate::signature::Task;
 
 /// One vector of a nest's points.
 #[derive(Clone)]

@@ -64,10 +64,12 @@ impl<'c> Launch<'c> {
         let Some(threads) = self.threads else {
             return define(&name, &types, &|b, parameters| self.write(b, parameters, None));
         };
-        let worker = define(&name, &[&types[..], &[b.index_type(); 2]].concat(), &|b, parameters| {
-            let (parameters, team) = parameters.split_last_chunk().expect("they were just added");
-            self.write(b, parameters, Some(*team));
-        });
+        let worker =
+            define(&name, &[&types[..], &[b.index_type(); 2]].concat(), &|b, parameters| {
+                let (parameters, team) =
+                    parameters.split_last_chunk().expect("they were just added");
+                self.write(b, parameters, Some(*team));
+            });
         define("mg.threads", &types, &|b, parameters| {
             let place = Cell::new(*b);
             let frame = self.frame(Code::new(&place), parameters, None);

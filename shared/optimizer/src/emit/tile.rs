@@ -8,9 +8,9 @@ use super::cells::Cell;
 use super::code::Int;
 use super::cursor::{Axis, Cursor, Frame, Pointer};
 use super::lanes::Lanes;
-use crate::signature::Task;
 use crate::cost::{CACHE_LINE_BYTES, MAX_STEPS_IN_ROUND};
 use crate::plan::{Factors, Fold, Leaf, Product, Role};
+use crate::signature::Task;
 
 /// Which piece of the depth a block covers, out of how many.
 #[derive(Clone, Copy)]

@@ -9,8 +9,8 @@ use mountain_goat_bridge::prelude::*;
 use super::cells::Cell;
 use super::cursor::{Axis, Cursor, Frame};
 use super::lanes::Lanes;
-use crate::signature::Task;
 use crate::plan::{Role, TransformOp};
+use crate::signature::Task;
 
 /// Computes and stores a whole patch, for one vector of points.
 pub fn write<'c>(

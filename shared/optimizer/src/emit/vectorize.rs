@@ -10,10 +10,10 @@ use super::code::{Int, Span};
 use super::cursor::{Axis, Base, Cursor, Frame, Pointer};
 use super::lanes::{Lanes, for_strips, strips, transpose};
 use super::launch::row_spacing;
-use crate::signature::Task;
 use super::transform;
 use crate::cost::{CACHE_LINE_ELEMENTS, MIN_TRANSPOSED_LENGTH, REDUCTION_CHAINS};
 use crate::plan::{Fold, InputId, LoopId, PickOp, Role, View};
+use crate::signature::Task;
 
 /// A nest whose first loop the threads share.
 pub fn alone<'c>(frame: &Frame<'c>, task: &Task<'c>, start: &Cursor<'c>) {

@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, MEMREF};
-use mountain_goat_bridge::{Buffer, Dialect, Editor, Function, Op, Pass, PassOption, Result, Trait, ensure, op_view};
+use mountain_goat_bridge::{
+    Buffer, Dialect, Editor, Function, Op, Pass, PassOption, Result, Trait, ensure, op_view,
+};
 
 use crate::analysis::control::is_sequential;
 use crate::plan::{bytes_of, is_number};

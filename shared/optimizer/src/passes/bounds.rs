@@ -323,9 +323,17 @@ impl<'c> Checks<'c> {
         )
     }
 
+    /// Without a sign, a negative index is larger than any size. A GPU's kernel can do that comparison too.
     fn within(&self, index: &Extent, size: &Extent, complaint: &str) -> Result {
-        let index = self.wide(index);
-        self.require(index.is_at_least(0).and(index.is_below(self.wide(size))), complaint)
+        let (b, sizes) = (self.b, &self.program.sizes);
+        let condition = match (index.known(), size.known()) {
+            (Some(..0), _) => Condition::Known(false),
+            (Some(index), Some(size)) => Condition::Known(index < size),
+            _ => {
+                Condition::Computed(b, b.cmpi("ult", sizes.write(&b, index), sizes.write(&b, size)))
+            }
+        };
+        self.require(condition, complaint)
     }
 
     fn equal(&self, x: &Extent, y: &Extent, complaint: &str) -> Result {

@@ -79,7 +79,11 @@ impl<'c> Former<'c> {
             _ => return None,
         };
         let mut values = self.op.operands().chain(self.op.results());
-        Some(values.try_for_each(|value| check_type(self.op, value.r#type())).and_then(|()| form(self)))
+        Some(
+            values
+                .try_for_each(|value| check_type(self.op, value.r#type()))
+                .and_then(|()| form(self)),
+        )
     }
 
     fn structured(&self) -> Formed<'c> {

@@ -149,7 +149,9 @@ impl<'c> Math<'c> {
 
     fn spread(&self, scalar: Value<'c>) -> Value<'c> {
         match self.b.type_like(self.like, scalar.r#type()) {
-            vector if vector.is_vector() => self.b.op("vector.broadcast").operand(scalar).value(vector),
+            vector if vector.is_vector() => {
+                self.b.op("vector.broadcast").operand(scalar).value(vector)
+            }
             _ => scalar,
         }
     }

@@ -14,7 +14,8 @@ pub struct TransposeWeights;
 
 impl Pass for TransposeWeights {
     const NAME: &str = "transpose-weights";
-    const DESCRIPTION: &str = "Lay the constant factor of each product out with its columns innermost";
+    const DESCRIPTION: &str =
+        "Lay the constant factor of each product out with its columns innermost";
     const CREATES: &[Dialect] = CREATES;
 
     fn run(module: &mut Editor) -> Result {
@@ -34,7 +35,8 @@ impl Pass for TransposeWeights {
 }
 
 fn transposed<'c>(program: &'c Program<'c>, nest: &Nest<'c>, factors: Factors) -> Option<View<'c>> {
-    let factor = Some(&nest.inputs[factors.vectors]).filter(|it| !it.strides[factors.column].is(1))?;
+    let factor =
+        Some(&nest.inputs[factors.vectors]).filter(|it| !it.strides[factors.column].is(1))?;
     let roles = [Role::Parallel, Role::Reduction, Role::Column];
     let loops = roles.into_iter().flat_map(|role| nest.loops.with(role));
     let order = Vec::from_iter(loops.filter(|&id| nest.moves(factor, id)));

@@ -58,7 +58,8 @@ pub(crate) fn serve<T>(caller: &Rc<RefCell<State>>, call: impl FnOnce() -> T) ->
 
 fn attempt<T: Default>(work: impl FnOnce(&mut State) -> Result<T>) -> T {
     CALLER.with_borrow(|caller| {
-        let state = &mut *caller.as_ref().expect("only `Function::call` runs such code").borrow_mut();
+        let state =
+            &mut *caller.as_ref().expect("only `Function::call` runs such code").borrow_mut();
         work(state).map_err(|error| state.failure = Some(error)).unwrap_or_default()
     })
 }
@@ -131,7 +132,9 @@ unsafe fn move_bytes(state: &mut State, to: u64, from: u64, bytes: usize) -> Res
             state.tally.uploaded += bytes;
             // SAFETY: the caller vouches for it.
             let from = unsafe { slice::from_raw_parts(from as *const u8, bytes) };
-            state.transfer(|memory| memory.piece(to, bytes).and_then(|to| memory.driver.upload(from, to)))
+            state.transfer(|memory| {
+                memory.piece(to, bytes).and_then(|to| memory.driver.upload(from, to))
+            })
         }
         (false, true) => {
             state.tally.downloaded += bytes;
@@ -166,7 +169,11 @@ unsafe extern "C" fn launch(
     }
     // SAFETY: the caller vouches for all three.
     let (code, kernel, arguments) = unsafe {
-        (slice::from_raw_parts(code, bytes), CStr::from_ptr(name), slice::from_raw_parts(arguments, count))
+        (
+            slice::from_raw_parts(code, bytes),
+            CStr::from_ptr(name),
+            slice::from_raw_parts(arguments, count),
+        )
     };
     attempt(|state| {
         let module = match state.modules.entry(code.as_ptr().addr()) {

@@ -38,8 +38,13 @@ pub fn open() -> Result<(Box<dyn Driver>, Description)> {
         let memory = cuda::device::total_mem(device).map_err(failure)?;
         (memory, cuda::primary_ctx::retain(device).map_err(failure)?)
     };
-    let description =
-        Description { name, is_cpu: false, lacks: Vec::new(), memory, largest_argument: usize::MAX };
+    let description = Description {
+        name,
+        is_cpu: false,
+        lacks: Vec::new(),
+        memory,
+        largest_argument: usize::MAX,
+    };
     Ok((Box::new(Cuda { device, context, kernels: HashMap::new() }), description))
 }
 
@@ -130,7 +135,8 @@ impl Driver for Cuda {
             Argument::Scalar(bits) => vec![bits],
         };
         let mut words = Vec::from_iter(launch.arguments.iter().flat_map(words));
-        let mut parameters = Vec::from_iter(words.iter_mut().map(|it| (&raw mut *it).cast::<c_void>()));
+        let mut parameters =
+            Vec::from_iter(words.iter_mut().map(|it| (&raw mut *it).cast::<c_void>()));
         let (kernel, [across, down]) = (self.kernel(launch)?, launch.grid);
         let (grid, group) = ((across, down, 1), (launch.threads, 1, 1));
         // SAFETY: the compiler has made the kernel for these arguments. From each word the driver

@@ -39,7 +39,12 @@ pub(crate) struct State {
 
 impl Function {
     /// Compiles the host's part of a module in the LLVM dialect, whose kernels are for the device's API.
-    pub fn new(device: &Device, module: &Module, entry: &Prototype, target: &Target) -> Result<Self> {
+    pub fn new(
+        device: &Device,
+        module: &Module,
+        entry: &Prototype,
+        target: &Target,
+    ) -> Result<Self> {
         // SAFETY: these functions have the types that `calls` documents, and are part of this binary.
         let host = unsafe { jit_function_with(module, entry, target, calls::FUNCTIONS) }?;
         let (modules, weights, temporaries, failure, tally) = Default::default();

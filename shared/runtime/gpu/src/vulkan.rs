@@ -41,8 +41,17 @@ pub fn open(validates: bool) -> Result<(Box<dyn Driver>, Description)> {
     let hardware = instance.best_device()?;
     let (device, description) = instance.open(&hardware)?;
     let (batch, staging, numbers, numbers_used, buffers, shaders) = Default::default();
-    let mut vulkan =
-        Vulkan { device, hardware, batch, staging, numbers, numbers_used, buffers, shaders, instance };
+    let mut vulkan = Vulkan {
+        device,
+        hardware,
+        batch,
+        staging,
+        numbers,
+        numbers_used,
+        buffers,
+        shaders,
+        instance,
+    };
     vulkan.batch.prepare(&vulkan.device, vulkan.hardware.family).map_err(failure)?;
     vulkan.staging = vulkan.new_buffer(STAGING_BYTES, Home::Host).map_err(failure)?;
     vulkan.numbers = vulkan.new_buffer(NUMBERS_BYTES, Home::Host).map_err(failure)?;
@@ -114,7 +123,8 @@ impl Driver for Vulkan {
     }
 
     fn copy(&mut self, from: Piece, to: Piece) -> Result {
-        let [src_offset, dst_offset, size] = [from.offset, to.offset, from.bytes].map(|it| it as u64);
+        let [src_offset, dst_offset, size] =
+            [from.offset, to.offset, from.bytes].map(|it| it as u64);
         let buffers = [from, to].map(|piece| vk::Buffer::from_raw(piece.buffer.0));
         let region = vk::BufferCopy { src_offset, dst_offset, size };
         // SAFETY: `Memory` makes pieces only of living buffers, and waits before it frees one.
@@ -146,10 +156,16 @@ impl Driver for Vulkan {
         let (limits, count) = (&self.hardware.properties.limits, pieces.len() as u32 + 1);
         let most = limits.max_per_stage_descriptor_storage_buffers.min(MAX_BINDINGS);
         ensure!(count <= most, "needs {count} buffers in one kernel, but this device takes {most}");
-        let most = limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);
-        ensure!(launch.threads <= most, "needs workgroups of {} threads, but this device has {most}", launch.threads);
+        let most =
+            limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);
+        ensure!(
+            launch.threads <= most,
+            "needs workgroups of {} threads, but this device has {most}",
+            launch.threads
+        );
 
-        if !self.batch.has_room_for(count) || self.numbers_used + room_for(&numbers) > NUMBERS_BYTES {
+        if !self.batch.has_room_for(count) || self.numbers_used + room_for(&numbers) > NUMBERS_BYTES
+        {
             self.wait()?;
         }
         pieces.push(self.place_numbers(&numbers));
@@ -163,7 +179,8 @@ impl Driver for Vulkan {
         let pipeline = shader.pipeline(&self.device, launch.kernel, count)?;
         // SAFETY: the compiler has made the kernel for these arguments, and nothing is freed or
         // unloaded while work is waiting.
-        unsafe { self.batch.dispatch(&self.device, pipeline, &bindings, launch.grid) }.map_err(failure)
+        unsafe { self.batch.dispatch(&self.device, pipeline, &bindings, launch.grid) }
+            .map_err(failure)
     }
 
     fn wait(&mut self) -> Result {
@@ -181,7 +198,10 @@ impl Drop for Vulkan {
             _ = device.device_wait_idle();
             take(&mut self.batch).destroy(device);
             let own = [take(&mut self.staging), take(&mut self.numbers)];
-            take(&mut self.buffers).into_values().chain(own).for_each(|buffer| buffer.destroy(device));
+            take(&mut self.buffers)
+                .into_values()
+                .chain(own)
+                .for_each(|buffer| buffer.destroy(device));
             take(&mut self.shaders).into_values().for_each(|shader| shader.destroy(device));
             device.destroy_device(None);
         }

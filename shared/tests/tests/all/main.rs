@@ -13,6 +13,7 @@ mod empty_tensors;
 mod exercises;
 mod explorer;
 mod fusion;
+mod gpu;
 mod gradients;
 mod growth;
 mod input;

@@ -10,6 +10,7 @@ mod exporters;
 mod files;
 mod formulas;
 mod fusion;
+mod gpu;
 mod growth;
 mod kernels;
 mod libraries;

@@ -8,6 +8,7 @@
 
 mod compare;
 mod generate;
+mod gpu;
 mod known_answers;
 mod models;
 mod ranges;
@@ -15,6 +16,7 @@ mod sensitivity;
 mod terms;
 
 use std::cell::Cell;
+use std::fmt::Debug;
 
 use mountain_goat_interpreter::Liberties;
 use mountain_goat_runtime::OptLevel::{O0, O1, O2, O3};
@@ -55,6 +57,10 @@ fn agree_on(profile: Profile, cases: u32) {
         }
         check(&recipe, &routes, &targets).map_err(TestCaseError::fail)
     });
+    expect_success(outcome, seed);
+}
+
+fn expect_success(outcome: Result<(), TestError<impl Debug>>, seed: u32) {
     match outcome {
         Ok(()) => {}
         Err(TestError::Fail(reason, case)) => panic!("seed {seed}, {case:?}\n{reason}"),

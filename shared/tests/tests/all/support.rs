@@ -1,12 +1,14 @@
 //! What the tests share.
 
 mod corpus;
+mod gpu;
 mod python;
 
 use mountain_goat_driver::output::note;
 use mountain_goat_runtime::{Hardware, Target};
 
 pub use corpus::{corpus, folder_named_by};
+pub use gpu::{Gpu, call};
 pub use python::python;
 pub use snapshots::{
     Example, ROUTES, Shell, assert_contains, assert_lacks, emit, root, run, snapshot,

@@ -40,7 +40,8 @@ pub fn within_one_turn<'c>(b: &Builder<'c>, angle: Value<'c>) -> Value<'c> {
     // The upper half of `digits * low`, but for a carry or two.
     let halves = |x| [right(x, number(32)), op("andi", x, number(u32::MAX.into()))];
     let ([x_high, x_low], [y_high, y_low]) = (halves(digits), halves(low));
-    let middle = [(x_high, y_low), (x_low, y_high)].map(|(x, y)| right(op("muli", x, y), number(32)));
+    let middle =
+        [(x_high, y_low), (x_low, y_high)].map(|(x, y)| right(op("muli", x, y), number(32)));
     let carried = op("addi", op("muli", x_high, y_high), op("addi", middle[0], middle[1]));
 
     let part_of_turn = op("addi", op("muli", digits, high), carried);

@@ -24,7 +24,10 @@ pub struct Batch {
 impl Batch {
     /// The device must have one queue of this family.
     pub fn prepare(&mut self, device: &ash::Device, family: u32) -> VkResult<()> {
-        let sizes = [vk::DescriptorPoolSize { ty: vk::DescriptorType::STORAGE_BUFFER, descriptor_count: MAX_BINDINGS }];
+        let sizes = [vk::DescriptorPoolSize {
+            ty: vk::DescriptorType::STORAGE_BUFFER,
+            descriptor_count: MAX_BINDINGS,
+        }];
         // SAFETY: all handles are this device's.
         unsafe {
             self.queue = device.get_device_queue(family, 0);
@@ -45,9 +48,16 @@ impl Batch {
     /// # Safety
     ///
     /// The buffers must have this region, and live until the batch has run.
-    pub unsafe fn copy(&mut self, device: &ash::Device, [from, to]: [vk::Buffer; 2], region: vk::BufferCopy) -> VkResult<()> {
+    pub unsafe fn copy(
+        &mut self,
+        device: &ash::Device,
+        [from, to]: [vk::Buffer; 2],
+        region: vk::BufferCopy,
+    ) -> VkResult<()> {
         // SAFETY: the caller vouches for it.
-        self.record(device, |commands| unsafe { device.cmd_copy_buffer(commands, from, to, &[region]) })
+        self.record(device, |commands| unsafe {
+            device.cmd_copy_buffer(commands, from, to, &[region])
+        })
     }
 
     /// # Safety
@@ -70,7 +80,10 @@ impl Batch {
         unsafe {
             let set = device.allocate_descriptor_sets(&wishes.set_layouts(&layouts))?[0];
             let write = vk::WriteDescriptorSet::default().dst_set(set).buffer_info(buffers);
-            device.update_descriptor_sets(&[write.descriptor_type(vk::DescriptorType::STORAGE_BUFFER)], &[]);
+            device.update_descriptor_sets(
+                &[write.descriptor_type(vk::DescriptorType::STORAGE_BUFFER)],
+                &[],
+            );
             self.record(device, |commands| {
                 device.cmd_bind_pipeline(commands, COMPUTE, pipeline.raw);
                 device.cmd_bind_descriptor_sets(commands, COMPUTE, pipeline.layout, 0, &[set], &[]);
@@ -111,22 +124,38 @@ impl Batch {
     }
 
     /// Vulkan lets commands overlap. A barrier after each one has the next, or the host, see its writes.
-    fn record(&mut self, device: &ash::Device, command: impl FnOnce(vk::CommandBuffer)) -> VkResult<()> {
+    fn record(
+        &mut self,
+        device: &ash::Device,
+        command: impl FnOnce(vk::CommandBuffer),
+    ) -> VkResult<()> {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
         let stages = Stage::COMPUTE_SHADER | Stage::TRANSFER;
         let writes = Access::SHADER_WRITE | Access::TRANSFER_WRITE;
         let reads = Access::SHADER_READ | Access::TRANSFER_READ | Access::HOST_READ;
-        let barrier = [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(reads | writes)];
+        let barrier =
+            [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(reads | writes)];
         // SAFETY: the command buffer is new or has been reset, unless it is recording.
         unsafe {
             if !self.is_recording {
                 let once = vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT;
-                device.begin_command_buffer(self.commands, &vk::CommandBufferBeginInfo::default().flags(once))?;
+                device.begin_command_buffer(
+                    self.commands,
+                    &vk::CommandBufferBeginInfo::default().flags(once),
+                )?;
                 self.is_recording = true;
             }
             command(self.commands);
             let flags = vk::DependencyFlags::empty();
-            device.cmd_pipeline_barrier(self.commands, stages, stages | Stage::HOST, flags, &barrier, &[], &[]);
+            device.cmd_pipeline_barrier(
+                self.commands,
+                stages,
+                stages | Stage::HOST,
+                flags,
+                &barrier,
+                &[],
+                &[],
+            );
         }
         Ok(())
     }

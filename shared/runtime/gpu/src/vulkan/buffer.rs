@@ -61,7 +61,12 @@ impl Buffer {
         }
     }
 
-    fn make(&mut self, device: &ash::Device, kinds: &vk::PhysicalDeviceMemoryProperties, home: Home) -> VkResult<()> {
+    fn make(
+        &mut self,
+        device: &ash::Device,
+        kinds: &vk::PhysicalDeviceMemoryProperties,
+        home: Home,
+    ) -> VkResult<()> {
         use vk::BufferUsageFlags as Usage;
         let usage = Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let wishes = vk::BufferCreateInfo::default().size(self.bytes as u64).usage(usage);
@@ -77,14 +82,24 @@ impl Buffer {
             let needs = device.get_buffer_memory_requirements(self.raw);
             let kind_with = |&flags| {
                 let mut kinds = (0..).zip(kinds.memory_types_as_slice());
-                kinds.find(|(number, kind)| needs.memory_type_bits >> number & 1 == 1 && kind.property_flags.contains(flags))
+                kinds.find(|(number, kind)| {
+                    needs.memory_type_bits >> number & 1 == 1 && kind.property_flags.contains(flags)
+                })
             };
-            let (kind, _) = wanted.iter().find_map(kind_with).ok_or(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY)?;
-            let wishes = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(kind);
+            let (kind, _) =
+                wanted.iter().find_map(kind_with).ok_or(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY)?;
+            let wishes = vk::MemoryAllocateInfo::default()
+                .allocation_size(needs.size)
+                .memory_type_index(kind);
             self.memory = device.allocate_memory(&wishes, None)?;
             device.bind_buffer_memory(self.raw, self.memory, 0)?;
             if home == Home::Host {
-                let start = device.map_memory(self.memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty())?;
+                let start = device.map_memory(
+                    self.memory,
+                    0,
+                    vk::WHOLE_SIZE,
+                    vk::MemoryMapFlags::empty(),
+                )?;
                 self.mapped = NonNull::new(start.cast());
             }
         }

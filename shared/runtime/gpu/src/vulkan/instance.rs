@@ -11,7 +11,8 @@ use crate::driver::Description;
 
 const VERSION: u32 = vk::API_VERSION_1_2;
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-const ADVICE: &str = "install your GPU's Vulkan driver, or Mesa's lavapipe, as `./run-all.sh` does on Debian";
+const ADVICE: &str =
+    "install your GPU's Vulkan driver, or Mesa's lavapipe, as `./run-all.sh` does on Debian";
 
 /// It stays loaded, since drivers leave threads and handlers behind.
 // SAFETY: the system's Vulkan loader is trusted.
@@ -56,7 +57,9 @@ impl Instance {
         // SAFETY: all that `wishes` points to outlives the call.
         let raw = match unsafe { loader.create_instance(&wishes, None) } {
             Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => {
-                bail!("Vulkan's validation layer is not installed; Debian has it as vulkan-validationlayers")
+                bail!(
+                    "Vulkan's validation layer is not installed; Debian has it as vulkan-validationlayers"
+                )
             }
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(no_device()),
             outcome => outcome.map_err(failure)?,
@@ -73,7 +76,10 @@ impl Instance {
         use vk::PhysicalDeviceType as Kind;
         const ORDER: [Kind; 3] = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU];
         let rank = |device: &Candidate| {
-            ORDER.iter().position(|&kind| kind == device.properties.device_type).unwrap_or(ORDER.len())
+            ORDER
+                .iter()
+                .position(|&kind| kind == device.properties.device_type)
+                .unwrap_or(ORDER.len())
         };
         let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the instance is alive. A loader whose drivers all lack hardware reports an error.
@@ -85,7 +91,8 @@ impl Instance {
     pub fn open(&self, device: &Candidate) -> Result<(ash::Device, Description)> {
         let mut has_1 = vk::PhysicalDeviceVulkan11Features::default();
         let mut has_2 = vk::PhysicalDeviceVulkan12Features::default();
-        let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut has_1).push_next(&mut has_2);
+        let mut all =
+            vk::PhysicalDeviceFeatures2::default().push_next(&mut has_1).push_next(&mut has_2);
         // SAFETY: the device is this instance's, and has Vulkan 1.2.
         unsafe { self.raw.get_physical_device_features2(device.raw, &mut all) };
         let has = all.features;
@@ -102,14 +109,20 @@ impl Instance {
 
         let wants = vk::PhysicalDeviceFeatures::default();
         let wants = wants.shader_float64(f64).shader_int64(i64).shader_int16(i16);
-        let mut wants_1 = vk::PhysicalDeviceVulkan11Features::default().storage_buffer16_bit_access(stores_16);
-        let wants_2 = vk::PhysicalDeviceVulkan12Features::default().shader_float16(f16).shader_int8(i8);
+        let mut wants_1 =
+            vk::PhysicalDeviceVulkan11Features::default().storage_buffer16_bit_access(stores_16);
+        let wants_2 =
+            vk::PhysicalDeviceVulkan12Features::default().shader_float16(f16).shader_int8(i8);
         let mut wants_2 = wants_2.storage_buffer8_bit_access(stores_8);
-        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(device.family).queue_priorities(&[1.0])];
-        let wishes = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&wants);
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(device.family)
+            .queue_priorities(&[1.0])];
+        let wishes =
+            vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&wants);
         let wishes = wishes.push_next(&mut wants_1).push_next(&mut wants_2);
         // SAFETY: the device has each feature that is asked for.
-        let opened = unsafe { self.raw.create_device(device.raw, &wishes, None) }.map_err(failure)?;
+        let opened =
+            unsafe { self.raw.create_device(device.raw, &wishes, None) }.map_err(failure)?;
 
         let types = [
             (DType::F64, f64),
@@ -139,8 +152,14 @@ impl Instance {
                 self.raw.get_physical_device_queue_family_properties(raw),
             )
         };
-        let family = families.iter().position(|it| it.queue_flags.contains(vk::QueueFlags::COMPUTE))?;
-        (properties.api_version >= VERSION).then_some(Candidate { raw, properties, memory, family: family as u32 })
+        let family =
+            families.iter().position(|it| it.queue_flags.contains(vk::QueueFlags::COMPUTE))?;
+        (properties.api_version >= VERSION).then_some(Candidate {
+            raw,
+            properties,
+            memory,
+            family: family as u32,
+        })
     }
 
     fn listen(&mut self, loader: &Entry) -> Result {
@@ -163,7 +182,12 @@ impl Candidate {
         let heaps = self.memory.memory_heaps_as_slice().iter();
         let own = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
         Description {
-            name: self.properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into(),
+            name: self
+                .properties
+                .device_name_as_c_str()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into(),
             is_cpu: self.properties.device_type == vk::PhysicalDeviceType::CPU,
             lacks,
             memory: own.map(|heap| heap.size as usize).max().unwrap_or(0),
@@ -196,7 +220,8 @@ unsafe extern "system" fn note(
     complaint: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: both live for as long as the call.
-    let (text, complaint) = unsafe { ((*report).message_as_c_str(), &*complaint.cast::<Complaint>()) };
+    let (text, complaint) =
+        unsafe { ((*report).message_as_c_str(), &*complaint.cast::<Complaint>()) };
     let text = text.unwrap_or_default().to_string_lossy().into_owned();
     complaint.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(text);
     vk::FALSE

@@ -35,7 +35,12 @@ impl Shader {
     }
 
     /// For a kernel that takes so many buffers.
-    pub fn pipeline(&mut self, device: &ash::Device, kernel: &CStr, buffers: u32) -> Result<Pipeline> {
+    pub fn pipeline(
+        &mut self,
+        device: &ash::Device,
+        kernel: &CStr,
+        buffers: u32,
+    ) -> Result<Pipeline> {
         if let Some(&pipeline) = self.pipelines.get(kernel) {
             return Ok(pipeline);
         }
@@ -62,7 +67,12 @@ impl Shader {
 }
 
 impl Pipeline {
-    fn make(&mut self, device: &ash::Device, (module, kernel): (vk::ShaderModule, &CStr), buffers: u32) -> VkResult<()> {
+    fn make(
+        &mut self,
+        device: &ash::Device,
+        (module, kernel): (vk::ShaderModule, &CStr),
+        buffers: u32,
+    ) -> VkResult<()> {
         let binding = |number| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(number)
@@ -71,7 +81,8 @@ impl Pipeline {
                 .stage_flags(vk::ShaderStageFlags::COMPUTE)
         };
         let bindings = Vec::from_iter((0..buffers).map(binding));
-        let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE);
+        let stage =
+            vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE);
         // SAFETY: the module has a kernel of this name, whose buffers have these bindings.
         unsafe {
             let wishes = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);

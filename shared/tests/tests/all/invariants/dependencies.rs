@@ -19,7 +19,7 @@ const LAYERS: &[&str] = &[
     "build", "bridge",
     "passes", "dialect", "nn",
     "optimizer",
-    "runtime",
+    "runtime", "gpu",
     "explorer", "driver",
     "interpreter", "bench", "tests",
 ];
@@ -58,8 +58,8 @@ fn may_depend(from: &Package, on: &Package) -> bool {
         _ if from.name == "mountain-goat-tests" => true,
         // It optimizes the programs of that front end.
         _ if (&*from.name, &*on.name) == ("ch13", "ch11") => true,
-        // It differentiates the models of that one.
-        _ if (&*from.name, &*on.name) == ("ch14", "ch09") => true,
+        // They differentiate the models of that one, and run them on a GPU.
+        _ if ["ch14", "ch16"].contains(&&*from.name) && on.name == "ch09" => true,
         ("chapters", "chapters") => on.name < from.name && !FRONT_ENDS.contains(&&*on.name),
         ("chapters" | "shared", home) => home == "shared",
         _ => true,

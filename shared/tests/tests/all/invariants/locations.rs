@@ -24,6 +24,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("ch13", "../../shared/examples/bril/divisors.bril"),
     ("ch14", "../../book/programs/ch14/three.toy --entry slope"),
     ("ch15", "../../book/programs/ch15/cache.toy --entry append --donate cache"),
+    ("ch16", "../../book/programs/ch16/scale.mlir"),
 ];
 
 /// Programs in which every op and every weight has a part in the result.

@@ -51,7 +51,8 @@ fn files_with(folders: &[&str], texts: &[&str]) -> Vec<String> {
 #[test]
 fn unsafe_has_three_homes() {
     let files = files_with(&["book", "chapters", "shared", "snapshots"], &["unsafe "]);
-    let mut homes: Vec<_> = files.iter().map(|it| it.split("/src/").next().unwrap()).collect();
+    let mut homes: Vec<_> =
+        files.iter().map(|it| it.split("/src/").next().unwrap().trim_end_matches("/gpu")).collect();
     homes.dedup();
     assert_eq!(homes, ["shared/bridge", "shared/runtime", "shared/tensor"]);
 }
@@ -107,6 +108,7 @@ fn types_and_attributes_are_parsed_only_where_they_must_be() {
     let parses = ["Attribute::parse", "Type::parse", "ParseGet"];
     let excused = [
         "chapters/ch10/src/tosa/emit/moves.rs",
+        "shared/bridge/src/builder/gpu.rs",
         "shared/bridge/src/builder/linalg.rs",
         "shared/bridge/src/builder/scf.rs",
         "shared/runtime/src/jit.rs",
@@ -123,6 +125,8 @@ fn ir_is_built_and_not_parsed() {
         "chapters/ch06/src/lib.rs",
         // The text that this compiles is Toy.
         "chapters/ch14/examples/common/mod.rs",
+        // `compile` takes a program as text.
+        "chapters/ch16/src/lib.rs",
         "shared/bridge/src/ffi.rs",
         "shared/bridge/src/lib.rs",
         "shared/bridge/src/module.rs",

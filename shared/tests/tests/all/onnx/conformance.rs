@@ -105,7 +105,7 @@ pub fn with_symbolic_sizes(
 
 /// Those of the installed `onnx` package, but for any that use what the appendix does not list, and
 /// all of the corpus.
-fn operator_cases(shell: &Shell) -> Option<BTreeMap<String, Case>> {
+pub fn operator_cases(shell: &Shell) -> Option<BTreeMap<String, Case>> {
     let script = super::script("official.py")?;
     let index = shell.write("operators.md", ch09::operator_reference());
     let index = index.stdout(&format!("{script} operators.md cases"));
@@ -136,19 +136,22 @@ fn exported_networks_give_their_outputs() {
     let mut failures = Vec::new();
     let folders: Vec<_> = fs::read_dir(root).unwrap().map(|it| it.unwrap().path()).collect();
     for folder in &folders {
-        let read = |kind| {
-            let files = (0..).map_while(|i| fs::read(folder.join(format!("{kind}_{i}.npy"))).ok());
-            Vec::from_iter(files.map(|it| npy::read(&it).unwrap()))
-        };
         let target = &Target::default();
         let fixed: Compile = &|path, inputs| ch09::compile(path, inputs, target);
         let dynamic: Compile = &|path, _| ch09::compile_dynamic(path, None, target);
         for (flag, compile) in [("", fixed), ("--dynamic", dynamic)] {
-            let outcome = run(folder, [read("input"), read("output")], [1e-3, 1e-4], compile);
+            let outcome = run(folder, exported_data(folder), [1e-3, 1e-4], compile);
             failures.extend(outcome.err().map(|why| format!("{} {flag}: {why}", folder.display())));
         }
     }
     assert!(!folders.is_empty() && failures.is_empty(), "{}", failures.join("\n"));
+}
+
+pub fn exported_data(folder: &Path) -> [Vec<Tensor>; 2] {
+    ["input", "output"].map(|kind| {
+        let files = (0..).map_while(|i| fs::read(folder.join(format!("{kind}_{i}.npy"))).ok());
+        files.map(|it| npy::read(&it).unwrap()).collect()
+    })
 }
 
 /// Each model, its input's mean and deviation, and how many of the 10,000 digits ONNX Runtime reads.
@@ -192,7 +195,7 @@ pub fn run_case_with(folder: &Path, tolerance: [f64; 2], compile: Compile) -> Re
     run(folder, data_set(folder), tolerance, compile)
 }
 
-fn data_set(folder: &Path) -> [Vec<Tensor>; 2] {
+pub fn data_set(folder: &Path) -> [Vec<Tensor>; 2] {
     ["input", "output"].map(|kind| {
         let paths = (0..).map(|i| folder.join(format!("test_data_set_0/{kind}_{i}.pb")));
         paths.map_while(|path| fs::read(path).ok()).map(|it| read_tensor(&it).unwrap()).collect()
@@ -202,16 +205,24 @@ fn data_set(folder: &Path) -> [Vec<Tensor>; 2] {
 fn run(
     folder: &Path,
     [inputs, expected]: [Vec<Tensor>; 2],
-    [relative, absolute]: [f64; 2],
+    tolerance: [f64; 2],
     compile: Compile,
 ) -> Result<(), String> {
     let results = compile(folder.join("model.onnx"), &inputs)
-        .and_then(|function| function.call(&inputs.iter().map(Tensor::view).collect::<Vec<_>>()))
-        .map_err(|error| error.message)?;
+        .and_then(|function| function.call(&inputs.iter().map(Tensor::view).collect::<Vec<_>>()));
+    compare(results, &expected, tolerance)
+}
+
+pub fn compare(
+    results: mountain_goat_bridge::Result<Vec<Tensor>>,
+    expected: &[Tensor],
+    [relative, absolute]: [f64; 2],
+) -> Result<(), String> {
+    let results = results.map_err(|error| error.message)?;
     if results.len() != expected.len() {
         return Err(format!("gives {} results, not {}", results.len(), expected.len()));
     }
-    for (index, (result, wanted)) in results.iter().zip(&expected).enumerate() {
+    for (index, (result, wanted)) in results.iter().zip(expected).enumerate() {
         let is_close = |&(x, y): &(f64, f64)| {
             x == y
                 || (x.is_nan() && y.is_nan())

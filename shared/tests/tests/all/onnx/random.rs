@@ -2,6 +2,7 @@
 //!
 //! `MG_ONNX_SEEDS=1000..2000` tries other seeds, and more of them.
 
+use std::path::PathBuf;
 use std::{env, fs};
 
 use mountain_goat_runtime::Target;
@@ -39,13 +40,8 @@ fn generate(kind: &str, count: usize, targets: &[Target], each: usize) {
 
 /// Runs the cases that a script writes. The targets take turns, and `each` of them get every case.
 fn check(name: &str, arguments: &str, tolerance: [f64; 2], targets: &[Target], each: usize) {
-    let (shell, Some(script)) = (Shell::new(), script(name)) else { return };
-    let outcome = shell.run(&format!("{script} {arguments} cases"));
-    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
-
-    let mut cases: Vec<_> =
-        fs::read_dir(shell.path("cases")).unwrap().map(|it| it.unwrap().path()).collect();
-    cases.sort();
+    let shell = Shell::new();
+    let Some(cases) = cases_from(&shell, name, arguments) else { return };
     let mut failures = String::new();
     for (case, target) in cases.iter().flat_map(|case| vec![case; each]).zip(targets.iter().cycle())
     {
@@ -53,5 +49,15 @@ fn check(name: &str, arguments: &str, tolerance: [f64; 2], targets: &[Target], e
             failures += &format!("{} on {target:?}: {why}\n", case.file_name().unwrap().display());
         }
     }
-    assert!(failures.is_empty(), "`{script} {arguments} FOLDER` writes these:\n{failures}");
+    assert!(failures.is_empty(), "`{name} {arguments} FOLDER` writes these:\n{failures}");
+}
+
+/// The folders that a script writes.
+pub fn cases_from(shell: &Shell, name: &str, arguments: &str) -> Option<Vec<PathBuf>> {
+    let outcome = shell.run(&format!("{} {arguments} cases", script(name)?));
+    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+    let mut cases =
+        Vec::from_iter(fs::read_dir(shell.path("cases")).unwrap().map(|it| it.unwrap().path()));
+    cases.sort();
+    Some(cases)
 }

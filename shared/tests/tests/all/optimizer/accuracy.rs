@@ -1,5 +1,7 @@
 //! The approximations, against the `libm` crate. The book's table of errors comes from here.
 
+mod gpu;
+
 use std::f64::consts::FRAC_PI_2;
 
 use indoc::formatdoc;
@@ -9,6 +11,17 @@ use super::compile;
 use crate::support::{snapshot, targets};
 
 type Reference = fn(f64) -> f64;
+
+/// Something that can run a program's `@f`.
+trait Machine {
+    fn run(&self, program: &str, arguments: &[Tensor]) -> Vec<Tensor>;
+}
+
+impl Machine for Target {
+    fn run(&self, program: &str, arguments: &[Tensor]) -> Vec<Tensor> {
+        compile(program, self).call(&Vec::from_iter(arguments.iter().map(Tensor::view))).unwrap()
+    }
+}
 
 const SAMPLES: usize = 200_000;
 
@@ -161,7 +174,7 @@ fn worst_error(
     element: &str,
     reference: &dyn Fn(f64, f64) -> f64,
     arguments: &[[f64; 2]],
-    target: &Target,
+    target: &dyn Machine,
 ) -> u64 {
     let is_single = element == "f32";
     let rounded = |x: f64| if is_single { f64::from(x as f32) } else { x };
@@ -174,7 +187,7 @@ fn worst_error(
 }
 
 /// `op` gives `%r` from `%x` and `%y`, or goes on to `%sum`.
-fn apply(op: &str, element: &str, arguments: &[[f64; 2]], target: &Target) -> Vec<f64> {
+fn apply(op: &str, element: &str, arguments: &[[f64; 2]], target: &dyn Machine) -> Vec<f64> {
     let result = if op.contains("%sum") { "%sum" } else { "%r" };
     let program = formatdoc! {"
         !t = {element}
@@ -193,6 +206,6 @@ fn apply(op: &str, element: &str, arguments: &[[f64; 2]], target: &Target) -> Ve
             _ => Tensor::from(Vec::from_iter(numbers)),
         }
     });
-    let results = compile(&program, target).call(&[xs.view(), ys.view()]).unwrap();
+    let results = target.run(&program, &[xs, ys]);
     results[0].numbers().map(|number| number.as_f64()).collect()
 }

@@ -9,7 +9,7 @@ mod writer;
 use mountain_goat_driver::Source;
 use mountain_goat_runtime::{OptLevel, Target, Tensor};
 
-use crate::support::{run, setting, targets};
+use crate::support::{Gpu, call, run, setting, targets};
 use matrix::Matrix;
 use writer::{Program, Sizes};
 
@@ -25,6 +25,34 @@ fn so_they_do_on_matrices_that_threads_share() {
     for (seed, threads) in seeds(4).zip([2, 7].into_iter().cycle()) {
         check(seed, Sizes::Large, &Target::default().with_threads(threads));
     }
+}
+
+#[test]
+fn so_they_do_on_a_gpu() {
+    let Some(gpu) = Gpu::open() else { return };
+    let (mut ran, mut refused) = (0, 0);
+    for seed in seeds(20) {
+        let Program { text, inputs, results, .. } = Program::random(seed, Sizes::Small);
+        let function = match ch16::compile(
+            &Source::new("f.mlir", &*text).unwrap(),
+            "f",
+            &gpu.0,
+            Default::default(),
+        ) {
+            Err(error) if error.message.contains("one element after another") => {
+                refused += 1;
+                continue;
+            }
+            outcome => outcome.unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}")),
+        };
+        let computed = call(&function, &Vec::from_iter(inputs.iter().map(Matrix::to_tensor)));
+        assert!(
+            Vec::from_iter(computed.iter().map(Matrix::from_tensor)) == results,
+            "seed {seed}:\n{text}"
+        );
+        ran += 1;
+    }
+    assert!(ran > 3 * refused, "{ran} have run, and {refused} are refused");
 }
 
 #[test]

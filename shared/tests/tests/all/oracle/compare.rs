@@ -5,12 +5,12 @@ use std::fmt::{self, Display};
 use mountain_goat_bridge::{Error, Registry, parse};
 use mountain_goat_driver::Source;
 use mountain_goat_interpreter::{Datum, Interpreter, Liberties, Tensor};
-use mountain_goat_runtime::{Printed, Target};
+use mountain_goat_runtime::{Printed, Run, Target};
 
 use super::Route;
 use crate::support::run;
 
-const FILE: &str = "test.mlir";
+pub const FILE: &str = "test.mlir";
 
 /// Agreement, or the first difference.
 pub type Verdict = Result<(), String>;
@@ -54,10 +54,22 @@ pub fn compiled(
     target: impl Into<Target>,
     expected: &Expected,
 ) -> Verdict {
-    let (outcome, printed) = run(&route.chapter, &Source::new(FILE, program).unwrap(), target);
+    ran(
+        run(&route.chapter, &Source::new(FILE, program).unwrap(), target),
+        route.terms.frees,
+        expected,
+    )
+}
+
+/// Compares how a run has ended, and what it has printed.
+pub fn ran(
+    (outcome, printed): (Result<Run, Error>, Vec<Printed>),
+    must_free: bool,
+    expected: &Expected,
+) -> Verdict {
     match (&outcome, &expected.outcome) {
         (Ok(run), Ok(result)) if run.result == *result => {
-            if route.terms.frees && run.frees != run.allocations {
+            if must_free && run.frees != run.allocations {
                 return Err(format!("frees {} of {} buffers", run.frees, run.allocations));
             }
         }

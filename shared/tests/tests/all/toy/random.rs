@@ -1,12 +1,19 @@
 //! Random programs against the interpreter. `ORACLE_CASES` and `ORACLE_SEED` choose how many, and which.
 
 use super::{interpreter, one_line, writer};
-use crate::support::{Shell, setting};
+use crate::support::{Gpu, Shell, setting};
 
 #[test]
 fn programs_print_what_the_interpreter_does() {
     let flags = ["", "--threads 1 --cpu generic", "-g -O0"].into_iter().cycle();
     seeds(0, 36).zip(flags).for_each(|(seed, flags)| check(seed, &format!("ch12 f.toy {flags}")));
+}
+
+#[test]
+fn so_they_do_on_a_gpu() {
+    let Some(gpu) = Gpu::open() else { return };
+    let command = format!("ch16 f.toy {} 2>said || cat said >&2", gpu.flags());
+    seeds(2 << 32, 10).for_each(|seed| check(seed, &command));
 }
 
 #[test]
