@@ -167,6 +167,19 @@ set_up() {
   cargo_install cargo-insta "$CARGO_INSTA_VERSION"
 }
 
+# Whether Vulkan knows a device. Any other fault of chapter 16 is left for its own run to show.
+has_vulkan_device() {
+  local said
+  said=$(cargo run --quiet --locked -p ch16 -- example.mlir 2>&1) || true
+  [[ $said != *"there is no Vulkan device"* ]]
+}
+
+# A GPU's driver may lack only the loader. Without any, Mesa's lavapipe has the CPU act as one.
+set_up_vulkan() {
+  has_vulkan_device || { apt_install libvulkan1 && has_vulkan_device; } ||
+    { apt_install mesa-vulkan-drivers && has_vulkan_device; }
+}
+
 # Python packages, for tests, benchmarks and models, go in a virtual environment under target/.
 python_install() {
   local venv=${VENV:-target/python}
@@ -207,9 +220,14 @@ run_chapters() {
   chapter ch13 shared/examples/bril/divisors.bril 360
   chapter ch14 shared/examples/training/line.toy
   chapter ch15 shared/examples/tiny-llama --prompt goats --tokens 12
+  if set_up_vulkan; then
+    chapter ch16 example.mlir
+    printf '\nEvery chapter runs. '
+  else
+    printf '\nEvery chapter runs but 16, which needs a Vulkan driver and here can only --emit. '
+  fi
   cat <<'TEXT'
-
-Every chapter runs. What to do next:
+What to do next:
 
   ./run-all.sh book                              build the book, and open book/html/index.html
   cargo run -p ch05 -- example.mlir --emit all   see the IR after every stage
@@ -219,6 +237,9 @@ TEXT
 
 run_tests() {
   python_install numpy onnx onnxruntime picire
+  # The first has NVIDIA's assembler. A test that lacks any of these says that it is skipped.
+  [[ $OSTYPE != linux* ]] || python_install nvidia-cuda-nvcc-cu12
+  { set_up_vulkan && apt_install spirv-tools vulkan-validationlayers; } || true
   say "Testing"
   cargo insta test --workspace --tests --check --unreferenced reject --test-runner cargo-test 2>&1 |
     tee "$TEST_LOG"
@@ -299,6 +320,10 @@ run_benchmarks() {
   if [[ " $* " == *" llama "* || " $* " != *" "[a-z]* ]]; then
     fetch_models
     build_llama_cpp
+  fi
+  if [[ " $* " == *" gpu "* || " $* " != *" "[a-z]* ]] && [[ -e /dev/nvidiactl || -e /dev/dxg ]]; then
+    fetch_models
+    VENV=target/pytorch python_install torch timm transformers
   fi
   [[ -x .llvm/bin/clang ]] || say "The benchmark bril needs .llvm/bin/clang"
   cargo run --locked --release -p mountain-goat-bench -- "$@"

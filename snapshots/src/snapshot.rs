@@ -64,7 +64,7 @@ impl Snapshot {
         file.split_once("\n---\n").is_some_and(|(_, held)| held.lines().eq(text.trim_end().lines()))
     }
 
-    /// Has insta compare a text with it. Addresses become `0x...`.
+    /// Has insta compare a text with it. Addresses become `0x...`, and a GPU's name `...`.
     pub fn assert(&self, text: &str) {
         let mut settings = insta::Settings::clone_current();
         settings.set_snapshot_path(root().join("snapshots").join(&self.folder));
@@ -73,7 +73,7 @@ impl Snapshot {
         if let Some(description) = self.description {
             settings.set_description(description);
         }
-        let text = without_addresses(text);
+        let text = without_device(&without_addresses(text));
         settings.bind(|| insta::allow_duplicates!(insta::assert_snapshot!(&*self.name, text)));
     }
 
@@ -101,4 +101,15 @@ fn without_addresses(text: &str) -> String {
     pieces.fold(first, |done, piece| {
         done + BEFORE + "..." + piece.trim_start_matches(|c: char| c.is_ascii_hexdigit())
     })
+}
+
+fn without_device(text: &str) -> String {
+    const BEFORE: &str = "note: running on ";
+    let hidden =
+        |line: &str| match line.strip_prefix(BEFORE).and_then(|rest| rest.rsplit_once(", through"))
+        {
+            Some((_, api)) => format!("{BEFORE}..., through{api}"),
+            None => line.to_owned(),
+        };
+    text.split_inclusive('\n').map(hidden).collect()
 }

@@ -70,6 +70,7 @@ pub fn all() -> Vec<Exercise> {
         ch13::EXERCISES,
         ch14::EXERCISES,
         ch15::EXERCISES,
+        ch16::EXERCISES,
     ]
     .concat()
 }

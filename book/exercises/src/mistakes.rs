@@ -2,12 +2,13 @@
 
 use ch11::bril::{BrilOp, SubOp, literal_of};
 use ch11::syntax::Literal;
+use ch16::grid::{self, Guard, Int, THREADS};
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Bufferizable, Builder, Dialect, Result, Value};
 use mountain_goat_runtime::Tensor;
 
 use crate::Verdict;
-use crate::checks::{ch05, ch06, ch07, ch08, ch13, ch14, ch15};
+use crate::checks::{self, ch05, ch06, ch07, ch08, ch13, ch14, ch15};
 use crate::dialects::kid::AxpyOp;
 use crate::solutions::in_place::AxpyModel;
 use crate::step::Step;
@@ -41,6 +42,8 @@ const MISTAKES: &[Mistake] = &[
             "def replace(c<1000, 4>, r<4>, p<1>) { c[p[0]] = r; return {c, r - c[p[0]]}; }",
         )
     }),
+    ("reverse", "written past the end", || checks::ch16::reverse(without_a_guard)),
+    ("running-sum", "has a loop", || checks::ch16::running_sum(with_a_loop)),
 ];
 
 const CALLER: &str = include_str!("solutions/call_from_c.c");
@@ -126,4 +129,25 @@ fn for_any_comparison<'c>(b: &Builder<'c>, op: BrilOp<'c>) -> Option<Value<'c>> 
     let difference: SubOp = op.op().operand(0).defining_op()?.view()?;
     let direct = || b.op(op.op().name()).operands(difference.operands()).value(b.integer_type(1));
     (literal_of(op.op().operand(1))? == Literal::Int(0)).then(direct)
+}
+
+fn without_a_guard<'c>(input: Value<'c>, output: Value<'c>, count: Int<'c>) {
+    grid::launch("reverse", count.div_ceil(THREADS), &[], |thread| {
+        let place = thread.group * THREADS + thread.id;
+        grid::store(
+            grid::load(input, Guard::below(place, count).or_zero(count - 1 - place)),
+            output,
+            place,
+        );
+    });
+}
+
+fn with_a_loop<'c>(input: Value<'c>, output: Value<'c>, count: Int<'c>) {
+    let code = count.code();
+    grid::for_each("running_sum", count, |me| {
+        let first = vec![grid::load(input, code.int(0))];
+        let sum =
+            code.fold(me, first, |k, sum| vec![code.b().addf(sum[0], grid::load(input, k + 1))]);
+        grid::store(sum[0], output, me);
+    });
 }

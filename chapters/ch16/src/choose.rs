@@ -68,18 +68,19 @@ impl Wishes {
     fn choose(&self, kernel: &Signature) -> Result<Mapping> {
         let [task] = &kernel.tasks[..] else { return Ok(teams_for_rows(&kernel.tasks)) };
         check_is_plain(task)?;
-        let pays = |product: &Product| {
+        if let Some(product) = Product::of(task) {
             let [_, sides @ ..] = product.estimates();
-            self.rung.is_some() || self.side > 0 || sides.iter().all(|&side| side >= SHORTEST_SIDE)
-        };
-        Ok(match Product::of(task).filter(pays) {
-            Some(product) if product.all_terms() <= MAX_PRODUCT_TERMS as f64 => {
+            let is_thin = sides.iter().any(|&side| side < SHORTEST_SIDE);
+            if product.all_terms() > MAX_PRODUCT_TERMS as f64 {
+                task.op.remark("gets no tiles: its sums are too long for one thread");
+            } else if is_thin && self.rung.is_none() && self.side == 0 {
+                task.op.remark("gets no tiles: it has too few rows, columns or terms");
+            } else {
                 let rung = self.rung_for(&product)?;
-                Mapping::Product { rung, tile: tile_for(&product, rung, self.side) }
+                return Ok(Mapping::Product { rung, tile: tile_for(&product, rung, self.side) });
             }
-            _ if task.nest.loops.has(Role::Reduction) => teams_for(task),
-            _ => Mapping::Elements,
-        })
+        }
+        Ok(if task.nest.loops.has(Role::Reduction) { teams_for(task) } else { Mapping::Elements })
     }
     // ANCHOR_END: choose
 

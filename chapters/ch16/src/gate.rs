@@ -1,8 +1,10 @@
 //! A GPU has `f16`, which the chapters for a CPU neither admit nor form kernels of.
 
-use mountain_goat_bridge::{Dialect, Editor, Pass, PassOption, Result};
+use mountain_goat_bridge::{Dialect, Editor, Function, Pass, PassOption, Result};
 use mountain_goat_optimizer::back_end::HALVES;
 use mountain_goat_optimizer::check_program_with_halves;
+
+use crate::transfers::IS_ENTRY;
 
 /// `--check-gpu-program`
 pub struct CheckProgram;
@@ -22,7 +24,8 @@ pub struct TargetGpu;
 
 impl Pass for TargetGpu {
     const NAME: &str = "target-gpu";
-    const DESCRIPTION: &str = "Tell the optimizer's passes that kernels may hold f16";
+    const DESCRIPTION: &str =
+        "Say that kernels may hold f16, and drop the functions that the entry does not call";
     const CREATES: &[Dialect] = &[];
     const OPTIONS: &[PassOption] = &[PassOption::new("profile", "false", "Ask for timers too")];
 
@@ -31,6 +34,13 @@ impl Pass for TargetGpu {
         if module.option("profile")? {
             module.set_attribute(module.root(), "target.profile", ());
         }
-        Ok(())
+        // One of those might need a type or a kernel that there is not.
+        let functions = module.root().find_all::<Function>().into_iter();
+        let (entries, others): (Vec<_>, Vec<_>) =
+            functions.partition(|it| it.attribute::<()>(IS_ENTRY).is_some());
+        for function in others.into_iter().filter(|_| !entries.is_empty()) {
+            module.set_attribute(*function, "sym_visibility", "private".to_owned());
+        }
+        module.run_passes("symbol-dce")
     }
 }

@@ -55,6 +55,7 @@ pub fn register(registry: Registry) -> Registry {
         .pass::<emit::EmitLaunches>()
         .pass::<emit::DropBarriers>()
         .pass::<gathers::LaunchGathers>()
+        .pass::<outline::SinkConstants>()
         .pass::<outline::MergeGpuModules>()
         .pass::<outline::SplitGpuModule>()
         .pass::<transfers::AddTransfers>()

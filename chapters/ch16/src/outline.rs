@@ -1,15 +1,16 @@
-//! Upstream's outlining gives each kernel a `gpu.module` of its own, and often the same name. One module
-//! is easier to read, and CUDA's driver loads it in one go.
+//! What goes before upstream's outlining, and after it.
 
 use std::collections::HashMap;
 
 use mountain_goat_bridge::melior::ir::Identifier;
 use mountain_goat_bridge::melior::ir::attribute::DictionaryAttribute;
+use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{GPU, LLVM};
 use mountain_goat_bridge::{
-    Attribute, AttributeValue, Dialect, Editor, Op, Pass, Result, Symbol, op_view,
+    Attribute, AttributeValue, Dialect, Editor, Op, Pass, Result, Symbol, Trait, op_view,
 };
 
+op_view!(Launch = "gpu.launch");
 op_view!(pub GpuModule = "gpu.module");
 op_view!(pub GpuFunction = "gpu.func");
 op_view!(pub LaunchFunction = "gpu.launch_func");
@@ -17,7 +18,40 @@ op_view!(pub LaunchFunction = "gpu.launch_func");
 /// What a vector load, `ldmatrix` or an asynchronous copy needs of shared memory.
 const SHARED_ALIGNMENT: i64 = 16;
 
+/// `--sink-constants`
+///
+/// Outlining makes an argument of each value from outside. Upstream's pass for this also moves a
+/// `memref.dim` inside, but a kernel is not told the size of its buffers.
+pub struct SinkConstants;
+
+impl Pass for SinkConstants {
+    const NAME: &str = "sink-constants";
+    const DESCRIPTION: &str = "Give each gpu.launch its own copy of the constants that it uses";
+    const CREATES: &[Dialect] = &[];
+
+    fn run(module: &mut Editor) -> Result {
+        for launch in module.root().find_all::<Launch>() {
+            let (b, mut copies) = (module.before(launch.children()[0]), HashMap::new());
+            for op in launch.descendants() {
+                for (position, operand) in op.operands().enumerate() {
+                    let constant = operand.defining_op().filter(|it| it.has(Trait::ConstantLike));
+                    if let Some(constant) = constant.filter(|&it| !launch.holds(it)) {
+                        let copy =
+                            copies.entry(constant).or_insert_with(|| b.copy_op(constant, |it| it));
+                        module.set_operand(op, position, copy.result(0));
+                    }
+                }
+            }
+        }
+        module.erase_unused(|op| op.has(Trait::ConstantLike));
+        Ok(())
+    }
+}
+
 /// `--merge-gpu-modules`
+///
+/// Outlining gives each kernel a `gpu.module` of its own, and often the same name. One module is easier to
+/// read, and CUDA's driver loads it in one go.
 pub struct MergeGpuModules;
 
 impl Pass for MergeGpuModules {

@@ -1,17 +1,19 @@
 //! What upstream's conversion to SPIR-V needs done before it, and after it.
 
+mod mends;
+mod numbers;
+
 use mountain_goat_bridge::melior::ir::r#type::FunctionType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, GPU, MEMREF, SPIRV};
 use mountain_goat_bridge::{
-    Attribute, Builder, DType, Dialect, Editor, Op, Pass, Result, ShapedType, Size, Type, Value,
-    bail, op_view,
+    Attribute, Builder, Dialect, Editor, Op, Pass, Result, ShapedType, Size, Type, bail, op_view,
 };
-use mountain_goat_optimizer::back_end::bytes_of;
 
 use crate::outline::{GpuFunction, GpuModule, is_in_kernel};
-use crate::wide;
+use numbers::unpack;
 
+op_view!(For = "scf.for");
 op_view!(SpirvModule = "spirv.module");
 
 /// `--prepare-for-spirv`
@@ -33,30 +35,19 @@ impl Pass for PrepareForSpirv {
                 .for_each(|target| module.set_attribute(*kernels, "spirv.target_env", target));
         }
         module.rewrite::<Op>(|b, op| {
-            let Some(name) = substitute(op).filter(|_| is_in_kernel(op)) else { return Ok(None) };
-            let new = b
-                .op(name)
-                .operands(op.operands())
-                .optional_attribute("value", op.attribute::<Attribute>("value"));
-            Ok(Some(vec![new.value(op.result(0).r#type())]))
+            Ok(is_in_kernel(op).then(|| mends::replacement(b, op)).flatten().map(|new| vec![new]))
         })?;
-        module.rewrite::<GpuFunction>(|b, kernel| rebuild(b, kernel).map(|()| Some(Vec::new())))
+        for r#loop in module.root().find_all::<For>().into_iter().filter(|it| is_in_kernel(**it)) {
+            mends::keep_start_if_empty(module, *r#loop);
+        }
+        module.rewrite::<GpuFunction>(|b, kernel| rebuild(b, kernel).map(|()| Some(Vec::new())))?;
+        module
+            .root()
+            .find_all::<GpuFunction>()
+            .into_iter()
+            .for_each(|kernel| mends::hide_zeros(module, *kernel));
+        Ok(())
     }
-}
-
-/// The conversion does not know the `index` dialect, and SPIR-V has no arithmetic on Booleans.
-fn substitute(op: Op) -> Option<&'static str> {
-    let is_boolean = || DType::of(op.result(0).r#type()) == Some(DType::Bool);
-    Some(match op.name() {
-        "index.constant" => "arith.constant",
-        "index.divu" => "arith.divui",
-        "index.remu" => "arith.remui",
-        "index.minu" => "arith.minui",
-        "arith.minui" | "arith.maxsi" | "arith.muli" if is_boolean() => "arith.andi",
-        "arith.maxui" | "arith.minsi" if is_boolean() => "arith.ori",
-        "arith.addi" | "arith.subi" if is_boolean() => "arith.xori",
-        _ => return None,
-    })
 }
 
 // ANCHOR: rebuild
@@ -67,9 +58,11 @@ fn rebuild<'c>(b: &Builder<'c>, old: GpuFunction<'c>) -> Result {
     };
     let arguments = old.block_arguments();
     let (parameters, shared) = arguments.split_at(arguments.len() - old.shared_buffers());
-    let mut types =
-        Vec::from_iter(parameters.iter().map(|it| it.r#type()).filter(|it| it.is_mem_ref()));
-    types.push(*ShapedType::memref(&[Size::Dynamic], b.integer_type(32)));
+    let elements = parameters.iter().filter_map(|it| Some(ShapedType::of(it.r#type())?.element()));
+    // SPIR-V has no empty array, so no buffer's type states its size.
+    let types =
+        elements.chain([b.integer_type(32)]).map(|it| *ShapedType::memref(&[Size::Dynamic], it));
+    let types = Vec::from_iter(types);
 
     let new = b
         .op("gpu.func")
@@ -81,7 +74,7 @@ fn rebuild<'c>(b: &Builder<'c>, old: GpuFunction<'c>) -> Result {
         .insert();
     let (b, mut buffers) = b.enter(new, 0);
     let (words, mut buffers, mut numbers) =
-        (buffers.remove(types.len() - 1), buffers.into_iter(), 0..);
+        (buffers.remove(types.len() - 1), buffers.into_iter(), 1..);
     let passed = parameters.iter().filter_map(|parameter| match parameter.r#type() {
         buffer if buffer.is_mem_ref() => buffers.next(),
         number => numbers.next().map(|position| unpack(&b, words, position, number)),
@@ -93,26 +86,6 @@ fn rebuild<'c>(b: &Builder<'c>, old: GpuFunction<'c>) -> Result {
     Ok(())
 }
 // ANCHOR_END: rebuild
-
-/// Each number has two words, the lower one first.
-fn unpack<'c>(b: &Builder<'c>, words: Value<'c>, position: usize, r#type: Type<'c>) -> Value<'c> {
-    let word = |half| {
-        b.op("memref.load")
-            .operands([words, b.index(2 * position + half)])
-            .value(b.integer_type(32))
-    };
-    if r#type.is_index() {
-        return b.op("arith.index_cast").operand(word(0)).value(r#type);
-    }
-    let integer =
-        if r#type.is_float() { b.integer_type(8 * bytes_of(r#type) as u32) } else { r#type };
-    let mut bits = wide::resize(b, "arith.extui", word(0), integer);
-    if bytes_of(r#type) == 8 {
-        let upper = wide::resize(b, "arith.extui", word(1), integer);
-        bits = b.binary("arith.ori", bits, b.binary("arith.shli", upper, b.integer(integer, 32)));
-    }
-    if r#type.is_float() { b.op("arith.bitcast").operand(bits).value(r#type) } else { bits }
-}
 
 /// `--finish-spirv`
 pub struct FinishSpirv;

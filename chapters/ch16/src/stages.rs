@@ -68,7 +68,7 @@ pub fn stages(options: &Options) -> Pipeline {
         stage(
             "outlined",
             "with the kernels in a gpu.module",
-            "gpu-launch-sink-index-computations, gpu-kernel-outlining, merge-gpu-modules",
+            "sink-constants, gpu-kernel-outlining, merge-gpu-modules",
         ),
         DEALLOCATED,
         stage(

@@ -15,7 +15,7 @@ use crate::outline::is_in_kernel;
 /// On a `gpu.alloc`, the global that it is a copy of. Such a buffer is made once, and never freed.
 pub const HOLDS: &str = "holds";
 
-const IS_ENTRY: &str = "llvm.emit_c_interface";
+pub const IS_ENTRY: &str = "llvm.emit_c_interface";
 
 /// `--add-transfers`
 pub struct AddTransfers;

@@ -3,6 +3,7 @@
 mod bril;
 mod calls;
 mod dynamic;
+mod gpu;
 mod growth;
 mod ladder;
 mod lenet;
@@ -42,11 +43,12 @@ pub const ALL: &[Benchmark] = &[
     bril::BENCHMARK,
     toy::BENCHMARK,
     passes::BENCHMARK,
+    gpu::BENCHMARK,
 ];
 
 pub struct Benchmark {
     pub name: &'static str,
     pub about: &'static str,
-    /// Measures, and gives the tables and the method in Markdown.
+    /// Measures, and gives the tables and the method in Markdown, or nothing on a machine that it is not for.
     pub run: fn(&Workbench) -> Result<String>,
 }

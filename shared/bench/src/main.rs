@@ -48,6 +48,9 @@ fn main() -> Result<()> {
         let name = benchmark.name;
         eprintln!("==> {name}: {}", benchmark.about);
         let tables = (benchmark.run)(&bench).with_context(|| format!("in benchmark `{name}`"))?;
+        if tables.is_empty() {
+            continue;
+        }
         let report = format!("{tables}\n{}\n", machine::footnote(&bench, name)?);
         println!("{report}");
         bench.publish(&format!("benchmarks/{name}.md"), &report)?;

@@ -18,7 +18,12 @@ fn every_command_gives_the_output_shown() {
 
     let transcripts =
         map_on_all_cores(&now, |run| Shell::new().run(&run.command).transcript(&run.command));
-    now.iter().zip(transcripts).for_each(|(run, transcript)| of(run).assert(&transcript));
+    for (run, transcript) in now.iter().zip(transcripts) {
+        match transcript.contains("there is no Vulkan device") && env::var_os("CI").is_none() {
+            true => of(run).pass_over(),
+            false => of(run).assert(&transcript),
+        }
+    }
 }
 
 /// What such a command prints changes as a reader works on the exercise.

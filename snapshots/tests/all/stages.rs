@@ -35,6 +35,7 @@ const OWN_PROGRAMS: &[(&str, &str, &str)] = &[
     ("ch13", "divisors", "shared/examples/bril/divisors.bril"),
     ("ch14", "three", "book/programs/ch14/three.toy --entry slope --cpu x86-64-v3"),
     ("ch15", "cache", "book/programs/ch15/cache.toy --entry append --donate cache --cpu x86-64-v3"),
+    ("ch16", "scale", "book/programs/ch16/scale.mlir"),
 ];
 
 /// The chapters up to this one read `mg`, and have snapshots of every example.

@@ -15,6 +15,7 @@ pub mod ch12;
 pub mod ch13;
 pub mod ch14;
 pub mod ch15;
+pub mod ch16;
 
 /// Ends a check with a complaint, unless the condition holds.
 macro_rules! require {

@@ -21,6 +21,8 @@ pub mod lower_clamp;
 pub mod merge_exps;
 pub mod read_descriptor;
 pub mod repeat;
+pub mod reverse;
 pub mod round;
+pub mod running_sum;
 pub mod shrink;
 pub mod two_buffers;

@@ -63,26 +63,37 @@ pub struct Tally {
     pub frees: usize,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Scrutiny {
+    None,
+    Canaries,
+    Validation,
+}
+
 impl Device {
     /// Opens the best device that an API knows.
     pub fn open(api: Api) -> Result<Self> {
-        Self::new(api, false)
+        Self::new(api, Scrutiny::None)
     }
 
-    /// [`open`](Self::open), for a slow run that looks for mistakes in kernels and in their launches.
-    ///
-    /// Each buffer starts out as NaNs, and lies between canaries: bytes that nothing may change. Vulkan
-    /// also gets its validation layer, which must be installed. Any complaint fails the call.
+    /// [`open`](Self::open), for a slow run that looks for mistakes in kernels. Each buffer starts out
+    /// as NaNs, and lies between *canaries*: bytes that fail the call if they change.
+    pub fn with_canaries(api: Api) -> Result<Self> {
+        Self::new(api, Scrutiny::Canaries)
+    }
+
+    /// [`with_canaries`](Self::with_canaries), and for Vulkan with its validation layer, which must be
+    /// installed. Any complaint of that fails the call too.
     pub fn validating(api: Api) -> Result<Self> {
-        Self::new(api, true)
+        Self::new(api, Scrutiny::Validation)
     }
 
-    fn new(api: Api, validates: bool) -> Result<Self> {
+    fn new(api: Api, scrutiny: Scrutiny) -> Result<Self> {
         let (driver, description) = match api {
-            Api::Vulkan => vulkan::open(validates)?,
+            Api::Vulkan => vulkan::open(scrutiny == Scrutiny::Validation)?,
             Api::Cuda => cuda::open()?,
         };
-        let memory = Memory::new(driver, description.clone(), validates);
+        let memory = Memory::new(driver, description.clone(), scrutiny != Scrutiny::None);
         Ok(Self { api, description, memory: Rc::new(RefCell::new(memory)) })
     }
 

@@ -1,5 +1,5 @@
-//! Vulkan, for computing only. A kernel's buffers are its bindings, in order. One more holds its
-//! numbers, in eight bytes each.
+//! Vulkan, for computing only. A kernel's buffers are its bindings, in order. One more holds a zero
+//! and then its numbers, in eight bytes each.
 
 mod batch;
 mod buffer;
@@ -146,7 +146,7 @@ impl Driver for Vulkan {
     }
 
     fn launch(&mut self, launch: &Launch) -> Result {
-        let (mut pieces, mut numbers) = (Vec::new(), Vec::new());
+        let (mut pieces, mut numbers) = (Vec::new(), vec![0; 8]);
         for &argument in &launch.arguments {
             match argument {
                 Argument::Buffer(piece) => pieces.push(piece),
@@ -208,9 +208,8 @@ impl Drop for Vulkan {
     }
 }
 
-/// A binding cannot be empty.
 fn room_for(numbers: &[u8]) -> usize {
-    numbers.len().max(1).next_multiple_of(BINDING_ALIGNMENT)
+    numbers.len().next_multiple_of(BINDING_ALIGNMENT)
 }
 
 fn failure(error: vk::Result) -> Error {

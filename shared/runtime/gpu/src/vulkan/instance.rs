@@ -125,9 +125,10 @@ impl Instance {
             unsafe { self.raw.create_device(device.raw, &wishes, None) }.map_err(failure)?;
 
         let types = [
-            (DType::F64, f64),
+            // A kernel takes such a float apart as an integer.
+            (DType::F64, f64 && i64),
             (DType::I64, i64),
-            (DType::F16, f16 && stores_16),
+            (DType::F16, f16 && i16 && stores_16),
             (DType::I16, i16 && stores_16),
             (DType::I8, i8 && stores_8),
         ];

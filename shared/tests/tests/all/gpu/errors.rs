@@ -64,6 +64,19 @@ fn a_check_in_a_kernel_fails_the_call_at_its_op() {
 }
 
 #[test]
+fn no_index_is_in_an_empty_table() {
+    let Some(gpu) = Gpu::open() else { return };
+    let program = "func.func @f(%table: tensor<0xindex>, %picks: tensor<1xindex>) -> tensor<1xindex> {
+        %y = linalg.map ins(%picks : tensor<1xindex>) outs(%picks : tensor<1xindex>) (%pick: index, %old: index) {
+          %entry = tensor.extract %table[%pick] : tensor<0xindex>  linalg.yield %entry : index }
+        return %y : tensor<1xindex> }";
+    let [table, picks] = [vec![], vec![0_i64]].map(Tensor::from);
+    let error =
+        gpu.compile(program, Options::default()).call(&[table.view(), picks.view()]).unwrap_err();
+    assert_blames(error, 3, "out of range");
+}
+
+#[test]
 fn too_little_memory_is_an_error_and_a_smaller_call_still_works() {
     let Some(gpu) = Gpu::open() else { return };
     let function = Gpu(gpu.0.with_memory_limit(3 << 20))

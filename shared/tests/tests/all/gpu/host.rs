@@ -84,6 +84,24 @@ fn a_number_of_any_type_reaches_a_kernel_whole() {
 }
 
 #[test]
+fn a_constant_zero_is_a_number_like_any_other() {
+    let Some(gpu) = Gpu::open() else { return };
+    let x = [-2.0, -0.0, f32::INFINITY];
+    for (op, expected) in
+        [("mulf", x.map(|x| x * 0.0)), ("divf", x.map(|x| x / 0.0)), ("addf", x.map(|x| x + 0.0))]
+    {
+        let program = formatdoc! {"
+            func.func @f(%x: tensor<3xf32>) -> tensor<3xf32> {{
+              %zero = arith.constant dense<0.0> : tensor<3xf32>
+              %y = arith.{op} %x, %zero : tensor<3xf32>
+              return %y : tensor<3xf32>
+            }}"};
+        let results = call(&gpu.compile(&program, Options::default()), &[x.to_vec().into()]);
+        assert_eq!(format!("{:?}", numbers(&results[0])), format!("{expected:?}"), "{op}");
+    }
+}
+
+#[test]
 fn an_index_that_the_program_computes_has_64_bits() {
     let Some(gpu) = Gpu::open() else { return };
     let program = indoc! {"

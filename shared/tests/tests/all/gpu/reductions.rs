@@ -45,6 +45,16 @@ fn a_dynamic_sum_has_any_size() {
 }
 
 #[test]
+fn a_product_of_no_terms_is_one() {
+    let Some(gpu) = Gpu::open() else { return };
+    let program = "func.func @f(%x: tensor<?xf32>, %one: tensor<f32>) -> tensor<f32> {
+        %y = linalg.reduce { arith.mulf } ins(%x : tensor<?xf32>) outs(%one : tensor<f32>) dimensions = [0]
+        return %y : tensor<f32> }";
+    let (none, one) = (Tensor::from(Vec::<f32>::new()), Tensor::scalar(1.0_f32));
+    assert_eq!(call(&gpu.compile(program, Options::default()), &[none, one.clone()]), [one]);
+}
+
+#[test]
 fn each_size_of_team_sums_its_terms() {
     let Some(gpu) = Gpu::open() else { return };
     for (terms, sums) in [

@@ -43,8 +43,8 @@ fn so_is_the_rest() {
     passes(&[
         "gpu::host",
         "gpu::errors",
-        "gpu::reductions::each",
-        "gpu::reductions::a_softmax",
+        "gpu::reductions",
+        "accuracy::gpu",
         "oracle::gpu::the_gpu_agrees_on_wide",
         "onnx::gpu::lenet",
     ]);

@@ -30,7 +30,9 @@ fn the_commands_of_the_readme_run() {
     assert!(!commands.is_empty());
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
     for command in commands {
-        let printed = Shell::new().stdout(&command.replace("--remarks", "--remarks 2>&1"));
+        let has_notes = command.contains("--remarks") || command.contains("ch16");
+        let printed =
+            Shell::new().stdout(&format!("{}{command}", if has_notes { "2>&1 " } else { "" }));
         if let Some((_, promised)) = command.split_once("# prints") {
             assert_contains(&squeezed(&printed), &squeezed(promised));
         }

@@ -88,16 +88,16 @@ int cuMemcpyHtoD_v2(uint64_t to, const void *from, size_t bytes) { NEEDS_CONTEXT
 int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t bytes) { NEEDS_CONTEXT; return memcpy(to, memory + from, bytes), failure; }
 int cuMemcpyDtoD_v2(uint64_t to, uint64_t from, size_t bytes) { NEEDS_CONTEXT; return memcpy(memory + to, memory + from, bytes), failure; }
 
-int cuModuleLoadData(void **module, const char *text) {
+int cuModuleLoadData(intptr_t *module, const char *text) {
   NEEDS_CONTEXT;
-  return *module = &memory, ask("load %zu\n%s", strlen(text), text);
+  return *module = ask("load %zu\n%s", strlen(text), text), *module < 0;
 }
 
 int cuModuleUnload(void) { NEEDS_CONTEXT; return SUCCESS; }
 
-int cuModuleGetFunction(const char **kernel, void *module, const char *name) {
+int cuModuleGetFunction(char **kernel, intptr_t module, const char *name) {
   NEEDS_CONTEXT;
-  return *kernel = strdup(name), module != &memory;
+  return asprintf(kernel, "%ld.%s", module, name) < 0;
 }
 
 int cuLaunchKernel(const char *kernel, unsigned across, unsigned down, unsigned deep, unsigned threads, unsigned high,

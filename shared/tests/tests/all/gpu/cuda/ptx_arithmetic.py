@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-RELATIONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+RELATIONS = {
+    name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
+}
 ROUNDINGS = {"rmi": np.floor, "rpi": np.ceil, "rni": np.rint, "rzi": np.trunc}
 PLAIN: dict[str, Callable[..., Any]] = {
     "abs": np.abs,
@@ -41,7 +43,11 @@ def dtype_of(name: str) -> np.dtype[Any]:
 
 def typed(bits: Array, name: str) -> Array:
     dtype = dtype_of(name)
-    return (bits & 1 == 1) if name == "pred" else bits.astype(f"u{dtype.itemsize}").view(dtype)
+    return (
+        (bits & 1 == 1)
+        if name == "pred"
+        else bits.astype(f"u{dtype.itemsize}").view(dtype)
+    )
 
 
 def bits_of(numbers: Array) -> Array:
@@ -76,7 +82,9 @@ def apply(words: list[str], x: Array, *rest: Array) -> Any:
     if name in ("min", "max"):
         return getattr(np, f"{name}imum" if "NaN" in words else f"f{name}")(x, rest[0])
     if name == "mul" and "hi" in words:
-        return (x.astype(object) * rest[0].astype(object) >> 8 * x.itemsize).astype(x.dtype)
+        return (x.astype(object) * rest[0].astype(object) >> 8 * x.itemsize).astype(
+            x.dtype
+        )
     if name == "div":
         return x / rest[0] if is_float else (x - np.fmod(x, rest[0])) // rest[0]
     return np.fmod(x, rest[0]) if name == "rem" else PLAIN[name](x, *rest)

@@ -36,7 +36,9 @@ class Kernel:
 
 def parse(header: str, body: str) -> Kernel:
     kernel, end = Kernel(re.findall(r"\w+_param_\d+", header)), 0
-    for alignment, name, size in re.findall(r"\.shared \.align (\d+) \.b8 (\w+)\[(\d+)\]", body):
+    for alignment, name, size in re.findall(
+        r"\.shared \.align (\d+) \.b8 (\w+)\[(\d+)\]", body
+    ):
         # No more aligned than it asks to be.
         start = (end // ALIGNMENT + 1) * ALIGNMENT + int(alignment)
         end = start + int(size)
@@ -62,72 +64,103 @@ class Memory:
         addresses = addresses.astype(np.int64)
         piece = np.searchsorted(self.starts, addresses, "right") - 1
         assert (addresses % size == 0).all(), "misaligned address"
-        assert (piece > 0).all() and (addresses + size <= self.ends[piece]).all(), "illegal address"
+        assert (piece > 0).all() and (addresses + size <= self.ends[piece]).all(), (
+            "illegal address"
+        )
         return np.asarray(addresses[:, None] + np.arange(size))
 
 
 class Launch:
     """Some workgroups, in step. The threads that are furthest behind go first."""
 
-    def __init__(self, kernel: Kernel, memory: Memory, places: dict[str, Array]) -> None:
+    def __init__(
+        self, kernel: Kernel, memory: Memory, places: dict[str, Array]
+    ) -> None:
         self.kernel, self.memory, self.registers = kernel, memory, places
         self.count = len(places["%tid.x"])
         self.active = np.arange(self.count)
         room = max((piece.stop for piece in kernel.shared.values()), default=0)
         group = np.cumsum(places["%tid.x"] == 0) - 1
-        self.shared = Memory(np.full(room * (group[-1] + 1), 255, np.uint8), [*kernel.shared.values()])
+        self.shared = Memory(
+            np.full(room * (group[-1] + 1), 255, np.uint8), [*kernel.shared.values()]
+        )
         self.shared_start = room * group
         self.begun: list[tuple[Array, Array]] = []
         self.committed: list[tuple[Array, Array]] = []
 
     def run(self) -> None:
-        code, ends = self.kernel.code, len(self.kernel.code)
-        joins = set(self.kernel.labels.values())
+        code, joins = self.kernel.code, set(self.kernel.labels.values())
         ahead, waiting = np.zeros(self.count, np.int64), np.zeros(self.count, bool)
-        while (alive := ahead < ends).any():
+        while (alive := ahead < len(code)).any():
             if waiting[alive].all():
                 waiting[:] = False
             at = ahead[alive & ~waiting].min()
             here = np.flatnonzero((ahead == at) & ~waiting)
-            while True:
-                instruction, self.active, at = code[at], here, at + 1
-                if guard := instruction.guard:
-                    self.active = here[typed(self.read(guard.lstrip("!")), "pred") != (guard[0] == "!")]
-                if instruction.words[0] in ("bra", "ret", "bar"):
+            while self.step(code[at], here) and at + 1 not in joins:
+                at += 1
+                # A warp's lanes wait for each other before an instruction that they run together.
+                if code[at].words[0] == "ldmatrix" and len(here) < alive.sum():
+                    ahead[here], waiting[here] = at, True
                     break
-                self.execute(instruction.words, instruction.operands)
-                if at in joins:
-                    break
-            ahead[here] = at
-            match instruction.words[0]:
-                case "bra":
-                    ahead[self.active] = self.kernel.labels[instruction.operands[0][0]]
-                case "ret":
-                    ahead[self.active] = ends
-                case "bar":
-                    waiting[here] = True
+            else:
+                ahead[here] = at + 1
+                match code[at].words[0]:
+                    case "bra":
+                        ahead[self.active] = self.kernel.labels[code[at].operands[0][0]]
+                    case "ret":
+                        ahead[self.active] = len(code)
+                    case "bar":
+                        waiting[here] = True
+
+    def step(self, instruction: Instruction, threads: Array) -> bool:
+        """Runs an instruction, unless it decides where threads go next."""
+        self.active = threads
+        if guard := instruction.guard:
+            holds = typed(self.read(guard.lstrip("!")), "pred")
+            self.active = threads[holds != guard.startswith("!")]
+        if instruction.words[0] in ("bra", "ret", "bar"):
+            return False
+        self.execute(instruction.words, instruction.operands)
+        return True
 
     def execute(self, words: list[str], operands: list[list[str]]) -> None:
         match words:
             case ["ld", "param", *_]:
-                self.write(operands[0], [bits_of(typed(self.read(operands[1][0]), words[-1]))])
+                self.write(
+                    operands[0], [bits_of(typed(self.read(operands[1][0]), words[-1]))]
+                )
             case ["ld", space, *_]:
                 dtype = dtype_of(words[-1])
-                data, places = self.locate(space, operands[1][0], dtype.itemsize * len(operands[0]))
-                self.write(operands[0], [bits_of(lane) for lane in data[places].view(dtype).T.copy()])
+                data, places = self.locate(
+                    space, operands[1][0], dtype.itemsize * len(operands[0])
+                )
+                self.write(
+                    operands[0],
+                    [bits_of(lane) for lane in data[places].view(dtype).T.copy()],
+                )
             case ["st", space, *_]:
-                lanes = np.stack([typed(self.read(name), words[-1]) for name in operands[1]], 1)
-                data, places = self.locate(space, operands[0][0], lanes.itemsize * len(operands[1]))
+                lanes = np.stack(
+                    [typed(self.read(name), words[-1]) for name in operands[1]], 1
+                )
+                data, places = self.locate(
+                    space, operands[0][0], lanes.itemsize * len(operands[1])
+                )
                 data[places] = lanes.view(np.uint8)
             case ["cp", "async", *_]:
                 self.copy(words[2], operands)
             case ["ldmatrix", *_]:
                 data, places = self.locate("shared", operands[1][0], 16)
                 rows = data[places].view(np.uint16).reshape(-1, 4, 8, 8)
-                dealt = [ptx_warps.deal_matrix(rows[:, n], "trans" in words) for n in range(4)]
+                dealt = [
+                    ptx_warps.deal_matrix(rows[:, n], "trans" in words)
+                    for n in range(4)
+                ]
                 self.write(operands[0], dealt)
             case ["mma", *_]:
-                a, b, c = ([self.read(name).reshape(-1, 32) for name in it] for it in operands[1:])
+                a, b, c = (
+                    [self.read(name).reshape(-1, 32) for name in it]
+                    for it in operands[1:]
+                )
                 self.write(operands[0], ptx_warps.multiply(words[-2], a, b, c))
             case ["mov", kind] if len(operands[0]) > 1:
                 whole, half = self.read(operands[1][0]), int(kind[1:]) // 2
@@ -137,7 +170,10 @@ class Launch:
                 lower, upper = (self.read(name) % (1 << half) for name in operands[1])
                 self.write(operands[0], [upper << half | lower])
             case _:
-                self.write(operands[0], [compute(words, [self.read(it[0]) for it in operands[1:]])])
+                self.write(
+                    operands[0],
+                    [compute(words, [self.read(it[0]) for it in operands[1:]])],
+                )
 
     def copy(self, step: str, operands: list[list[str]]) -> None:
         if step == "commit_group":
@@ -155,10 +191,13 @@ class Launch:
             self.begun.append((to, data[places] * (np.arange(size) < wanted[:, None])))
 
     def locate(self, space: str, address: str, size: int) -> tuple[Array, Array]:
-        addresses = np.sum([self.read(part) for part in address.split("+")], 0, np.uint64)
+        parts = np.array([self.read(part) for part in address.split("+")])
+        addresses = np.asarray(parts.sum(0))
         if space == "global":
             return self.memory.data, self.memory.places(addresses, size)
-        return self.shared.data, self.shared.places(addresses, size) + self.shared_start[self.active, None]
+        return self.shared.data, self.shared.places(
+            addresses, size
+        ) + self.shared_start[self.active, None]
 
     def read(self, name: str) -> Array:
         if name in self.registers:
@@ -168,7 +207,7 @@ class Launch:
         elif name[0] == "%":
             number = -1
         else:
-            number = int(name[2:], 16) if name[:2] in ("0f", "0d", "0x") else int(name.rstrip("U"))
+            number = int(re.sub("^0[fd]", "0x", name).rstrip("U"), 0)
         return np.full(len(self.active), number % (1 << 64), np.uint64)
 
     def write(self, names: list[str], values: list[Array]) -> None:
@@ -178,11 +217,19 @@ class Launch:
             self.registers[name][self.active] = value.ravel()
 
 
-def launch(kernel: Kernel, memory: Memory, across: int, down: int, threads: int, *words: int) -> None:
+def launch(
+    kernel: Kernel, memory: Memory, across: int, down: int, threads: int, *words: int
+) -> None:
     for first in range(0, across * down, GROUPS_AT_ONCE):
         end = min(first + GROUPS_AT_ONCE, across * down)
-        group, thread = np.divmod(np.arange(first * threads, end * threads, dtype=np.uint64), threads)
-        places = {"%tid.x": thread, "%ctaid.x": group % across, "%ctaid.y": group // across}
+        group, thread = np.divmod(
+            np.arange(first * threads, end * threads, dtype=np.uint64), threads
+        )
+        places = {
+            "%tid.x": thread,
+            "%ctaid.x": group % across,
+            "%ctaid.y": group // across,
+        }
         for name, word in zip(kernel.parameters, words, strict=True):
             places[name] = np.full(len(thread), word, np.uint64)
         Launch(kernel, memory, places).run()
@@ -195,15 +242,21 @@ def serve(data: Array) -> None:
         request, subject, *rest = line.split()
         answer = 0
         if request == "allocate":
-            start = ALIGNMENT + max((piece.stop for piece in buffers.values()), default=0)
+            start = ALIGNMENT + max(
+                (piece.stop for piece in buffers.values()), default=0
+            )
             if start + int(subject) <= len(data):
                 answer, buffers[start] = start, range(start, start + int(subject))
         elif request == "free":
             del buffers[int(subject)]
         elif request == "load":
             entry = r"\.entry (\w+)\((.*?)\)(.*?)^}"
-            found = re.findall(entry, sys.stdin.read(int(subject)), re.DOTALL | re.MULTILINE)
-            kernels.update({name: parse(header, body) for name, header, body in found})
+            found = re.findall(
+                entry, sys.stdin.read(int(subject)), re.DOTALL | re.MULTILINE
+            )
+            answer = len(kernels) + 1
+            for name, header, body in found:
+                kernels[f"{answer}.{name}"] = parse(header, body)
         elif request == "parameters":
             answer = len(kernels[subject].parameters)
         else:

@@ -1,0 +1,13 @@
+//! `output[i] = input[count - 1 - i]`, on a GPU.
+
+use ch16::grid::{self, Guard, Int, THREADS};
+use mountain_goat_bridge::Value;
+
+pub fn reverse<'c>(input: Value<'c>, output: Value<'c>, count: Int<'c>) {
+    grid::launch("reverse", count.div_ceil(THREADS), &[], |thread| {
+        let place = thread.group * THREADS + thread.id;
+        Guard::below(place, count).then(|| {
+            grid::store(grid::load(input, count - 1 - place), output, place);
+        });
+    });
+}
