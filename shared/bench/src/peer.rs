@@ -8,8 +8,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use mountain_goat_driver::tensors::npy;
 use mountain_goat_runtime::Tensor;
+use mountain_goat_tensor::npy;
 use serde_json::{Value, from_value, json};
 use tempfile::TempDir;
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use mountain_goat_driver::tensors::npy;
 use mountain_goat_runtime::{DType, ElementType, Tensor};
+use mountain_goat_tensor::npy;
 
 use super::Benchmark;
 use crate::Workbench;
