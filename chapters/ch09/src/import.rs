@@ -2,6 +2,7 @@
 
 mod attention;
 mod bits;
+mod body;
 mod branch;
 mod call;
 mod cuts;
@@ -22,6 +23,7 @@ mod reductions;
 mod resize;
 mod scatter;
 mod signature;
+mod subject;
 mod table;
 mod windows;
 
@@ -29,33 +31,17 @@ use std::collections::{HashMap, HashSet};
 use std::iter::zip;
 
 use mountain_goat_bridge::{
-    Builder, Context, Editor, Error, Location, Module, Place, Result, Shaped, Value, bail, ensure,
+    Builder, Context, Editor, Error, Location, Module, Result, Shaped, Value, ensure,
 };
-use mountain_goat_tensor::Tensor;
-use nn::{Net, Term};
+use nn::Net;
 
-use crate::onnx::{Model, Node};
-use call::Call;
-use formulas::Formulas;
-use halves::Unrounded;
+use crate::onnx::Node;
+use body::Body;
 use known::Known;
-use order::Step;
 use signature::Argument;
 
-pub use signature::Dimensions;
+pub use subject::{Dimensions, Import};
 pub use table::reference;
-
-/// A model, and what is known of the calls that it will get.
-pub struct Import<'a> {
-    /// The name of its file, for locations.
-    pub file: &'a str,
-    /// The model.
-    pub model: &'a Model,
-    /// The sizes of symbolic dimensions that no input gives.
-    pub dimensions: &'a Dimensions,
-    /// The inputs, if they are at hand.
-    pub inputs: Option<&'a [Tensor]>,
-}
 
 impl Import<'_> {
     /// A module whose `@main` takes the model's inputs and returns its outputs.
@@ -144,81 +130,6 @@ impl Import<'_> {
         value
             .and_then(|&value| check(value))
             .map_err(|error| self.error(line, format!("the output `{}` {error}", port.name)))
-    }
-
-    /// A place for ops whose location is a name, and a line of the model's text.
-    fn net<'c>(&self, b: &Builder<'c>, name: &str, line: usize) -> Net<'c> {
-        let place = Location::new(b.context(), self.file, line, 1);
-        Net(b.with_location(Location::name(b.context(), name, place)))
-    }
-
-    /// An error that has a place is about a node in one of this one's branches.
-    fn about_node(&self, index: usize, error: Error) -> Error {
-        let Node { operator, name, .. } = &self.model.nodes[index];
-        let message = format!("the {operator} node `{name}` {error}");
-        if error.place.is_some() {
-            error
-        } else {
-            self.error(self.model.line_of_node(index), message)
-        }
-    }
-
-    fn about_input(&self, index: usize, error: Error) -> Error {
-        let name = &self.model.inputs[index].name;
-        self.error(self.model.line_of_input(index), format!("the input `{name}` {error}"))
-    }
-
-    fn error(&self, line: usize, message: String) -> Error {
-        let mut error = Error::new(message);
-        error.place = Some(Place { file: self.file.to_owned(), line, column: 1 });
-        error
-    }
-}
-
-/// The function that is being written.
-struct Body<'a, 'c> {
-    import: &'a Import<'a>,
-    editor: &'c Editor<'c>,
-    known: Known<'a, 'c>,
-    unrounded: Unrounded<'c>,
-    formulas: Formulas,
-    values: HashMap<&'a str, Shaped<'c>>,
-}
-
-impl<'c> Body<'_, 'c> {
-    // ANCHOR: body
-    fn add(&mut self, b: &Builder<'c>, steps: &[Step]) -> Result {
-        let model = self.import.model;
-        for step in steps {
-            let (node, line) = (&model.nodes[step.node], model.line_of_node(step.node));
-            let net = self.import.net(b, &node.name, line);
-            let outputs = match &step.branches {
-                Some(branches) => self.branch(net, node, branches),
-                None => self.call(net, node),
-            };
-            let outputs = outputs.map_err(|error| self.import.about_node(step.node, error))?;
-            let outputs = node.outputs.iter().zip(outputs).filter(|it| !it.0.is_empty());
-            self.values.extend(outputs.map(|(name, term)| (&**name, term.value)));
-        }
-        Ok(())
-    }
-    // ANCHOR_END: body
-
-    fn call(&mut self, net: Net<'c>, node: &Node) -> Result<Vec<Term<'c>>> {
-        let input = |name: &String| (!name.is_empty()).then(|| self.term(net, name)).transpose();
-        let inputs: Vec<_> = node.inputs.iter().map(input).collect::<Result<_>>()?;
-        let values = Vec::from_iter(inputs.iter().flatten().map(|input| input.value));
-        let outputs = Call::new(net, node, self.import.model.opset, inputs, &self.known)
-            .import(&self.unrounded)?;
-        let settle = |output| self.formulas.settle(&values, output, |it| self.known.constant(it));
-        outputs.into_iter().map(settle).collect()
-    }
-
-    fn term(&self, net: Net<'c>, name: &str) -> Result<Term<'c>> {
-        match self.values.get(name) {
-            Some(&value) => Ok(net.term(value)),
-            None => bail!("cannot see the value `{name}` from where it stands"),
-        }
     }
 }
 

@@ -9,7 +9,8 @@ use mountain_goat_optimizer::back_end::{
 
 use crate::grid::THREADS;
 use crate::kernels::{MAX_PRODUCT_TERMS, Product};
-use crate::mapping::{CORE_DEPTH_BYTES, MAX_SHARE, MAX_TILE_BYTES, Mapping, Rung, Team, Tile};
+use crate::mapping::{CORE_DEPTH_BYTES, MAX_SHARE, MAX_TILE_BYTES, Mapping, Team, Tile};
+use crate::rung::Rung;
 
 /// A large GPU has about this many cores, and each wants a workgroup.
 const ENOUGH_GROUPS: f64 = 128.0;

@@ -11,7 +11,8 @@ mod work;
 use mountain_goat_bridge::Result;
 
 use crate::grid::{self, Guard, MAX_COUNT};
-use crate::mapping::{MAX_SHARE, Mapping, Rung, Team, Tile};
+use crate::mapping::{MAX_SHARE, Mapping, Team, Tile};
+use crate::rung::Rung;
 pub use product::Product;
 pub use work::Work;
 

@@ -32,6 +32,7 @@ mod mapping;
 mod math;
 mod outline;
 mod ptx;
+mod rung;
 mod spirv;
 mod stages;
 mod transfers;
@@ -42,8 +43,8 @@ use mountain_goat_driver::{Chapter, Compilation, Source};
 use mountain_goat_runtime::Target;
 
 pub use languages::{chapter, chapter_for, onnx_chapter, toy_chapter};
-pub use mapping::Rung;
 pub use mountain_goat_gpu::{Api, Device, Function, Tally};
+pub use rung::Rung;
 pub use stages::{Options, stages};
 
 /// Adds the chapter's passes to a front end's registry, which has the optimizer's.

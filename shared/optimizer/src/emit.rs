@@ -9,6 +9,7 @@ mod cursor;
 mod lanes;
 mod launch;
 mod pack;
+mod panels;
 mod threads;
 mod tile;
 mod transform;

@@ -48,6 +48,7 @@ mod passes;
 mod plan;
 #[allow(missing_docs)]
 mod program;
+mod resources;
 #[allow(missing_docs)]
 mod signature;
 mod stages;

@@ -10,7 +10,7 @@ use crate::analysis::extent::Extent;
 use crate::analysis::sizes::Sizes;
 use crate::machine::{Machine, is_left_to_schedule};
 use crate::plan::{Kernel, KernelOp, Nest, NestOp, PerInput};
-use crate::weights::Resources;
+use crate::resources::Resources;
 
 /// A module that a pass is changing. It dereferences to the module's editor.
 pub struct Program<'c> {

@@ -1,19 +1,14 @@
 //! Rearranging constants, at compile time.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::Range;
 
-use mountain_goat_bridge::{Blob, Dense, Shaped, ShapedType, Size};
+use mountain_goat_bridge::{Dense, Shaped, ShapedType, Size};
 
 use crate::analysis::arrays::Array;
 use crate::analysis::extent::Extent;
 use crate::cost::may_rearrange;
 use crate::plan::{Source, bytes_of};
 use crate::program::Program;
-
-/// MLIR would copy and hash a larger one, and LLVM would compile it number by number.
-const LARGEST_ATTRIBUTE: usize = 1 << 20;
 
 /// The bytes of an array's elements in row-major order, if they are known and not too many.
 pub fn gather(array: &Array) -> Option<Vec<u8>> {
@@ -45,27 +40,6 @@ pub fn add_constant<'c>(program: &'c Program<'c>, old: Shaped<'c>, bytes: Vec<u8
     let r#type = ShapedType::tensor(&[Size::Static(bytes.len() / bytes_of(element))], element);
     let is_resource = Source::Tensor(old).weights().is_some_and(Dense::is_resource);
     program.after_definition(*old).dense(program.resources.elements(r#type, bytes, is_resource))
-}
-
-/// The resources that a pass has made, by their first bytes. MLIR keeps equal attributes once, but
-/// not equal resources.
-#[derive(Default)]
-pub struct Resources<'c>(RefCell<HashMap<Vec<u8>, Vec<Dense<'c>>>>);
-
-impl<'c> Resources<'c> {
-    /// The elements of a new constant. A large one is always a resource.
-    pub fn elements(&self, r#type: ShapedType<'c>, bytes: Vec<u8>, is_resource: bool) -> Dense<'c> {
-        if !is_resource && bytes.len() <= LARGEST_ATTRIBUTE {
-            return Dense::from_bytes(r#type, &bytes);
-        }
-        let mut all = self.0.borrow_mut();
-        let alike = all.entry(bytes.iter().copied().take(Blob::ALIGNMENT).collect()).or_default();
-        let equal = alike.iter().find(|it| it.shape() == r#type && it.bytes() == Some(&bytes));
-        equal.copied().unwrap_or_else(|| {
-            alike.push(Dense::from_blob(r#type, "arranged", bytes.into()));
-            alike[alike.len() - 1]
-        })
-    }
 }
 
 struct Axis {

@@ -7,7 +7,7 @@ use mountain_goat_bridge::{Result, Shaped, VerifyRegions, bail, ensure};
 use mountain_goat_tensor::{DType, Tensor};
 use nn::{Dim, IfOp, Net, Number, Term, YieldOp};
 
-use super::Body;
+use super::body::Body;
 use super::elementwise::boolean;
 use super::formulas::{cannot_stay, elements_of};
 use super::order::Step;

@@ -9,8 +9,10 @@ use nn::{Dim, Net, Number, Term, shapes};
 use super::formulas::elements_of;
 use super::halves::Unrounded;
 use super::known::Known;
-use super::table;
 use crate::onnx::{Attribute, Data, DataType, Node};
+
+/// Makes the ops for a call of the operator of some name.
+type Run = for<'c> fn(&str, &Call<'_, 'c>) -> Result<Vec<Term<'c>>>;
 
 /// It notes which inputs and attributes are asked for, so that none can be ignored.
 pub struct Call<'a, 'c> {
@@ -40,8 +42,8 @@ impl<'a, 'c> Call<'a, 'c> {
     }
 
     // ANCHOR: import
-    pub fn import(mut self, unrounded: &Unrounded<'c>) -> Result<Vec<Term<'c>>> {
-        let outputs = self.run(unrounded)?;
+    pub fn import(mut self, run: Run, unrounded: &Unrounded<'c>) -> Result<Vec<Term<'c>>> {
+        let outputs = self.with_halves(run, unrounded)?;
         let opset = self.opset;
         if let Some(name) = self.unread_attributes.borrow().first() {
             bail!("has the attribute `{name}`, which is not supported at opset {opset}");
@@ -60,20 +62,20 @@ impl<'a, 'c> Call<'a, 'c> {
     // ANCHOR_END: import
 
     /// The first input of numbers says which type of 16-bit floats the results have, if any.
-    fn run(&mut self, unrounded: &Unrounded<'c>) -> Result<Vec<Term<'c>>> {
+    fn with_halves(&mut self, run: Run, unrounded: &Unrounded<'c>) -> Result<Vec<Term<'c>>> {
         let operator = &self.node.operator;
         if operator == "Cast" {
-            let result = table::run(operator, self)?[0];
+            let result = run(operator, self)?[0];
             return Ok(vec![unrounded.cast(self.input(0)?, result)]);
         } else if !unrounded.widens(operator, self.inputs.iter().flatten().copied()) {
-            return table::run(operator, self);
+            return run(operator, self);
         }
         let first = self.inputs.get(usize::from(operator == "Where"));
         let first = first.copied().flatten().map(Term::element);
         for input in self.inputs.iter_mut().flatten() {
             *input = unrounded.input(operator, *input)?;
         }
-        let outputs = table::run(operator, self)?;
+        let outputs = run(operator, self)?;
         match first.filter(|&it| nn::is_half(it)) {
             Some(half) => outputs.into_iter().map(|it| unrounded.output(it, half)).collect(),
             None => Ok(outputs),

@@ -8,8 +8,8 @@ use mountain_goat_bridge::{Error, Op, Result, Shaped, Value, bail, ensure};
 use mountain_goat_tensor::Tensor;
 use nn::{AnyOp, Net, Term, evaluate};
 
-use super::Import;
 use super::formulas::cannot_stay;
+use super::subject::Import;
 
 /// Shapes are made from a few numbers. This only bounds the work on a model where they are not.
 const MAX_ELEMENTS: usize = 1 << 20;

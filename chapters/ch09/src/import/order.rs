@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use mountain_goat_bridge::Result;
 
-use super::Import;
+use super::subject::Import;
 use crate::onnx::{BRANCHES, IN_BRANCH, Model};
 
 /// A node, by its index.

@@ -1,16 +1,11 @@
 //! The entry's arguments, and the sizes of symbolic dimensions.
 
-use std::collections::BTreeMap;
-
 use mountain_goat_bridge::{Error, Result, Size, bail, ensure};
 use mountain_goat_tensor::{DType, TensorType};
 use nn::{Dim, shapes};
 
-use super::Import;
+use super::subject::{Dimensions, Import};
 use crate::onnx::{Dimension, Port};
-
-/// A size for each of some symbolic dimensions.
-pub type Dimensions = BTreeMap<String, usize>;
 
 /// What exporters call an axis that has no name. Two such axes need not be equally long.
 const PLACEHOLDERS: &[&str] = &["any", "dyn", "dynamic", "none", "null", "unk", "unknown"];

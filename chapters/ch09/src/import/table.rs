@@ -6,9 +6,10 @@ use mountain_goat_bridge::{Error, Note, Result, ensure};
 use nn::Term;
 
 use super::call::Call;
+use super::subject::Import;
 use super::{
-    Import, attention, bits, cuts, einsum, elementwise as e, functions as f, indexing, layers,
-    normalize, quantized as q, rearrange as r, recurrent, reductions, resize, scatter, windows,
+    attention, bits, cuts, einsum, elementwise as e, functions as f, indexing, layers, normalize,
+    quantized as q, rearrange as r, recurrent, reductions, resize, scatter, windows,
 };
 use Importer::*;
 

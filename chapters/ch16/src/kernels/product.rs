@@ -7,7 +7,7 @@ use mountain_goat_optimizer::back_end::{LoopId, Multiplier, Role, Task};
 
 use super::work::{Point, Work, result_loops, sum_type};
 use crate::grid::{self, Guard, Int};
-use crate::mapping::Rung;
+use crate::rung::Rung;
 
 pub struct Product<'c> {
     pub task: &'c Task<'c>,

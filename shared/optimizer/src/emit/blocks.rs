@@ -1,10 +1,11 @@
 //! The loops around a product's tiles, which keep what the tiles read in the caches.
 
 use super::code::{Int, Span};
-use super::cursor::{Axis, Base, Cursor, Frame, Pointer};
+use super::cursor::{Base, Cursor, Frame, Pointer};
 use super::lanes::Lanes;
 use super::pack::pack;
-use super::tile::{Progress, Tiler};
+use super::panels::{Ahead, Block, Panels, Progress};
+use super::tile::Tiler;
 use crate::plan::{BlocksAttr, Packing, Product, Role};
 use crate::signature::Task;
 
@@ -15,7 +16,7 @@ pub fn write<'c>(
     start: &Cursor<'c>,
     (split, scratch): (Role, Option<Base<'c>>),
 ) {
-    let (product, sizes) = task.product().zip(task.op.blocks()).expect("`Task::of` has checked");
+    let (product, sizes) = task.product().zip(task.op.blocks()).expect("`launch` has checked");
     let tiler = Tiler::new(frame, task, &product);
     let batch =
         if product.down == Role::Row { frame.axes(&task.nest, Role::Parallel) } else { Vec::new() };
@@ -63,37 +64,6 @@ struct Blocks<'a, 'c> {
     tiler: Tiler<'a, 'c>,
     /// This thread's tiles of rows.
     tiles: Span<'c>,
-}
-
-/// Some panels, over some of the depth.
-pub struct Block<'c> {
-    /// Where the nest's operands are at the block's first column and first term.
-    pub at: Cursor<'c>,
-    pub depth: Vec<Axis<'c>>,
-    pub columns: Int<'c>,
-    pub progress: Option<Progress<'c>>,
-}
-
-/// Where tiles read a block's panels.
-#[derive(Clone)]
-pub struct Panels<'c> {
-    pub first: Pointer<'c>,
-    /// From one panel to the next.
-    pub stride: usize,
-    /// One for each reduction loop.
-    pub depth_strides: Vec<Int<'c>>,
-    /// Whether a panel has room for whole vectors past the last column.
-    pub is_padded: bool,
-    /// What is to be fetched while tiles work on these.
-    pub ahead: Option<Ahead<'c>>,
-}
-
-/// A part of the next block. Each term of a sum moves on by `step` elements, and fetches them.
-#[derive(Clone, Copy)]
-pub struct Ahead<'c> {
-    /// From a panel's start to the part's.
-    pub distance: Int<'c>,
-    pub step: Int<'c>,
 }
 
 impl<'c> Blocks<'_, 'c> {

@@ -9,8 +9,6 @@ use mountain_goat_passes::kernel_attributes;
 use super::code::{Code, Int};
 use super::cursor::{Base, Frame};
 use super::{attention, blocks, threads, vectorize};
-use crate::analysis::extent::Extent;
-use crate::cost::CACHE_LINE_ELEMENTS;
 use crate::machine::Machine;
 use crate::plan::{Heads, LoopId, Packing, Role, ThreadsAttr, View};
 use crate::signature::{Origin, Output, Signature, Task};
@@ -158,7 +156,7 @@ fn check_is_planned(Task { op, nest, body, .. }: &Task) -> Result {
 fn add_scratch(Signature { tasks, outputs, .. }: &mut Signature, threads: usize) {
     for (task, output) in zip(&*tasks, &mut *outputs).filter(|(_, output)| !output.is_stored()) {
         let row = &task.nest.output.strides[LoopId::FIRST];
-        let count = row * &(threads * row_spacing(row)).into();
+        let count = row * &(threads * vectorize::row_spacing(row)).into();
         *output = Output::Scratch { count, element: task.op.tensor().shape().element() };
     }
     let packing = tasks.iter().filter(|task| task.op.packing() == Some(Packing::RunTime));
@@ -168,9 +166,4 @@ fn add_scratch(Signature { tasks, outputs, .. }: &mut Signature, threads: usize)
         let count = count.min(i64::MAX as usize).into();
         outputs.push(Output::Scratch { count, element: product.element() });
     }
-}
-
-/// How many rows apart the threads' private rows are, so that no two share a cache line.
-pub fn row_spacing(length: &Extent) -> usize {
-    if length.estimate() < CACHE_LINE_ELEMENTS as f64 { CACHE_LINE_ELEMENTS } else { 1 }
 }

@@ -1,9 +1,9 @@
 //! Copies a block of a factor into panels, so that a tile reads memory from start to end.
 
-use super::blocks::{Block, Panels};
 use super::code::Int;
 use super::cursor::{Axis, Cursor, Frame, Pointer};
 use super::lanes::{Lanes, for_strips, transpose};
+use super::panels::{Block, Panels};
 use crate::plan::Product;
 
 /// The panels go to `room`, `panel_size` elements apart.

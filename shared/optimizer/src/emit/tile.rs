@@ -3,21 +3,14 @@
 use mountain_goat_bridge::Value;
 use mountain_goat_bridge::prelude::*;
 
-use super::blocks::{Ahead, Block, Panels};
 use super::cells::Cell;
 use super::code::Int;
 use super::cursor::{Axis, Cursor, Frame, Pointer};
 use super::lanes::Lanes;
+use super::panels::{Ahead, Block, Panels, Progress};
 use crate::cost::{CACHE_LINE_BYTES, MAX_STEPS_IN_ROUND};
 use crate::plan::{Factors, Fold, Leaf, Product, Role};
 use crate::signature::Task;
-
-/// Which piece of the depth a block covers, out of how many.
-#[derive(Clone, Copy)]
-pub struct Progress<'c> {
-    pub piece: Int<'c>,
-    pub count: Int<'c>,
-}
 
 /// Writes a product's tiles.
 pub struct Tiler<'a, 'c> {

@@ -9,8 +9,8 @@ use super::cells::Cell;
 use super::code::{Int, Span};
 use super::cursor::{Axis, Base, Cursor, Frame, Pointer};
 use super::lanes::{Lanes, for_strips, strips, transpose};
-use super::launch::row_spacing;
 use super::transform;
+use crate::analysis::extent::Extent;
 use crate::cost::{CACHE_LINE_ELEMENTS, MIN_TRANSPOSED_LENGTH, REDUCTION_CHAINS};
 use crate::plan::{Fold, InputId, LoopId, PickOp, Role, View};
 use crate::signature::Task;
@@ -329,4 +329,9 @@ fn crossed(at: &Cursor, across: &Axis, inner: &Axis) -> Vec<InputId> {
             && at.inputs[input].vector_buffer().is_some()
     };
     at.inputs.indices().filter(|input| is_long && is_crossed(input)).collect()
+}
+
+/// How many rows apart the threads' private rows are, so that no two share a cache line.
+pub fn row_spacing(length: &Extent) -> usize {
+    if length.estimate() < CACHE_LINE_ELEMENTS as f64 { CACHE_LINE_ELEMENTS } else { 1 }
 }
