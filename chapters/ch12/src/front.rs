@@ -21,6 +21,7 @@ struct Toy {
     source: Source,
     /// A file of MLIR has none.
     language: Option<Language>,
+    dynamic_axes: Vec<String>,
 }
 
 fn flags(command: Command) -> Command {
@@ -34,9 +35,18 @@ fn flags(command: Command) -> Command {
 
 /// What [`FRONT_END`] does, for a larger language.
 pub fn read(request: &Request, language: Language) -> Result<Box<dyn Program>> {
+    read_dynamic(request, language, Vec::new())
+}
+
+/// [`read`], for any size along some axes of the inputs. `x.0` is the first axis of `x`.
+pub fn read_dynamic(
+    request: &Request,
+    language: Language,
+    dynamic_axes: Vec<String>,
+) -> Result<Box<dyn Program>> {
     let path = request.file();
     if path.extension().is_some_and(|it| it == "mlir" || it == "mlirbc") {
-        return Ok(Box::new(Toy { source: Source::read(path)?, language: None }));
+        return Ok(Box::new(Toy { source: Source::read(path)?, language: None, dynamic_axes }));
     }
     let source = Source::read_text(path)?;
     ensure!(
@@ -45,7 +55,7 @@ pub fn read(request: &Request, language: Language) -> Result<Box<dyn Program>> {
         source.name(),
         MAX_PROGRAM_SIZE >> 20
     );
-    Ok(Box::new(Toy { source, language: Some(language) }))
+    Ok(Box::new(Toy { source, language: Some(language), dynamic_axes }))
 }
 
 impl Toy {
@@ -88,6 +98,7 @@ impl Program for Toy {
                 specialize(
                     &mut module,
                     (count, &names.arguments),
+                    &self.dynamic_axes,
                     &request.with_names(names.clone()),
                 )?
             }
@@ -109,15 +120,13 @@ impl Program for Toy {
 fn specialize(
     module: &mut Module,
     (count, names): (usize, &[String]),
+    dynamic_axes: &[String],
     request: &Request,
 ) -> Result<Option<Vec<Tensor>>> {
     let inputs = request.arguments_as_given(count)?;
     let array = |input: &Tensor| Array::holding(input.dtype(), shapes::all(input.shape()));
     let mut arrays = Vec::from_iter(inputs.iter().flatten().map(array));
-    // Chapter 15 has this flag.
-    for word in
-        request.matches().try_get_many::<String>("dynamic").ok().flatten().into_iter().flatten()
-    {
+    for word in dynamic_axes {
         let size = word.rsplit_once('.').and_then(|(name, axis)| {
             let array = arrays.get_mut(names.iter().position(|known| known == name)?)?;
             array.shape.get_mut(axis.parse::<usize>().ok()?)

@@ -29,7 +29,7 @@ use mountain_goat_runtime::{Function, Target};
 use mountain_goat_tensor::TensorType;
 
 pub use entry::{choose_entry, specialize, tensor_names};
-pub use front::{FRONT_END, read};
+pub use front::{FRONT_END, read, read_dynamic};
 pub use import::{
     Arguments, BlockStatement, Body, Builtin, Callee, Language, MAX_CALL_DEPTH, Transform, Typed,
     import,

@@ -66,7 +66,8 @@ fn run(program: &Source, flags: &Flags) -> Result {
         "the text has {} characters of ASCII, and needs over {CONTEXT}",
         text.len()
     );
-    common::make_folder(&flags.output)?;
+    // Before the training, so that a wrong path costs no time.
+    output::make_folder(&flags.output)?;
 
     let mut dice = fastrand::Rng::with_seed(flags.options.seed.into());
     let batches = || {

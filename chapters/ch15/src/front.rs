@@ -96,7 +96,10 @@ fn read(request: &Request) -> Result<Box<dyn Program>> {
         first_given(matches, for_models.get_arguments().map(|it| it.get_id().as_str()));
     match (path.is_dir(), for_models) {
         (true, _) => Ok(Box::new(Folder::read(path, request)?)),
-        (false, None) => ch12::read(request, language()),
+        (false, None) => {
+            let axes = matches.get_many("dynamic").unwrap_or_default().cloned();
+            ch12::read_dynamic(request, language(), axes.collect())
+        }
         (false, Some(flag)) => bail!(
             "{} is no folder, and {flag} is for a checkpoint's; `./run-all.sh models` fetches one",
             path.display()

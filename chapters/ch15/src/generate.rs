@@ -1,6 +1,5 @@
 //! What a run does with a model: go on with a prompt, or say how well it predicts one.
 
-use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -10,7 +9,7 @@ use mountain_goat_tensor::{TensorView, npy};
 
 use crate::sample::log_chance;
 use crate::speed::Times;
-use crate::{Caching, Model, Sampler, Vocabulary, files};
+use crate::{Caching, Model, Sampler, Vocabulary};
 
 /// A prompt, and what to do with it.
 pub struct Job {
@@ -62,7 +61,7 @@ impl Job {
 
     fn save(&self, scores: &[f32], vocabulary: usize) -> Result {
         let Some(folder) = &self.output else { return Ok(()) };
-        fs::create_dir_all(folder).map_err(|cause| files::about(folder, cause))?;
+        output::make_folder(folder)?;
         let shape = [scores.len() / vocabulary, vocabulary];
         output::write(&folder.join("output_0.npy"), npy::write(TensorView::new(&shape, scores)?))
     }

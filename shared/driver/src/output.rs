@@ -56,6 +56,12 @@ pub fn write_all(files: &[File]) -> Result {
     write_outputs(&files.iter().map(Output::from).collect::<Vec<_>>())
 }
 
+/// Makes a folder for results, with those above it, unless it is there.
+pub fn make_folder(path: &Path) -> Result {
+    fs::create_dir_all(path)
+        .or_else(|cause| bail!("cannot make the folder {}: {cause}", path.display()))
+}
+
 /// Marks a file as an input, which this module then refuses to replace by any name or link.
 pub fn protect(input: &Path) {
     let input = if input == Path::new("-") { Path::new("/dev/stdin") } else { input };

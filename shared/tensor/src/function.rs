@@ -112,7 +112,6 @@ impl Function {
         self.finish_into(frame, results)
     }
 
-    // ANCHOR: donating
     /// [`call_into`](Self::call_into), for a function with [donations](Prototype::donations). Those
     /// arguments are left out of `borrowed`: each is what its result holds before the call.
     pub fn call_donating(&self, borrowed: &[TensorView], results: &mut [TensorViewMut]) -> Result {
@@ -135,7 +134,6 @@ impl Function {
         self.check_and_push(&mut frame, "argument", arguments, (0..arguments.len()).map(argument))?;
         self.finish_into(frame, results)
     }
-    // ANCHOR_END: donating
 
     /// Takes a frame that holds the arguments.
     #[inline]

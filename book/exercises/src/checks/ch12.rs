@@ -1,6 +1,5 @@
 //! Chapter 12: a builtin, a statement and an attribute for Toy.
 
-use ch12::syntax;
 use mountain_goat_bridge::{Editor, print};
 use mountain_goat_driver::Source;
 use mountain_goat_runtime::{OptLevel, Tensor};
@@ -69,8 +68,7 @@ fn check<E: Extension>((path, text): (&str, &str), ops: &[&str], expected: &str)
         (chapter.context(), Source::new(path, text).map_err(|it| it.to_string())?);
     let failing = |what, error| explain(what, &error, &source);
 
-    let keywords: Vec<_> = language.statements.iter().map(|it| it.keyword).collect();
-    let tree = syntax::parse(path, text, &keywords).map_err(|mut errors| errors.swap_remove(0));
+    let tree = ch12::parse(&source, &language);
     let imported = tree.and_then(|tree| ch12::import(&context, &tree, &language));
     let mut module = imported.map_err(|error| failing("The importer fails", error))?;
     for op in ops {

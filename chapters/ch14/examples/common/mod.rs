@@ -2,7 +2,6 @@
 
 mod plot;
 
-use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
@@ -103,13 +102,6 @@ impl Trained {
 
 pub fn call(function: &Function, arguments: &[Tensor]) -> Result<Vec<Tensor>> {
     function.call(&Vec::from_iter(arguments.iter().map(Tensor::view)))
-}
-
-/// This comes before the training, so that a wrong path costs no time.
-pub fn make_folder(path: &Path) -> Result {
-    let complain =
-        |cause| Error::new(format!("cannot make the folder {}: {cause}", path.display()));
-    fs::create_dir_all(path).map_err(complain)
 }
 
 /// Runs an example, and shows its error with the line of Toy that it is about.

@@ -59,7 +59,8 @@ fn run(program: &Source, flags: &Flags) -> Result {
     };
     let test =
         flags.test.chunks(2).next().map(|files| Digits::read(&files[0], &files[1])).transpose()?;
-    common::make_folder(&flags.output)?;
+    // Before the training, so that a wrong path costs no time.
+    output::make_folder(&flags.output)?;
 
     // Each digit has its turn before any has another.
     let (mut dice, mut order) = (fastrand::Rng::with_seed(flags.options.seed.into()), Vec::new());

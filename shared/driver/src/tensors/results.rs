@@ -1,9 +1,8 @@
 //! Printing results, or writing them to files.
 
-use std::fs;
 use std::path::PathBuf;
 
-use mountain_goat_bridge::{Error, Result};
+use mountain_goat_bridge::Result;
 use mountain_goat_tensor::{Prototype, Tensor, npy};
 
 use crate::flags::{CallFlags, OutputFormat};
@@ -28,9 +27,7 @@ pub fn deliver(flags: &CallFlags, entry: &Prototype, results: &[Tensor]) -> Resu
         let shown = if flags.bench { &[] } else { results };
         return shown.iter().try_for_each(output::print_line);
     };
-    fs::create_dir_all(folder).map_err(|error| {
-        Error::new(format!("cannot make the folder {}: {error}", folder.display()))
-    })?;
+    output::make_folder(folder)?;
     let header = |result: &Tensor| match flags.output_format {
         OutputFormat::Npy => npy::header(result.view()),
         OutputFormat::Bin => Vec::new(),
