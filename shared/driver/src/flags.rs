@@ -219,10 +219,8 @@ impl Flags {
         }
         if chapter.optimizes() {
             let TargetFlags { cpu, threads, schedule } = TargetFlags::from_arg_matches(&matches)?;
-            let cores = available_parallelism().ok().filter(|_| flags.emit.is_none());
-            flags.target = flags
-                .target
-                .with_threads(threads.map_or(cores.map_or(1, usize::from), usize::from));
+            let default = || if flags.emit.is_none() { default_threads() } else { 1 };
+            flags.target = flags.target.with_threads(threads.map_or_else(default, usize::from));
             (flags.target.cpu, flags.schedule) = (cpu, schedule);
         }
         if chapter.optimizes() || chapter.back_end.is_some() {
@@ -334,4 +332,16 @@ fn command(chapter: &Chapter) -> Command {
         ))
         .mut_arg("emit", |arg| arg.value_parser(PossibleValuesParser::new(emit)));
     (chapter.front_end.flags)(command)
+}
+
+/// A thread for each core. Without OpenMP there is one, and a note says why.
+fn default_threads() -> usize {
+    let cores = available_parallelism().map_or(1, usize::from);
+    match mountain_goat_runtime::openmp_library() {
+        Err(cause) if cores > 1 => {
+            crate::output::note(&format!("running on one thread, since {cause}"));
+            1
+        }
+        _ => cores,
+    }
 }

@@ -229,16 +229,24 @@ fn restrict_to(module: &Editor, cpu: &Cpu) {
 ///
 /// Its companion, `mlir_c_runner_utils`, has nothing that a program calls, and loads all of libMLIR.
 fn runner_library() -> Result<String> {
-    Ok(library("mlir_runner_utils", "printing needs MLIR's runner library")? + "\0")
+    Ok(library(
+        &[env!("MLIR_LIBRARY_FOLDER")],
+        "mlir_runner_utils",
+        "printing needs MLIR's runner library",
+    )? + "\0")
 }
 
-pub(crate) fn openmp_library() -> Result<String> {
-    library("omp", "more than one thread needs LLVM's OpenMP library")
+/// The path of LLVM's OpenMP library, which code for more than one thread needs.
+pub fn openmp_library() -> Result<String> {
+    // Homebrew has it in a package of its own.
+    let folders =
+        [env!("MLIR_LIBRARY_FOLDER"), "/opt/homebrew/opt/libomp/lib", "/usr/local/opt/libomp/lib"];
+    library(&folders, "omp", "more than one thread needs LLVM's OpenMP library")
 }
 
-/// The path of one of LLVM's libraries.
-fn library(name: &str, why: &str) -> Result<String> {
-    let path = format!("{}/lib{name}.{DLL_EXTENSION}", env!("MLIR_LIBRARY_FOLDER"));
-    ensure!(Path::new(&path).exists(), "{why}, {path}");
-    Ok(path)
+/// The path of one of LLVM's libraries, in the first folder that has it.
+fn library(folders: &[&str], name: &str, why: &str) -> Result<String> {
+    let path = |folder| format!("{folder}/lib{name}.{DLL_EXTENSION}");
+    let found = folders.iter().map(path).find(|path| Path::new(path).exists());
+    found.map_or_else(|| bail!("{why}, {}", path(&folders[0])), Ok)
 }

@@ -50,7 +50,7 @@ pub use mountain_goat_tensor::{
 pub use cpu::{Cpu, Model};
 pub use entry::{Callable, Entry, find_prototype};
 pub use function::{Function, jit_function, jit_function_with};
-pub use jit::{Jit, Run};
+pub use jit::{Jit, Run, openmp_library};
 pub use llvm::to_llvm_ir;
 pub use print::{Printed, capture_prints};
 pub use profile::{KernelProfile, profile};
