@@ -11,6 +11,7 @@ mod generate;
 mod gpu;
 mod known_answers;
 mod models;
+mod neon;
 mod ranges;
 mod sensitivity;
 mod terms;

@@ -64,8 +64,10 @@ fn only_constants_and_shared_helpers_lack_a_location() {
             let ops: Vec<_> = lines.filter(|it| it.text.trim_start().starts_with('%')).collect();
             assert!(!ops.is_empty(), "`{name} {words}` has no ops at `{}`", stage.name);
             for Line { text, origins } in ops {
-                let is_located =
-                    !origins.is_empty() || text.contains(".const") || text.contains(".addressof");
+                let is_located = !origins.is_empty()
+                    || [".const", "spirv.Constant", ".addressof"]
+                        .iter()
+                        .any(|it| text.contains(it));
                 assert!(is_located, "`{name} {words}` at `{}`: {text}", stage.name);
             }
         }
