@@ -50,7 +50,10 @@ fn register_tile(schedule: &str) -> Verdict {
         }
         let sum = ops.iter().find(|op| SUMS.contains(&op.name())).ok_or("Nothing is added up.")?;
         let (sums, loops) = (result_type(sum), loops_around(sum));
-        require!(sums == "vector<4x8xf32>", "The sums have type {sums}, not vector<4x8xf32>.");
+        require!(
+            sums == "vector<4x8xf32>",
+            "The sums have type {sums}. Count its registers and its loads: another tile is better."
+        );
         require!(loops == 3, "The sums are inside {loops} loops. Rows, columns and depth make 3.");
         Ok(())
     })
