@@ -65,8 +65,8 @@ fn read(request: &Request) -> Result<Box<dyn Program>> {
         return Ok(Box::new(Mlir(Source::read(path)?)));
     }
     let (name, bytes) = map_bytes(path, MAX_MODEL_SIZE)?;
-    let model = Model::decode_blob(bytes, folder_of(path))
-        .map_err(|error| Error::new(format!("{name}: {error}")))?;
+    let model =
+        Model::decode_blob(bytes, folder_of(path)).map_err(|error| Error::in_file(&name, error))?;
     Ok(Box::new(Onnx { text: Source::new(name, model.to_string())?, model }))
 }
 

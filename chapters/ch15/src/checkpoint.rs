@@ -35,17 +35,15 @@ impl Checkpoint {
             for (name, info) in header.tensors() {
                 let start = size_of::<u64>() + length;
                 let stored = Stored { file: file.clone(), start, info: info.clone() };
-                ensure!(
-                    tensors.insert(name.clone(), stored).is_none(),
-                    "{}: another file has `{name}` too",
-                    file.display()
-                );
+                if tensors.insert(name.clone(), stored).is_some() {
+                    return Err(files::about(&file, format!("another file has `{name}` too")));
+                }
             }
         }
         if let Some((name, stored)) = tensors.iter().find(|(name, _)| name.ends_with(".bias")) {
             return Err(files::about(
                 &stored.file,
-                format!("has `{name}`, and biases are not implemented"),
+                format!("the file has `{name}`, and biases are not implemented"),
             ));
         }
         Ok(Self { folder: folder.to_owned(), config, tensors })
@@ -103,7 +101,7 @@ impl Checkpoint {
             &self.tensors[name];
         match files::map(file)?.get(start + first..start + end) {
             Some(bytes) => Ok(read(dtype, bytes)),
-            None => Err(files::about(file, "has become shorter since it was opened")),
+            None => Err(files::about(file, "the file has become shorter since it was opened")),
         }
     }
     // ANCHOR_END: read
@@ -139,8 +137,9 @@ fn explain(cause: SafeTensorError) -> String {
     use SafeTensorError::{HeaderTooSmall, InvalidHeaderLength, MetadataIncompleteBuffer};
     match cause {
         HeaderTooSmall | InvalidHeaderLength | MetadataIncompleteBuffer => {
-            "is truncated, or otherwise not as long as its header says; download it again".into()
+            "the file is truncated, or otherwise not as long as its header says; download it again"
+                .into()
         }
-        other => format!("is no safetensors file: {other}"),
+        other => format!("this is no safetensors file: {other}"),
     }
 }

@@ -40,7 +40,7 @@ pub fn optional_json(path: &Path) -> Result<Value> {
 
 /// An error about a whole file.
 pub fn about(path: &Path, cause: impl Display) -> Error {
-    Error::new(format!("{}: {cause}", path.display()))
+    Error::in_file(path.display(), cause)
 }
 
 /// A clone without Git LFS has a few lines of text in the place of each large file.

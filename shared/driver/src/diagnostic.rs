@@ -53,8 +53,7 @@ fn remark(kind: &str, message: &str, place: Option<&Place>, source: Option<&Sour
         Some((end, _)) => format!("{}...", &message[..end]),
         None => message.to_owned(),
     };
-    // Bytecode has no lines, and its reader says line 0.
-    match (place.filter(|place| place.line > 0), source) {
+    match (place, source) {
         (Some(place), _) => {
             let excerpt = source.and_then(|source| excerpt(source, place)).unwrap_or_default();
             format!("{place}: {kind}: {message}\n{excerpt}")
@@ -67,7 +66,7 @@ fn remark(kind: &str, message: &str, place: Option<&Place>, source: Option<&Sour
 /// The line at a place, and a caret.
 fn excerpt(source: &Source, place: &Place) -> Option<String> {
     let text = source.text().filter(|_| place.file == source.name())?;
-    let line = text.split('\n').nth(place.line - 1)?;
+    let line = text.split('\n').nth(place.line.checked_sub(1)?)?;
     let boundary = |at: usize| (0..=at.min(line.len())).rfind(|&at| line.is_char_boundary(at));
     let caret = boundary(place.column.saturating_sub(1))?;
     let (start, end) = (boundary(caret.saturating_sub(CONTEXT))?, boundary(caret + CONTEXT)?);

@@ -34,7 +34,7 @@ pub struct Note {
 pub struct Place {
     /// The file's name, as it was given to the parser.
     pub file: String,
-    /// The line, from 1.
+    /// The line, from 1. With 0 the place is the whole file.
     pub line: usize,
     /// The column in bytes, from 1.
     pub column: usize,
@@ -65,6 +65,12 @@ impl Error {
         Self { message: message.into(), place: None, notes: Vec::new(), reported: false }
     }
 
+    /// An error about a whole file, or one that has no lines.
+    pub fn in_file(file: impl Display, message: impl Display) -> Self {
+        let place = Some(Place { file: file.to_string(), line: 0, column: 0 });
+        Self { place, ..Self::new(message.to_string()) }
+    }
+
     /// Takes `file:line:column: message` apart again, as compiled code reports it. A file's name
     /// may hold colons too.
     pub fn from_text(text: &str) -> Self {
@@ -91,6 +97,9 @@ impl std::error::Error for Error {}
 
 impl Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+        match self.line {
+            0 => f.write_str(&self.file),
+            line => write!(f, "{}:{line}:{}", self.file, self.column),
+        }
     }
 }

@@ -75,9 +75,9 @@ fn tensors_must_be_as_the_configuration_says() {
 fn a_damaged_file_is_named() {
     let pointer = "echo 'version https://git-lfs.github.com/spec/v1' >";
     for (change, cause) in [
-        ("truncate -s -1 model.safetensors", "model.safetensors: is truncated"),
-        ("truncate -s 100 model.safetensors", "model.safetensors: is truncated"),
-        ("truncate -s 0 model.safetensors", "model.safetensors: is truncated"),
+        ("truncate -s -1 model.safetensors", "model.safetensors: error: the file is truncated"),
+        ("truncate -s 100 model.safetensors", "model.safetensors: error: the file is truncated"),
+        ("truncate -s 0 model.safetensors", "model.safetensors: error: the file is truncated"),
         ("cp config.json model.safetensors", "is no safetensors file"),
         (&format!("{pointer} model.safetensors"), "model.safetensors is a Git LFS pointer"),
         (&format!("{pointer} tokenizer.json"), "tokenizer.json is a Git LFS pointer"),
