@@ -18,6 +18,7 @@ mod terms;
 
 use std::cell::Cell;
 use std::fmt::Debug;
+use std::thread;
 
 use mountain_goat_interpreter::Liberties;
 use mountain_goat_runtime::OptLevel::{O0, O1, O2, O3};
@@ -50,13 +51,22 @@ fn routes_agree_on_wide_tensors() {
 fn agree_on(profile: Profile, cases: u32) {
     let routes: Vec<_> = Route::all().filter(|it| it.terms.profiles.contains(&profile)).collect();
     assert!(!routes.is_empty(), "no route asks for {profile:?}");
+    for_cases(cases, any_case(profile), |(recipe, targets)| check(&recipe, &routes, &targets));
+}
+
+/// Checks so many cases, unless the environment asks for others.
+fn for_cases<S: Strategy>(cases: u32, any: S, check: impl Fn(S::Value) -> Verdict) {
     let (cases, seed) = (setting("ORACLE_CASES", cases), setting("ORACLE_SEED", 0));
     let done = Cell::new(0);
-    let outcome = runner(cases, seed).run(&any_case(profile), |(recipe, targets)| {
+    let outcome = runner(cases, seed).run(&any, |case| {
         if done.replace(done.get() + 1) % 100 == 99 {
-            eprintln!("{profile:?}: program {} of {cases}", done.get());
+            eprintln!(
+                "{}: program {} of {cases}",
+                thread::current().name().unwrap_or("a test"),
+                done.get()
+            );
         }
-        check(&recipe, &routes, &targets).map_err(TestCaseError::fail)
+        check(case).map_err(TestCaseError::fail)
     });
     expect_success(outcome, seed);
 }

@@ -3,14 +3,13 @@
 use ch16::Options;
 use mountain_goat_driver::Source;
 use mountain_goat_runtime::{Run, capture_prints};
-use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::compare::{self, Expected, FILE, Verdict};
+use super::for_cases;
 use super::generate::{Constants, Profile, Recipe};
 use super::terms::FAST;
-use super::{expect_success, runner};
-use crate::support::{Example, Gpu, setting};
+use crate::support::{Example, Gpu};
 
 #[test]
 fn the_gpu_agrees_on_small_programs() {
@@ -45,16 +44,11 @@ fn agree_on(profile: Profile, cases: u32) {
         &[None, None, Some(Naive), Some(Coalesced), Some(Shared), Some(Registers), Some(Vectors)][..],
     );
     let tiles = select(&[None, None, Some(64), Some(128)][..]);
-    let (cases, seed) = (setting("ORACLE_CASES", cases), setting("ORACLE_SEED", 0));
-    let outcome =
-        runner(cases, seed).run(&(Recipe::any(profile), rungs, tiles), |(recipe, rung, tile)| {
-            let (program, mut options) =
-                (recipe.program(Constants::AsArguments), Options::default());
-            (options.rung, options.tile) = (rung, tile);
-            check(&gpu, &program, options)
-                .map_err(|why| TestCaseError::fail(format!("{why}\n\n{program}")))
-        });
-    expect_success(outcome, seed);
+    for_cases(cases, (Recipe::any(profile), rungs, tiles), |(recipe, rung, tile)| {
+        let (program, mut options) = (recipe.program(Constants::AsArguments), Options::default());
+        (options.rung, options.tile) = (rung, tile);
+        check(&gpu, &program, options).map_err(|why| format!("{why}\n\n{program}"))
+    });
 }
 
 fn check(gpu: &Gpu, program: &str, options: Options) -> Verdict {

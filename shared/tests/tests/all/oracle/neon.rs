@@ -4,14 +4,13 @@ use std::fmt::Debug;
 use std::str::FromStr;
 
 use mountain_goat_runtime::Printed;
-use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::compare::{self, Expected, FILE, Verdict};
+use super::for_cases;
 use super::generate::{Constants, Profile, Recipe};
 use super::terms::FAST;
-use super::{expect_success, runner};
-use crate::support::{Example, Shell, setting, skip};
+use crate::support::{Example, Shell, skip};
 
 const CC: &str = "aarch64-linux-gnu-gcc";
 
@@ -36,14 +35,11 @@ fn neon_agrees_on_every_op_and_on_the_models() {
 
 fn agree_on(profile: Profile, cases: u32) {
     let Some(shell) = emulator() else { return };
-    let (cases, seed) = (setting("ORACLE_CASES", cases), setting("ORACLE_SEED", 0));
     let cpus = select(&["cortex-a72", "neoverse-n1", "neoverse-v2"][..]);
-    let outcome = runner(cases, seed).run(&(Recipe::any(profile), cpus), |(recipe, cpu)| {
+    for_cases(cases, (Recipe::any(profile), cpus), |(recipe, cpu)| {
         let program = recipe.program(Constants::AsArguments);
-        check(&shell, &program, cpu)
-            .map_err(|why| TestCaseError::fail(format!("{why}\n\n{program}")))
+        check(&shell, &program, cpu).map_err(|why| format!("{why}\n\n{program}"))
     });
-    expect_success(outcome, seed);
 }
 
 /// A folder with the support code and a `main`, compiled for Arm.
