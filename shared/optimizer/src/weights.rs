@@ -1,8 +1,7 @@
 //! Rearranging constants, at compile time.
 
-use std::ops::Range;
-
 use mountain_goat_bridge::{Dense, Shaped, ShapedType, Size};
+use mountain_goat_tensor::raw::{Axis, Strided};
 
 use crate::analysis::arrays::Array;
 use crate::analysis::extent::Extent;
@@ -19,19 +18,12 @@ pub fn gather(array: &Array) -> Option<Vec<u8>> {
 
 /// The same, however many they are.
 pub fn gather_any(array: &Array) -> Option<Vec<u8>> {
-    let elements = Source::Tensor(array.storage).weights()?;
-    let (bytes, width) = (elements.bytes()?, bytes_of(elements.shape().element()));
-    let mut gathered = Vec::with_capacity(Extent::product(&array.sizes).known()? as usize * width);
-    for_each_run(array, |run| bytes.get(run).map(|run| gathered.extend_from_slice(run)))?;
-    Some(gathered)
+    strided(array)?.gather(Source::Tensor(array.storage).weights()?.bytes()?)
 }
 
 /// The other way: puts elements in row-major order into their places in the bytes of an array's storage.
-pub fn scatter(mut elements: &[u8], array: &Array, storage: &mut [u8]) -> Option<()> {
-    for_each_run(array, |run| {
-        let next = elements.split_off(..run.len())?;
-        storage.get_mut(run).map(|run| run.copy_from_slice(next))
-    })
+pub fn scatter(elements: &[u8], array: &Array, storage: &mut [u8]) -> Option<()> {
+    strided(array)?.scatter(elements, storage)
 }
 
 /// Adds a constant of rank 1 beside the one that its bytes were made from. It is a resource if that is.
@@ -42,29 +34,13 @@ pub fn add_constant<'c>(program: &'c Program<'c>, old: Shaped<'c>, bytes: Vec<u8
     program.after_definition(*old).dense(program.resources.elements(r#type, bytes, is_resource))
 }
 
-struct Axis {
-    size: i64,
-    stride: i64,
-}
-
-/// Visits the bytes of an array in its storage, in runs of neighbours, until a visit gives `None`.
-fn for_each_run(array: &Array, mut visit: impl FnMut(Range<usize>) -> Option<()>) -> Option<()> {
+fn strided(array: &Array) -> Option<Strided> {
     let axis = |(size, stride): (&Extent, &Extent)| {
         Some(Axis { size: size.known()?, stride: stride.known()? })
     };
-    let axes: Vec<_> = array.sizes.iter().zip(&array.strides).map(axis).collect::<Option<_>>()?;
-    let width = bytes_of(array.storage.shape().element());
-    walk(array.offset.known()?, &axes, &mut |first, length| {
-        let start = usize::try_from(first).ok()?.checked_mul(width)?;
-        visit(start..start.checked_add(length as usize * width)?)
+    Some(Strided {
+        offset: array.offset.known()?,
+        axes: array.sizes.iter().zip(&array.strides).map(axis).collect::<Option<_>>()?,
+        width: bytes_of(array.storage.shape().element()),
     })
-}
-
-fn walk(offset: i64, axes: &[Axis], visit: &mut impl FnMut(i64, i64) -> Option<()>) -> Option<()> {
-    match axes {
-        [] => visit(offset, 1),
-        [Axis { size, stride: 1 }] => visit(offset, *size),
-        [Axis { size, stride }, inner @ ..] => (0..*size)
-            .try_for_each(|i| walk(offset.checked_add(i.checked_mul(*stride)?)?, inner, visit)),
-    }
 }

@@ -30,6 +30,8 @@ pub mod mlir;
 pub mod npy;
 mod number;
 mod prototype;
+#[doc(hidden)]
+pub mod raw;
 pub mod shape;
 mod tensor;
 

@@ -1,10 +1,11 @@
 //! Takes a factor for each output channel into a convolution's constant weights. That is what a
 //! batch normalization after it comes to: `(sum + bias) * factor` becomes `sum + bias * factor`.
 
-use std::ops::{Mul, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use mountain_goat_bridge::prelude::*;
-use mountain_goat_bridge::{Dialect, Editor, Op, Pass, Result, Value};
+use mountain_goat_bridge::{DType, Dialect, Editor, Op, Pass, Result, Value};
+use mountain_goat_tensor::raw::scale_rows;
 
 use super::CREATES;
 use crate::analysis::arrays::Array;
@@ -91,25 +92,6 @@ fn scaled<'c>(
     );
 
     let mut bytes = weights::gather(&array)?;
-    if array.storage.shape().element().is_f32() {
-        multiply(&mut bytes, &factors, f32::from_ne_bytes, f32::to_ne_bytes)?;
-    } else {
-        multiply(&mut bytes, &factors, f64::from_ne_bytes, f64::to_ne_bytes)?;
-    }
+    scale_rows(DType::of(array.storage.shape().element())?, &mut bytes, &factors, MODERATE)?;
     Some(array.view_of_copy(weights::add_constant(program, array.storage, bytes), nest, &order))
-}
-
-/// Multiplies each row of some floats by a row of factors, if those are all moderate.
-fn multiply<T: Copy + Into<f64> + Mul<Output = T>, const N: usize>(
-    rows: &mut [u8],
-    factors: &[u8],
-    read: fn([u8; N]) -> T,
-    write: fn(T) -> [u8; N],
-) -> Option<()> {
-    let factors: Vec<_> = factors.as_chunks().0.iter().copied().map(read).collect();
-    factors.iter().all(|&factor| MODERATE.contains(&factor.into().abs())).then_some(())?;
-    for (weight, &factor) in rows.as_chunks_mut().0.iter_mut().zip(factors.iter().cycle()) {
-        *weight = write(read(*weight) * factor);
-    }
-    Some(())
 }

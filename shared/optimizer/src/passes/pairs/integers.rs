@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{DType, Op, Shaped, Value};
+use mountain_goat_tensor::raw::{signed, signed_range};
 
 use crate::analysis::arrays::Array;
 use crate::analysis::tensor_ops::{behind_reshapes, constant, is_empty_op};
@@ -33,8 +34,7 @@ impl<'c> Search<'_, 'c> {
     fn of_tensor(&mut self, tensor: Shaped<'c>) -> Option<Range> {
         let tensor = behind_reshapes(tensor);
         if let Some(bytes) = Source::Tensor(tensor).weights().and_then(|weights| weights.bytes()) {
-            let numbers = || signed(bytes, bytes_of(tensor.shape().element()));
-            return Some([numbers().min()?, numbers().max()?]);
+            return signed_range(bytes, bytes_of(tensor.shape().element()));
         }
         let part = Part::read(self.program, tensor.defining_op()?.view()?);
         let (own, destination) = (self.of_value(&part, part.body.result)?, part.kernel.destination);
@@ -74,7 +74,9 @@ pub fn evaluate<'c>(
         let view = Array::of_access(program, stored, access, loops.len())?;
         let bytes = weights::gather_any(&Array::along(loops, &view, order)?)?;
         return Some(
-            signed(&bytes, bytes_of(stored.shape().element()))
+            bytes
+                .chunks(bytes_of(stored.shape().element()))
+                .map(signed)
                 .map(|number| number as i32)
                 .collect(),
         );
@@ -111,16 +113,5 @@ fn apply(op: Op, count: usize, known: &HashMap<usize, Vec<i32>>) -> Option<Vec<i
         "arith.addi" => operand(0).zip(operand(1)).map(|(x, y)| x.wrapping_add(y)).collect(),
         "arith.subi" => operand(0).zip(operand(1)).map(|(x, y)| x.wrapping_sub(y)).collect(),
         _ => vec![constant::<i64>(op.result(0))? as i32; count],
-    })
-}
-
-/// Little-endian integers of some width.
-fn signed(bytes: &[u8], width: usize) -> impl Iterator<Item = i64> {
-    bytes.chunks(width).map(|bytes| {
-        let (&highest, lower) = bytes.split_last().expect("it has a byte");
-        lower
-            .iter()
-            .rev()
-            .fold(i64::from(highest as i8), |number, &byte| number << 8 | i64::from(byte))
     })
 }

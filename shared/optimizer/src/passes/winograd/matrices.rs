@@ -4,6 +4,8 @@
 //! multiplying the values, and interpolating. The last point is infinity, where a polynomial's value
 //! is its leading coefficient.
 
+use mountain_goat_tensor::raw::weighted_sum;
+
 pub type Matrix = Vec<Vec<f64>>;
 
 /// `results = output * ((filter * weights) ⊙ (input * elements))`, along one axis.
@@ -43,20 +45,12 @@ impl Matrices {
 
     /// From a plane of weights for each of the 3 by 3 places, to one for each pair of points.
     pub fn transform_filters(&self, weights: &[u8]) -> Vec<u8> {
-        let weights = weights.as_chunks().0;
-        let planes = Vec::from_iter(weights.chunks(weights.len() / 9));
-        let mut transformed = Vec::with_capacity(self.filter.len().pow(2) * size_of_val(planes[0]));
-        for (down, across) in
-            self.filter.iter().flat_map(|x| self.filter.iter().map(move |y| (x, y)))
-        {
-            let mut sums = vec![0.0; planes[0].len()];
-            for (place, &plane) in planes.iter().enumerate() {
-                let factor = down[place / 3] * across[place % 3];
-                for (sum, &weight) in sums.iter_mut().zip(plane) {
-                    *sum += factor * f64::from(f32::from_ne_bytes(weight));
-                }
+        let mut transformed = Vec::with_capacity(self.filter.len().pow(2) * weights.len() / 9);
+        for down in &self.filter {
+            for across in &self.filter {
+                let factors = Vec::from_iter((0..9).map(|at| down[at / 3] * across[at % 3]));
+                transformed.append(&mut weighted_sum(weights, &factors));
             }
-            transformed.extend(sums.into_iter().flat_map(|sum| (sum as f32).to_ne_bytes()));
         }
         transformed
     }
