@@ -57,8 +57,10 @@ struct RustPass : Pass {
 
   void runOnOperation() final {
     auto values = llvm::map_to_vector(options, [](auto &option) { return option.getValue(); });
-    if (!bridge::Answer(it.run, &it, getOperation(), values).given)
+    if (bridge::Answer answer(it.run, &it, getOperation(), values); !answer.given)
       signalPassFailure();
+    else if (answer.take<bool>())
+      markAllAnalysesPreserved(); // The verifier then does not run.
   }
 
   const PassDescription &it;

@@ -1,6 +1,6 @@
 //! Changing a module.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::ffi::c_void;
 
@@ -25,6 +25,8 @@ pub struct Editor<'m> {
     /// them, and dropped after anything that may remove or rename a symbol.
     tables: RefCell<HashMap<*mut c_void, MlirSymbolTable>>,
     run: Option<PassRun>,
+    /// Whether it may have changed anything, itself or through a builder.
+    has_edited: Cell<bool>,
 }
 
 impl<'m> Editor<'m> {
@@ -40,11 +42,22 @@ impl<'m> Editor<'m> {
     pub(crate) unsafe fn from_root(root: Op<'m>, run: Option<PassRun>) -> Self {
         // SAFETY: the context is alive, and `drop` frees the rewriter.
         let rewriter = unsafe { mlirIRRewriterCreate(root.context().to_raw()) };
-        Self { root, rewriter, tables: RefCell::default(), run }
+        Self { root, rewriter, tables: RefCell::default(), run, has_edited: Cell::new(false) }
     }
 
     pub(crate) fn pass_run(&self) -> &PassRun {
         self.run.as_ref().expect("only the editor of a pass has options and statistics")
+    }
+
+    /// Spares the verifier after this pass, unless the editor has changed something by then. Only a pass that
+    /// changes nothing through melior's own methods may ask for that.
+    #[doc(hidden)]
+    pub fn verify_only_if_edited(&mut self) {
+        self.run.iter_mut().for_each(|run| run.edits_only_by_editor = true);
+    }
+
+    pub(crate) fn is_known_to_be_unchanged(&self) -> bool {
+        self.pass_run().edits_only_by_editor && !self.has_edited.get()
     }
 
     /// The module, or the function of a pass on functions.
@@ -55,7 +68,7 @@ impl<'m> Editor<'m> {
     /// A builder that inserts just before an op, with that op's location.
     pub fn before<'e>(&'e self, op: Op<'e>) -> Builder<'e> {
         assert!(op != self.root, "nothing can stand beside the module");
-        self.assert_holds(Some(op));
+        self.will_edit(Some(op));
         let module = op.parent().and_then(Op::nearest_module);
         // SAFETY: the op is in a block, and the editor outlives the builder.
         unsafe { Builder::before(op, self.rewriter, self.symbols(module)) }
@@ -80,39 +93,40 @@ impl<'m> Editor<'m> {
     /// A builder that appends to the module.
     pub fn append(&self) -> Builder<'_> {
         assert!(self.root.is_module(), "a pass on functions cannot add to the module");
+        self.will_edit(Some(self.root));
         // SAFETY: a module has one block, and the editor outlives the builder.
         unsafe { Builder::inside(self.root, self.rewriter, self.symbols(Some(self.root))) }
     }
 
     /// Sets an attribute of an op.
     pub fn set_attribute<'e>(&'e self, op: Op<'e>, name: &str, value: impl AttributeValue<'e>) {
-        self.assert_holds(Some(op));
+        self.will_edit(Some(op));
         op.set_attribute(name, value);
     }
 
     /// Takes an attribute from an op, if it has that.
     pub fn remove_attribute<'e>(&'e self, op: Op<'e>, name: &str) {
-        self.assert_holds(Some(op));
+        self.will_edit(Some(op));
         // SAFETY: the op is alive, and MLIR keeps no pointer to the name.
         unsafe { mlirOperationRemoveAttributeByName(op.to_raw(), ffi::string_ref(name)) };
     }
 
     /// Says where an op came from.
     pub fn set_location<'e>(&'e self, op: Op<'e>, location: Location<'e>) {
-        self.assert_holds(Some(op));
+        self.will_edit(Some(op));
         // SAFETY: the op is alive, and the context owns the location.
         unsafe { mlirOperationSetLocation(op.to_raw(), location.to_raw()) };
     }
 
     /// Makes an op use another value. Panics if it has too few operands.
     pub fn set_operand<'e>(&'e self, op: Op<'e>, index: usize, value: Value<'e>) {
-        self.assert_holds(Some(op));
+        self.will_edit(Some(op));
         op.set_operand(index, value);
     }
 
     /// Gives an op other operands. With several groups, it records their sizes.
     pub fn set_operand_groups<'e>(&'e self, op: Op<'e>, groups: &[Vec<Value<'e>>]) {
-        self.assert_holds(Some(op));
+        self.will_edit(Some(op));
         op.assert_may_use(&groups.concat());
         let all: Vec<_> = groups.iter().flatten().map(|it| it.to_raw()).collect();
         // SAFETY: the op and the values are alive, and each reader of an operand checks its index.
@@ -127,7 +141,7 @@ impl<'m> Editor<'m> {
 
     /// Changes the type of a result or of a block's argument, as shape inference does.
     pub fn set_type<'e>(&'e self, value: Value<'e>, r#type: impl Into<Type<'e>>) {
-        self.assert_holds(Op::owning(value));
+        self.will_edit(Op::owning(value));
         // SAFETY: the value is alive, and the context owns the type.
         unsafe { mlirValueSetType(value.to_raw(), r#type.into().to_raw()) }
     }
@@ -137,8 +151,8 @@ impl<'m> Editor<'m> {
         assert!(!op.holds(other) && other != self.root, "`{}` cannot move there", op.name());
         let is_symbol = op.attribute::<String>("sym_name").is_some();
         assert!(!is_symbol || op.parent() == other.parent(), "a symbol must stay in its table");
-        self.assert_holds(Some(op));
-        self.assert_holds(Some(other));
+        self.will_edit(Some(op));
+        self.will_edit(Some(other));
         // SAFETY: both ops are alive and in blocks, and nothing is erased.
         unsafe { mlirOperationMoveBefore(op.to_raw(), other.to_raw()) }
     }
@@ -150,8 +164,8 @@ impl<'m> Editor<'m> {
         let is_inside = |holder: Op<'e>| holder.outwards().any(|op| op.block() == Some(block));
         assert!(first.is_some_and(|holder| !is_inside(holder)), "the block cannot move there");
         assert!(!block.holder().is_some_and(Op::is_module), "a module must keep its body");
-        self.assert_holds(block.holder());
-        self.assert_holds(first);
+        self.will_edit(block.holder());
+        self.will_edit(first);
         // SAFETY: the region takes the block over at once, and nothing is erased.
         unsafe {
             mlirBlockDetach(block.to_raw());
@@ -162,22 +176,22 @@ impl<'m> Editor<'m> {
     /// Makes a branch go to another block. Panics if it has too few successors.
     pub fn set_successor<'e>(&'e self, op: Op<'e>, index: usize, block: Block<'e>) {
         assert!(index < op.successors().len(), "`{}` has no successor {index}", op.name());
-        self.assert_holds(Some(op));
-        self.assert_holds(block.holder());
+        self.will_edit(Some(op));
+        self.will_edit(block.holder());
         // SAFETY: the op and the block are alive, and the index is checked.
         unsafe { mlirOperationSetSuccessor(op.to_raw(), index as isize, block.to_raw()) }
     }
 
     /// Gives a block one more argument.
     pub fn add_argument<'e>(&'e self, block: Block<'e>, r#type: Type<'e>) -> Value<'e> {
-        self.assert_holds(block.holder());
+        self.will_edit(block.holder());
         BlockLike::add_argument(&block.0, r#type, self.root.location())
     }
 
     /// Makes every op that uses one value use another.
     pub fn replace_uses<'e>(&'e self, old: Value<'e>, new: Value<'e>) {
-        self.assert_holds(Op::owning(old));
-        self.assert_holds(Op::owning(new));
+        self.will_edit(Op::owning(old));
+        self.will_edit(Op::owning(new));
         // SAFETY: both values are alive, and no op is erased.
         unsafe { mlirValueReplaceAllUsesOfWith(old.to_raw(), new.to_raw()) }
     }
@@ -296,7 +310,8 @@ impl<'m> Editor<'m> {
         self.drop_tables();
     }
 
-    fn assert_holds(&self, op: Option<Op>) {
+    fn will_edit(&self, op: Option<Op>) {
+        self.has_edited.set(true);
         assert!(
             op.is_some_and(|op| self.root().holds(op)),
             "an editor changes only its own module"
@@ -307,6 +322,7 @@ impl<'m> Editor<'m> {
     ///
     /// Neither the op nor anything inside it may be used afterwards, by IR or through a handle.
     unsafe fn erase(&mut self, op: Op) {
+        self.has_edited.set(true);
         let is_symbol = op.attribute::<String>("sym_name").is_some();
         if is_symbol || op.is_module() || op.descendants().into_iter().any(Op::is_module) {
             self.drop_tables();
@@ -324,6 +340,7 @@ impl<'m> Editor<'m> {
     }
 
     fn drop_tables(&mut self) {
+        self.has_edited.set(true);
         for (_, table) in self.tables.get_mut().drain() {
             // SAFETY: `&mut self` has ended every builder that shared the table.
             unsafe { mlirSymbolTableDestroy(table) };

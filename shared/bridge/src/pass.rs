@@ -162,14 +162,20 @@ pub(crate) fn register<P: Pass>() {
     unsafe { ffi::bridgeRegisterPass(&pass.raw) };
 }
 
+/// Answers whether the pass is known to have changed nothing, unless it has failed.
 unsafe extern "C" fn run(call: &mut Call) -> bool {
     // SAFETY: C++ passes the registration, the op and the options' values. The pass manager gives a
     // running pass sole use of its op, and the fence keeps it inside that.
     unsafe {
         let (pass, root, values): (*const c_void, Op, _) = call.take();
         let pass = &*pass.cast::<Registration>();
-        let run = || (pass.run)(&mut Editor::from_root(root, Some(PassRun { pass, values })));
-        let run = || shield(root.context(), run).is_some();
-        if root.is_module() { run() } else { root.fenced(run) }
+        let run = || {
+            let run = PassRun { pass, values, edits_only_by_editor: false };
+            let mut editor = Editor::from_root(root, Some(run));
+            (pass.run)(&mut editor).map(|()| editor.is_known_to_be_unchanged())
+        };
+        let run = || shield(root.context(), run);
+        let outcome = if root.is_module() { run() } else { root.fenced(run) };
+        outcome.is_some_and(|is_unchanged| call.reply(is_unchanged))
     }
 }

@@ -38,6 +38,8 @@ impl<'c> Program<'c> {
         module: &mut Editor,
         work: impl for<'a> FnOnce(&'a Program<'a>) -> Result,
     ) -> Result {
+        // Most passes find nothing to do in a given program, and the verifier is much of a pass's time.
+        module.verify_only_if_edited();
         let mut ops = Vec::new();
         list_ops(module.root(), &mut ops);
         let (machine, sizes) = (Machine::of(module.root()), Sizes::new(module, &ops));

@@ -42,12 +42,14 @@ pub(crate) struct PassRun {
     pub pass: &'static Registration,
     /// One for each option.
     pub values: Vec<String>,
+    /// Whether the pass has promised that its editor sees every change.
+    pub edits_only_by_editor: bool,
 }
 
 impl Editor<'_> {
     /// The value of one of the running pass's options. Panics if it has none of that name.
     pub fn option<T: FromStr<Err: Display>>(&self, name: &str) -> Result<T> {
-        let PassRun { pass, values } = self.pass_run();
+        let PassRun { pass, values, .. } = self.pass_run();
         let Some((option, value)) = pass.options.iter().zip(values).find(|(it, _)| it.name == name)
         else {
             panic!("`{name}` is not among the `OPTIONS` of `{}`", pass.name);
