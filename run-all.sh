@@ -22,7 +22,7 @@ TEXT
 }
 
 readonly DEBIAN_PACKAGES=(
-  libmlir-22-dev mlir-22-tools llvm-22-dev libpolly-22-dev libclang-22-dev libclang-common-22-dev
+  libmlir-22-dev mlir-22-tools llvm-22-dev libpolly-22-dev libclang1-22 libclang-common-22-dev
   clang-22 llvm-22-tools libomp-22-dev libzstd-dev zlib1g-dev libxml2-dev g++
 )
 readonly SECURITY_LIST=/etc/apt/sources.list.d/debian-security.list
@@ -83,12 +83,16 @@ add_security_suite() {
   echo "deb ${mirror%/}-security ${suite%-*}-security main" | as_root tee "$SECURITY_LIST" >/dev/null
 }
 
+need_cc() {
+  have cc || apt_install g++ || die "Rust needs a C compiler to link with, and there is no cc"
+}
+
 # cargo_install CRATE VERSION: installs a tool, unless that minor version or a later one is there.
 cargo_install() {
   local found
   found=$("$1" --version 2>/dev/null | grep -oE '[0-9]+\.[0-9]+' | head -n 1) || true
   if [[ -z $found || $(printf '%s\n' "$2" "$found" | sort -V | head -n 1) != "$2" ]]; then
-    have cc || apt_install g++ || die "Rust needs a C compiler to link with, and there is no cc"
+    need_cc
     say "Installing with cargo: $1 $2"
     # Unoptimized, these tools are quick enough, and build in far less time.
     CARGO_PROFILE_DEV_DEBUG=false quietly cargo install --debug --locked --version "~$2" "$1"
@@ -108,7 +112,7 @@ missing_part() {
   for file in bin/mlir-tblgen include/mlir-c/IR.h lib/libMLIRCAPIIR.a; do
     [[ -f $1/$file ]] || { echo "a part of MLIR ($file)" && return; }
   done
-  if ! compgen -G "$1/lib/libclang.*" >/dev/null; then
+  if ! compgen -G "$1/lib/libclang.*" >/dev/null && ! compgen -G "$1/lib/libclang-22.*" >/dev/null; then
     echo "libclang (lib/libclang.so)"
   elif ! file=$("$1/bin/llvm-config" --link-static --libs 2>&1); then
     echo "a static library of LLVM or Polly ($(grep -om 1 'lib[^/ ]*\.a' <<<"$file"))"
@@ -163,8 +167,9 @@ set_up_mlir() {
 
 set_up() {
   have cargo || die "cargo was not found. Install Rust first, with rustup."
-  set_up_mlir
-  cargo_install cargo-insta "$CARGO_INSTA_VERSION"
+  need_cc
+  # The pipe carries nothing. It has Cargo work while apt waits for the network and the disk.
+  set_up_mlir >&2 | cargo_install cargo-insta "$CARGO_INSTA_VERSION"
 }
 
 # Whether Vulkan knows a device. Any other fault of chapter 16 is left for its own run to show.

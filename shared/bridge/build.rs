@@ -14,13 +14,16 @@ fn build() -> anyhow::Result<()> {
     println!("cargo::rerun-if-changed=include");
     println!("cargo::rerun-if-changed=cpp");
 
-    Llvm::find()?
-        .cpp()?
-        .include(include)
-        .files(
-            ["analysis", "bufferize", "conversion", "inliner", "jit", "patterns", "tools"]
-                .map(|name| format!("cpp/{name}.cpp")),
-        )
-        .try_compile("mountain_goat_bridge")?;
+    let llvm = Llvm::find()?;
+    let mut cpp = llvm.cpp()?;
+    // MLIR's headers are most of what each file, and each dialect's glue, takes to compile.
+    if let Some(header) =
+        llvm.precompile(cpp.include(&include), &include.join("bridge/dialect.h"))?
+    {
+        println!("cargo::metadata=pch={}", header.display());
+        cpp.flag("-include-pch").flag(header);
+    }
+    let names = ["analysis", "bufferize", "conversion", "inliner", "jit", "patterns", "tools"];
+    cpp.files(names.map(|name| format!("cpp/{name}.cpp"))).try_compile("mountain_goat_bridge")?;
     Ok(())
 }

@@ -104,7 +104,10 @@ fn build_dialect(ods_file: &Path) -> Result<()> {
     // Cargo would show all that the compiler and its crate have said, and bury the cause.
     let mut cpp = llvm.cpp()?;
     cpp.include(&bridge).file(&glue_file).cargo_metadata(false).cargo_warnings(false);
-    if cpp.try_compile(&format!("{name}_dialect")).is_err() {
+    let compiles = |cpp: &cc::Build| cpp.try_compile(&format!("{name}_dialect")).is_ok();
+    // Clang refuses it once an upgrade has touched any header, which Cargo does not notice.
+    let compiles_with = |header| compiles(cpp.clone().flag("-include-pch").flag(header));
+    if !env::var_os("DEP_MOUNTAIN_GOAT_BRIDGE_PCH").is_some_and(compiles_with) && !compiles(&cpp) {
         let said =
             cpp.try_get_compiler()?.to_command().arg("-fsyntax-only").arg(&glue_file).output()?;
         bail!(complaint::explain(&dialect, &String::from_utf8_lossy(&said.stderr), &out));

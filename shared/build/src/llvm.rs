@@ -50,9 +50,11 @@ impl Llvm {
         if self.is_shared() {
             build.compiler(Path::new(&self.config("--bindir")?).join("clang++"));
         }
-        // The linker keeps one copy of each inline function, and MLIR's own code may be given
-        // ours. So ours are optimized too, and agree with MLIR's about assertions.
-        build.opt_level(2);
+        // The linker keeps one copy of each inline function, and MLIR's own code may be given ours.
+        // So ours agree with MLIR's about assertions, and are optimized too. A shared library keeps
+        // nearly all of its own, so there a debug build can save itself the time.
+        let is_debug = env::var("PROFILE").is_ok_and(|profile| profile == "debug");
+        build.opt_level(if is_debug && self.is_shared() { 0 } else { 2 });
         if self.config("--assertion-mode")? == "OFF" {
             build.define("NDEBUG", None);
         }
@@ -60,6 +62,20 @@ impl Llvm {
             build.flag("-fno-rtti");
         }
         Ok(build)
+    }
+
+    /// Has Clang parse a header once, for all the files that begin with it. Gives the file for
+    /// `-include-pch`, or nothing where the compiler may be another.
+    #[doc(hidden)]
+    pub fn precompile(&self, build: &cc::Build, header: &Path) -> Result<Option<PathBuf>> {
+        if !self.is_shared() {
+            return Ok(None);
+        }
+        let precompiled = crate::out_folder()?.join("header.pch");
+        let mut command = build.try_get_compiler()?.to_command();
+        command.args(["-fpch-instantiate-templates", "-x", "c++-header"]);
+        output(command.arg(header).arg("-o").arg(&precompiled))?;
+        Ok(Some(precompiled))
     }
 
     /// Whether mlir-sys links the shared library, as it does when it is offered no static ones.
