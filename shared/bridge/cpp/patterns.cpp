@@ -37,7 +37,7 @@ extern "C" bool bridgeApplyPatterns(Call &call) {
   // As for the canonicalizer. Merging blocks that are alike would blur where a failure is.
   auto config = GreedyRewriteConfig().setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal);
   if (int64_t limit = call.take<int64_t>())
-    return succeeded(applyPatternsGreedily(root, std::move(set), config.setMaxNumRewrites(limit)));
+    return succeeded(applyPatternsGreedily(root, std::move(set), config.setMaxNumRewrites(limit).setMaxIterations(100)));
   return walkAndApplyPatterns(root, std::move(set)), true;
 }
 

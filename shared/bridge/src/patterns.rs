@@ -11,8 +11,9 @@ use crate::{Builder, Op, Result, Value, View, ensure, ffi, wire};
 
 pub use pdl::{Matched, Pdll};
 
-/// The greedy driver gives up after so many rewrites for each op, which no set that settles needs.
-const REWRITES_PER_OP: usize = 1_000;
+/// The greedy driver ends a pass over the ops after so many rewrites for each. It gives up after 100
+/// passes, where upstream's default of 10 would stop a long chain that moves one link in each.
+const REWRITES_PER_OP: usize = 100;
 
 /// Rewrites in Rust, in DRR and in PDLL, for [`Editor::apply_greedily`](crate::Editor::apply_greedily)
 /// or [`Editor::apply_once`](crate::Editor::apply_once).

@@ -189,6 +189,25 @@ fn the_greater_benefit_wins() {
     }
 }
 
+/// The driver tries the last op first, and goes back only to the neighbours of an op that has changed.
+#[test]
+fn patterns_may_need_a_pass_over_the_ops_for_each_link_of_a_chain() {
+    let link = |i| {
+        format!("%m{i} = arith.muli %x{i}, %b : i32 %x{} = arith.addi %m{i}, %b : i32\n", i + 1)
+    };
+    let chain = format!(
+        "func.func @f(%a: i32, %b: i32) -> i32 {{ %x0 = arith.ori %a, %b : i32 {} return %x30 : i32 }}",
+        String::from_iter((0..30).map(link))
+    );
+    let spread = Patterns::new().pattern::<Add>(1, |b, op| {
+        let before = op.operand(0).defining_op().and_then(|it| it.operand(0).defining_op());
+        let is_next = before.is_some_and(|it| it.name() == "arith.ori");
+        Ok(is_next.then(|| vec![b.binary("arith.ori", op.operand(0), op.operand(1))]))
+    });
+    let text = edit(&chain, |module| module.apply_greedily(&spread).unwrap()).unwrap();
+    assert_eq!(text.matches("arith.ori").count(), 31);
+}
+
 #[test]
 fn patterns_that_never_settle_are_an_error() {
     let swap = Patterns::new().pattern::<Add>(1, |b, op| {
