@@ -82,6 +82,12 @@ impl Vulkan {
 
 impl Driver for Vulkan {
     fn allocate(&mut self, bytes: usize) -> Result<Option<Handle>> {
+        // Each buffer has an allocation of its own, as have `staging` and `numbers`. Some drivers allow only 4,096.
+        if self.buffers.len() + 2
+            >= self.hardware.properties.limits.max_memory_allocation_count as usize
+        {
+            return Ok(None);
+        }
         let buffer = match self.new_buffer(bytes, Home::Device) {
             Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY) => {
                 return Ok(None);

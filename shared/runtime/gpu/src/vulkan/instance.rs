@@ -1,9 +1,10 @@
 //! Vulkan's loader, the devices that it knows, and its validation layer.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use ash::{Entry, ext, vk};
+use ash::prelude::VkResult;
+use ash::{Entry, ext, khr, vk};
 use mountain_goat_tensor::{DType, Error, Result, bail};
 
 use super::failure;
@@ -44,16 +45,25 @@ impl Instance {
         let Some(loader) = &*LOADER else {
             bail!("there is no Vulkan device: libvulkan was not found; {ADVICE}");
         };
+        let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
         let application = vk::ApplicationInfo::default().api_version(VERSION);
         let mut wishes = vk::InstanceCreateInfo::default().application_info(&application);
-        let (layers, extensions) = ([VALIDATION_LAYER.as_ptr()], [ext::debug_utils::NAME.as_ptr()]);
+        // Without this, the loader hides a driver that stands on another API, as MoltenVK does on Metal.
+        // SAFETY: this only asks.
+        let offered = unsafe { loader.enumerate_instance_extension_properties(None) };
+        let mut extensions = Vec::from_iter(among(offered, khr::portability_enumeration::NAME));
+        if !extensions.is_empty() {
+            wishes = wishes.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
+        let layers = [VALIDATION_LAYER.as_ptr()];
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         if validates {
-            wishes = wishes.enabled_layer_names(&layers).enabled_extension_names(&extensions);
-            wishes = wishes.push_next(&mut checks);
+            extensions
+                .extend([ext::debug_utils::NAME, ext::validation_features::NAME].map(CStr::as_ptr));
+            wishes = wishes.enabled_layer_names(&layers).push_next(&mut checks);
         }
-        let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+        let wishes = wishes.enabled_extension_names(&extensions);
         // SAFETY: all that `wishes` points to outlives the call.
         let raw = match unsafe { loader.create_instance(&wishes, None) } {
             Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => {
@@ -119,6 +129,11 @@ impl Instance {
             .queue_priorities(&[1.0])];
         let wishes =
             vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&wants);
+        // A device that is not quite Vulkan must be told that this is understood.
+        // SAFETY: the device is this instance's.
+        let offered = unsafe { self.raw.enumerate_device_extension_properties(device.raw) };
+        let extensions = Vec::from_iter(among(offered, khr::portability_subset::NAME));
+        let wishes = wishes.enabled_extension_names(&extensions);
         let wishes = wishes.push_next(&mut wants_1).push_next(&mut wants_2);
         // SAFETY: the device has each feature that is asked for.
         let opened =
@@ -226,6 +241,16 @@ unsafe extern "system" fn note(
     let text = text.unwrap_or_default().to_string_lossy().into_owned();
     complaint.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(text);
     vk::FALSE
+}
+
+/// The name of an extension, if it is offered.
+fn among(
+    offered: VkResult<Vec<vk::ExtensionProperties>>,
+    name: &'static CStr,
+) -> Option<*const c_char> {
+    let is_it =
+        |extension: &vk::ExtensionProperties| extension.extension_name_as_c_str() == Ok(name);
+    offered.ok()?.iter().any(is_it).then_some(name.as_ptr())
 }
 
 fn no_device() -> Error {
