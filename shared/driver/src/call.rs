@@ -101,7 +101,7 @@ fn files(
         Product::Object => vec![linked(out, Binary::Object)?],
         Product::Exe => vec![linked(out, Binary::Executable)?],
         Product::Shared => vec![
-            linked(out, Binary::SharedLibrary)?,
+            linked(out, Binary::SharedLibrary(out.file_name().unwrap_or_default()))?,
             File::header(out.with_extension("h"), aot::header(entry)?),
         ],
         Product::Python => vec![

@@ -32,7 +32,8 @@ mod main_function;
 mod names;
 mod python;
 
-use std::env::consts::ARCH;
+use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX};
+use std::ffi::OsStr;
 
 use mountain_goat_bridge::{Editor, Module, Result, Symbol, ensure};
 
@@ -61,9 +62,10 @@ pub fn object(module: &Module, entry: &impl Callable, target: &Target) -> Result
     link(module, entry, target, Binary::Object)?.bytes()
 }
 
-/// A shared library, with the functions that [`header`] declares.
+/// A shared library, with the functions that [`header`] declares. On macOS, callers look for it as `libNAME.dylib`.
 pub fn shared_library(module: &Module, entry: &impl Callable, target: &Target) -> Result<Vec<u8>> {
-    link(module, entry, target, Binary::SharedLibrary)?.bytes()
+    let name = format!("{DLL_PREFIX}{}{DLL_SUFFIX}", entry.prototype().name);
+    link(module, entry, target, Binary::SharedLibrary(name.as_ref()))?.bytes()
 }
 
 /// An executable that calls an entry without arguments, and prints its results.
@@ -74,11 +76,11 @@ pub fn executable(module: &Module, entry: &impl Callable, target: &Target) -> Re
 /// What [`link`] can make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Binary {
+pub enum Binary<'a> {
     /// An [`object()`].
     Object,
-    /// A [`shared_library`].
-    SharedLibrary,
+    /// A [`shared_library`], for a file of this name.
+    SharedLibrary(&'a OsStr),
     /// One for a [`python_module`]. Its exports are named after `entry`, whatever the entry's name.
     PythonLibrary,
     /// An [`executable`].
@@ -95,8 +97,11 @@ pub fn link(
     let entry = &entry.prototype();
     let (module, product) = match binary {
         Binary::Object => (exported(module, entry)?, Product::Object),
-        Binary::SharedLibrary => (exported(module, entry)?, Product::SharedLibrary),
-        Binary::PythonLibrary => (exports::attach(module, entry, "entry")?, Product::SharedLibrary),
+        Binary::SharedLibrary(name) => (exported(module, entry)?, Product::SharedLibrary(name)),
+        // Its module opens it by its path.
+        Binary::PythonLibrary => {
+            (exports::attach(module, entry, "entry")?, Product::SharedLibrary("entry".as_ref()))
+        }
         Binary::Executable => with_main(module, entry, target)?,
     };
     linked(module, c_name(entry).unwrap_or("entry"), target, product)
@@ -106,7 +111,7 @@ fn with_main<'c>(
     module: &Module<'c>,
     entry: &Prototype,
     target: &Target,
-) -> Result<(Module<'c>, Product)> {
+) -> Result<(Module<'c>, Product<'static>)> {
     let types: Vec<_> = entry.results.iter().map(ToString::to_string).collect();
     ensure!(
         entry.arguments.is_empty(),

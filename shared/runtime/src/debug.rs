@@ -7,7 +7,9 @@ mod scopes;
 
 use std::collections::HashSet;
 
-use mountain_goat_bridge::{Editor, Location, Module, Op, Place, Result, Symbol, duplicate};
+use mountain_goat_bridge::{
+    Editor, Function, Location, Module, Op, Place, Result, Symbol, duplicate,
+};
 
 use crate::aot::link::Product;
 use crate::harness::{LlvmFunction, own_name};
@@ -45,7 +47,7 @@ pub(crate) fn described<'c>(module: &Module<'c>, target: &Target) -> Option<Modu
 
 /// How to link a module that has C's `main`. For a debugger that function gets another name, so
 /// that `break main` means the program's own, and a backtrace ends there.
-pub(crate) fn prepare_executable(module: &mut Module, target: &Target) -> Product {
+pub(crate) fn prepare_executable(module: &mut Module, target: &Target) -> Product<'static> {
     if !target.debug_info || !cfg!(target_os = "linux") {
         return Product::Executable;
     }
@@ -82,7 +84,7 @@ fn is_from_source(function: Op, defined: &HashSet<String>) -> bool {
     let name = source_name(function);
     let is_helper = name.starts_with("mg.") && !name.starts_with("mg.part");
     // A declaration with this attribute gets a body, which calls a wrapper that lies elsewhere.
-    let leads_outside = function.attribute::<()>("llvm.emit_c_interface").is_some()
+    let leads_outside = function.attribute::<()>(Function::C_INTERFACE).is_some()
         && !defined.contains(&format!("{C_WRAPPER}{name}"));
     let is_wrapper = name.starts_with(C_WRAPPER) || name == WRAPPED_MAIN || leads_outside;
     place(function).is_some() && !is_helper && !is_wrapper

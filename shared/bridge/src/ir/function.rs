@@ -8,6 +8,9 @@ op_view! {
 }
 
 impl<'c> Function<'c> {
+    /// The attribute that asks for a C wrapper. On a function with a body, it marks an entry.
+    pub const C_INTERFACE: &'static str = "llvm.emit_c_interface";
+
     /// The function of that name in a module.
     pub fn find(module: Op<'c>, name: &str) -> Option<Self> {
         let mut functions = module.children().into_iter().filter_map(Op::view::<Self>);
@@ -22,6 +25,11 @@ impl<'c> Function<'c> {
     /// Whether it is only declared, with its body somewhere else.
     pub fn is_external(self) -> bool {
         self.raw_blocks().is_empty()
+    }
+
+    /// Whether it has a body, and a C wrapper through which callers come in.
+    pub fn is_entry(self) -> bool {
+        !self.is_external() && self.attribute::<()>(Self::C_INTERFACE).is_some()
     }
 
     /// The types of its arguments.

@@ -1,5 +1,6 @@
 //! Joining a program's object code with the support functions, through the system's linker.
 
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,9 +15,10 @@ use crate::weights::Weights;
 pub const SUPPORT: &[u8] = include_bytes!(env!("SUPPORT_OBJECT"));
 
 #[derive(Clone, Copy)]
-pub enum Product {
+pub enum Product<'a> {
     Object,
-    SharedLibrary,
+    /// With the name that its file will have.
+    SharedLibrary(&'a OsStr),
     Executable,
     /// An executable that starts in `__wrap_main`.
     WrappedExecutable,
@@ -25,13 +27,13 @@ pub enum Product {
 /// What the linker has made, in a temporary file.
 pub struct Linked {
     folder: Scratch,
-    product: Product,
+    is_executable: bool,
 }
 
 impl Linked {
     /// Whether it is more than an object file.
     pub fn is_executable(&self) -> bool {
-        !matches!(self.product, Product::Object)
+        self.is_executable
     }
 
     /// The file, to read from its start.
@@ -69,7 +71,8 @@ fn run(
     product: Product,
     openmp: Option<&str>,
 ) -> io::Result<Linked> {
-    let linked = Linked { folder: Scratch::new_in(&env::temp_dir())?, product };
+    let is_executable = !matches!(product, Product::Object);
+    let linked = Linked { folder: Scratch::new_in(&env::temp_dir())?, is_executable };
     let folder = &linked.folder;
     let mut objects = Vec::from(["program.o", "support.o"].map(|name| folder.path().join(name)));
     fs::write(&objects[0], program)?;
@@ -81,7 +84,7 @@ fn run(
 
     let flags: &[&str] = match product {
         Product::Object => &["-r", "-nostdlib"],
-        Product::SharedLibrary => &["-shared", "-lm", "-pthread"],
+        Product::SharedLibrary(_) => &["-shared", "-lm", "-pthread"],
         Product::Executable => &["-lm", "-pthread"],
         Product::WrappedExecutable => &["-lm", "-pthread", "-Wl,--wrap=main"],
     };
@@ -90,7 +93,12 @@ fn run(
     // So the linker's own temporary files go when ours do.
     command.env("TMPDIR", folder.path());
     command.args(words).args(objects).args(flags).arg("-o").arg(linked.path());
-    if let Some(library) = openmp.filter(|_| linked.is_executable()) {
+    // On macOS a caller looks for a library by the name inside it, which would be the temporary one.
+    if let (Product::SharedLibrary(name), "macos") = (product, env::consts::OS) {
+        let install_name = OsString::from_iter(["@rpath/".as_ref(), name]);
+        command.args(["-Xlinker", "-install_name", "-Xlinker"]).arg(install_name);
+    }
+    if let Some(library) = openmp.filter(|_| is_executable) {
         let folder = Path::new(library).parent().unwrap_or(Path::new("/"));
         command.arg(library).args(["-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
         // OpenMP's threads outlive a call, so its code must stay when the library is closed.
