@@ -2,7 +2,8 @@
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{
-    Context, Editor, Module, Op, Result, Size, Type, Value, bail, duplicate, ensure, run_passes,
+    Context, Editor, Function, Module, Op, Result, Size, Type, Value, bail, duplicate, ensure,
+    run_passes,
 };
 use mountain_goat_driver::Compilation;
 use mountain_goat_tensor::{DType, Prototype, TensorType};
@@ -109,7 +110,7 @@ pub fn choose_entry(program: &mut Compilation, name: &str) -> Result<Prototype> 
     let module = program.editor();
     let entry = find(module.root(), name)?;
     ensure!(entry.is_public(), "`{name}` is private");
-    module.set_attribute(*entry, "llvm.emit_c_interface", ());
+    module.set_attribute(*entry, Function::C_INTERFACE, ());
     drop(module);
 
     let mut inferred = duplicate(program.module());

@@ -5,9 +5,9 @@ use ch11::{Counted, INSTRUCTIONS, PROFILE};
 use mountain_goat_bridge::{Dialect, Editor, Pass, Result};
 use mountain_goat_driver::FrontEnd;
 
-use crate::edges::SplitEdges;
 use crate::export::Listing;
 use crate::graph::Graph;
+use crate::split::SplitEdges;
 
 pub const FRONT_END: FrontEnd =
     FrontEnd { read: |request| ch11::read(request, Counted::Later), ..ch11::FRONT_END };

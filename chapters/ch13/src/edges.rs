@@ -1,9 +1,7 @@
-//! The ways out of a block, and a pass that gives them blocks of their own.
+//! The ways out of a block.
 
-use ch11::bril::{self, BrOp, FuncOp};
-use mountain_goat_bridge::{Block, Builder, Dialect, Editor, Op, Pass, Result, Value};
-
-use crate::graph::Graph;
+use ch11::bril::BrOp;
+use mountain_goat_bridge::{Block, Builder, Editor, Op, Value};
 
 /// One of the ways that a `bril.jmp` or a `bril.br` can go.
 #[derive(Clone, Copy)]
@@ -58,32 +56,4 @@ impl<'c> Edge<'c> {
 /// `bril.jmp ^target(passed)`
 pub fn jump<'c>(b: &Builder<'c>, target: Block<'c>, passed: Vec<Value<'c>>) -> Edge<'c> {
     Edge { branch: b.op("bril.jmp").operands(passed).successor(target).insert(), way: 0 }
-}
-
-/// `--split-edges`
-pub struct SplitEdges;
-
-impl Pass for SplitEdges {
-    const NAME: &str = "split-edges";
-    const DESCRIPTION: &str = "Give each way out of a bril.br a block that nothing else leads to";
-    const CREATES: &[Dialect] = &[bril::DIALECT];
-
-    /// Afterwards there is a place for what is to happen on one edge alone, and only jumps pass values.
-    fn run(module: &mut Editor) -> Result {
-        for function in module.root().find_all::<FuncOp>() {
-            let graph = Graph::of(module, function);
-            for node in &graph.nodes {
-                if node.incoming.len() == 1 && node.block.arguments().is_empty() {
-                    continue;
-                }
-                for edge in node.incoming.iter().filter(|edge| edge.condition().is_some()) {
-                    let b = module.before(edge.branch);
-                    let between = b.new_block(&[]);
-                    jump(&b.at_end(between), node.block, edge.passed());
-                    edge.redirect(module, between, Vec::new());
-                }
-            }
-        }
-        Ok(())
-    }
 }

@@ -9,9 +9,10 @@ use ch11::syntax::{Function, Instruction, Literal, Program, Type};
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::{Editor, Module, Op, Pass, Result, Symbol, Value, duplicate};
 
-use crate::edges::{Edge, SplitEdges};
+use crate::edges::Edge;
 use crate::graph::{Graph, Node};
 use crate::loops::Loops;
+use crate::split::SplitEdges;
 use copies::{Assignment, in_sequence};
 use layout::{Exit, Piece};
 use variables::Variables;

@@ -30,6 +30,7 @@ mod loops;
 pub mod ranges;
 mod reuse;
 mod seesaw;
+mod split;
 mod undefined;
 
 use mountain_goat_bridge::Registry;
@@ -77,7 +78,7 @@ pub fn registry() -> Registry {
         .pass::<identities::ApplyIdentities>()
         .pass::<seesaw::Seesaw>()
         .pass::<reuse::ReuseResults>()
-        .pass::<edges::SplitEdges>()
+        .pass::<split::SplitEdges>()
         .pass::<ranges::NarrowAtBranches>()
         .pass::<ranges::PrintRanges>()
         .pass::<ranges::DecideByRanges>()

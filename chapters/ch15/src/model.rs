@@ -4,7 +4,6 @@ use std::{array, panic, thread};
 
 use clap::ValueEnum;
 use mountain_goat_bridge::{Result, bail, ensure};
-use mountain_goat_driver::Source;
 use mountain_goat_runtime::Target;
 use mountain_goat_tensor::{DType, Function, Tensor, TensorView};
 
@@ -46,26 +45,7 @@ pub struct Text<'m> {
 impl Model {
     /// Compiles `llama.toy` for a checkpoint, and loads its weights. Without a format, they keep that of the file.
     pub fn load(checkpoint: &Checkpoint, format: Option<Format>, target: &Target) -> Result<Self> {
-        Self::load_as(&Llama::built_in()?, checkpoint, format, target)
-    }
-
-    /// [`load`](Self::load), with a program of your own in the place of `llama.toy`.
-    pub fn load_with(
-        program: Source,
-        checkpoint: &Checkpoint,
-        format: Option<Format>,
-        target: &Target,
-    ) -> Result<Self> {
-        Self::load_as(&Llama::parse(program)?, checkpoint, format, target)
-    }
-
-    fn load_as(
-        program: &Llama,
-        checkpoint: &Checkpoint,
-        format: Option<Format>,
-        target: &Target,
-    ) -> Result<Self> {
-        let weights = Weights::plan(checkpoint, format, target)?;
+        let (program, weights) = (Llama::built_in()?, Weights::plan(checkpoint, format, target)?);
         Self::assemble(&weights, || program.compile(&weights, target))
     }
 

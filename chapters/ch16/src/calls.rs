@@ -6,8 +6,8 @@ use mountain_goat_bridge::melior::ir::r#type::FunctionType;
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::{ARITH, CF, FUNC, LLVM, MEMREF};
 use mountain_goat_bridge::{
-    Blob, Buffer, Builder, Dense, Dialect, Editor, Index, Op, Pass, Result, ShapedType, Size,
-    Symbol, Type, Value, bail,
+    Blob, Buffer, Builder, Dense, Dialect, Editor, Function, Index, Op, Pass, Result, ShapedType,
+    Size, Symbol, Type, Value, bail,
 };
 use mountain_goat_gpu::calls::{ALLOCATE, COPY, FREE, LAUNCH, SCALAR, SUCCEEDED, WEIGHTS};
 use mountain_goat_optimizer::back_end::bytes_of;
@@ -117,7 +117,7 @@ fn declare<'c>(
             )
             .attribute("sym_visibility", "private".to_owned())
             .optional_attribute(
-                "llvm.emit_c_interface",
+                Function::C_INTERFACE,
                 results.iter().any(|it| it.is_mem_ref()).then_some(()),
             )
             .empty_region()

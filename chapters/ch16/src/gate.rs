@@ -4,8 +4,6 @@ use mountain_goat_bridge::{Dialect, Editor, Function, Pass, PassOption, Result};
 use mountain_goat_optimizer::back_end::HALVES;
 use mountain_goat_optimizer::check_program_with_halves;
 
-use crate::transfers::IS_ENTRY;
-
 /// `--check-gpu-program`
 pub struct CheckProgram;
 
@@ -36,8 +34,7 @@ impl Pass for TargetGpu {
         }
         // One of those might need a type or a kernel that there is not.
         let functions = module.root().find_all::<Function>().into_iter();
-        let (entries, others): (Vec<_>, Vec<_>) =
-            functions.partition(|it| it.attribute::<()>(IS_ENTRY).is_some());
+        let (entries, others): (Vec<_>, Vec<_>) = functions.partition(|it| it.is_entry());
         for function in others.into_iter().filter(|_| !entries.is_empty()) {
             module.set_attribute(*function, "sym_visibility", "private".to_owned());
         }

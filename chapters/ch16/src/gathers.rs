@@ -8,6 +8,7 @@ mod flat;
 
 use std::cell::Cell;
 use std::collections::HashMap;
+use std::iter::zip;
 
 use mountain_goat_bridge::prelude::*;
 use mountain_goat_bridge::upstream::*;
@@ -68,10 +69,9 @@ fn launch<'c>(b: &Builder<'c>, op: Op<'c>, maps: Vec<Vec<Affine>>, loops: usize)
     grid::for_each("gather", count(&parallel), |number| {
         code.repeat(count(&serial), |round| {
             let mut point = vec![code.int(0); loops];
-            for (loops, mut rounds) in [(&parallel, number), (&serial, round)] {
-                for &r#loop in loops.iter().rev() {
-                    (point[r#loop], rounds) = (rounds % sizes[r#loop], rounds / sizes[r#loop]);
-                }
+            for (loops, rounds) in [(&parallel, number), (&serial, round)] {
+                let indices = rounds.unflatten(&Vec::from_iter(loops.iter().map(|&it| sizes[it])));
+                zip(loops, indices).for_each(|(&r#loop, index)| point[r#loop] = index);
             }
             gather.write(&op.children(), &point, &mut gather.elements(&point));
         });

@@ -15,8 +15,6 @@ use crate::outline::is_in_kernel;
 /// On a `gpu.alloc`, the global that it is a copy of. Such a buffer is made once, and never freed.
 pub const HOLDS: &str = "holds";
 
-pub const IS_ENTRY: &str = "llvm.emit_c_interface";
-
 /// `--add-transfers`
 pub struct AddTransfers;
 
@@ -31,9 +29,7 @@ impl Pass for AddTransfers {
             HashSet::<_>::from_iter(functions.filter(wanted).map(|function| function.symbol().0))
         };
         let external = named(|function| function.is_external());
-        let entries = named(|function| {
-            !function.is_external() && function.attribute::<()>(IS_ENTRY).is_some()
-        });
+        let entries = named(|function| function.is_entry());
 
         module.rewrite::<Op>(|b, op| match is_in_kernel(op) {
             true => Ok(None),
@@ -108,8 +104,8 @@ fn wrap<'c>(module: &'c Editor, inner: Function<'c>, name: &str) -> Result {
                 .for_each(|&it| free(b, it));
             Result::<_>::Ok(downloaded)
         })?;
-    module.set_attribute(entry, IS_ENTRY, ());
-    module.remove_attribute(*inner, IS_ENTRY);
+    module.set_attribute(entry, Function::C_INTERFACE, ());
+    module.remove_attribute(*inner, Function::C_INTERFACE);
     module.set_attribute(*inner, "sym_visibility", "private".to_owned());
     Ok(())
 }

@@ -27,10 +27,9 @@ impl Pass for AddIntoVariants {
 
     fn run(module: &mut Editor) -> Result {
         for function in module.root().find_all::<Function>() {
-            let has_wrapper = function.attribute::<()>("llvm.emit_c_interface").is_some();
-            if has_wrapper && !function.is_external() {
+            if function.is_entry() {
                 let variant = add_variant(&module.before(*function), function)?;
-                module.set_attribute(variant, "llvm.emit_c_interface", ());
+                module.set_attribute(variant, Function::C_INTERFACE, ());
                 take_back(module, function)?;
             }
         }

@@ -111,7 +111,7 @@ impl<'c> Workshop<'c> {
             self.module.append().define_symbol(&format!("{}.again", name.0), |b| {
                 let copy = b.copy_op(*function, |same| same);
                 self.module.set_attribute(copy, "sym_visibility", "private".to_owned());
-                self.module.remove_attribute(copy, "llvm.emit_c_interface");
+                self.module.remove_attribute(copy, Function::C_INTERFACE);
                 self.silence(copy);
                 copy
             })

@@ -92,15 +92,10 @@ impl<'c> Work<'c> {
 
     // ANCHOR: moved
     /// The point at which some loops have made so many rounds together. The last runs fastest.
-    pub fn moved(&self, point: &Point<'c>, loops: &[LoopId], mut rounds: Int<'c>) -> Point<'c> {
-        let mut point = point.clone();
-        if let Some((&outermost, inner)) = loops.split_first() {
-            for &id in inner.iter().rev() {
-                let size = self.count(&[id]);
-                (point[id], rounds) = (rounds % size, rounds / size);
-            }
-            point[outermost] = rounds;
-        }
+    pub fn moved(&self, point: &Point<'c>, loops: &[LoopId], rounds: Int<'c>) -> Point<'c> {
+        let (mut point, sizes) =
+            (point.clone(), Vec::from_iter(loops.iter().map(|&id| self.count(&[id]))));
+        zip(loops, rounds.unflatten(&sizes)).for_each(|(&id, index)| point[id] = index);
         point
     }
 

@@ -3,7 +3,7 @@
 use melior::ir::ValueLike;
 use melior::ir::r#type::FunctionType;
 
-use crate::{Builder, NewOp, Op, Symbol, Type, Value};
+use crate::{Builder, Function, NewOp, Op, Symbol, Type, Value};
 
 impl<'c> Builder<'c> {
     /// `func.call @callee(%arguments)`
@@ -27,7 +27,7 @@ impl<'c> Builder<'c> {
         let callee = self.define_symbol_once(name, |module| {
             let types: Vec<_> = arguments.iter().map(|argument| argument.r#type()).collect();
             let declaration = module.private_function(&types, &[]).empty_region();
-            declaration.attribute("llvm.emit_c_interface", ()).insert()
+            declaration.attribute(Function::C_INTERFACE, ()).insert()
         });
         self.call(&callee, arguments, &[]);
     }

@@ -143,6 +143,16 @@ impl<'c> Int<'c> {
         (self + (other - 1)) / other
     }
 
+    /// Where a nest of loops of these sizes stands after so many rounds, from the outermost loop.
+    pub fn unflatten(mut self, sizes: &[Self]) -> Vec<Self> {
+        let mut indices = vec![self; sizes.len()];
+        for (index, &size) in indices.iter_mut().zip(sizes).skip(1).rev() {
+            (*index, self) = (self % size, self / size);
+        }
+        indices.iter_mut().take(1).for_each(|outermost| *outermost = self);
+        indices
+    }
+
     /// The items that one of several takers gets, out of this many.
     pub fn share(self, taker: Self, takers: Self) -> Span<'c> {
         let first = self * taker / takers;

@@ -50,7 +50,7 @@ fn inline_calls(module: &Editor) -> HashSet<usize> {
     let called: HashSet<_> = root.find_all().into_iter().map(callee).collect();
     let functions = root.children().into_iter().filter_map(Op::view::<Function>);
     let (starts, helpers): (Vec<_>, Vec<_>) =
-        functions.partition(|function| is_entry(*function) || !called.contains(&function.symbol()));
+        functions.partition(|function| function.is_entry() || !called.contains(&function.symbol()));
     let with_size = |function: Function<'_>| (function.symbol(), function.descendants().len());
     let helpers: HashMap<_, _> = helpers.into_iter().map(with_size).collect();
 
@@ -136,7 +136,7 @@ fn reachable(module: Op) -> HashSet<Symbol> {
         .map(|function: Function| (function.symbol(), function))
         .collect();
     let is_visible = |function: Function| {
-        is_entry(function)
+        function.is_entry()
             || function.attribute::<String>("sym_visibility").is_none_or(|word| word != "private")
     };
     let mut ahead: Vec<_> =
@@ -150,10 +150,6 @@ fn reachable(module: Op) -> HashSet<Symbol> {
         }
     }
     reached
-}
-
-fn is_entry(function: Function) -> bool {
-    function.attribute::<()>("llvm.emit_c_interface").is_some()
 }
 
 fn callee(call: Call) -> Symbol {
