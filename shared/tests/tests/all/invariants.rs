@@ -4,3 +4,4 @@ mod dependencies;
 mod locations;
 mod pages;
 mod sources;
+mod stages;

@@ -11,7 +11,7 @@ use snapshots::chapter;
 use crate::support::{Shell, assert_contains, assert_lacks};
 
 /// A chapter, and the words that make it compile a program. Tests run in `shared/tests`.
-const COMMANDS: &[(&str, &str)] = &[
+pub const COMMANDS: &[(&str, &str)] = &[
     ("ch04", "../../example.mlir"),
     ("ch06", "../../shared/examples/library/add.mlir --entry add"),
     ("ch07", "../../book/programs/ch07/layer.mlir --entry layer"),
