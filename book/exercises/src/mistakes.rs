@@ -105,7 +105,7 @@ impl Bufferizable for SecretWriter {
 
 fn with_a_new_buffer_each_turn(step: &Step, mut state: Tensor, times: usize) -> Result<Tensor> {
     for _ in 0..times {
-        let mut next = Tensor::zeros(state.element_type(), state.shape())?;
+        let mut next = Tensor::zeros(state.dtype(), state.shape())?;
         step.call_into(&[state.view()], &mut [next.view_mut()])?;
         state = next;
     }

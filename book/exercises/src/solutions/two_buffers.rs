@@ -7,7 +7,7 @@ use crate::step::Step;
 
 // ANCHOR: solution
 pub fn iterate(step: &Step, mut state: Tensor, times: usize) -> Result<Tensor> {
-    let mut next = Tensor::zeros(state.element_type(), state.shape())?;
+    let mut next = Tensor::zeros(state.dtype(), state.shape())?;
     for _ in 0..times {
         step.call_into(&[state.view()], &mut [next.view_mut()])?;
         std::mem::swap(&mut state, &mut next);
