@@ -84,7 +84,7 @@ add_security_suite() {
 }
 
 need_cc() {
-  have cc || apt_install g++ || die "Rust needs a C compiler to link with, and there is no cc"
+  have cc || apt_install gcc libc6-dev || die "Rust needs a C compiler to link with, and there is no cc"
 }
 
 # cargo_install CRATE VERSION: installs a tool, unless that minor version or a later one is there.
@@ -185,6 +185,13 @@ set_up_vulkan() {
     { apt_install mesa-vulkan-drivers && has_vulkan_device; }
 }
 
+# Where no driver has left its description, there is no need to wait for chapter 16 to say so.
+fetch_lavapipe_early() {
+  [[ -n ${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-} ]] ||
+    compgen -G '/usr/share/vulkan/icd.d/*' >/dev/null || compgen -G '/etc/vulkan/icd.d/*' >/dev/null ||
+    apt_install libvulkan1 mesa-vulkan-drivers || true
+}
+
 # Python packages, for tests, benchmarks and models, go in a virtual environment under target/.
 python_install() {
   local venv=${VENV:-target/python}
@@ -212,7 +219,7 @@ chapter() {
 
 run_chapters() {
   say "Building the chapters, the exercises and the quick tests; the first time takes minutes"
-  quietly cargo build --locked --bins --examples --tests
+  fetch_lavapipe_early >&2 | quietly cargo build --locked --bins --examples --tests
   local name
   for name in ch01 ch02 ch03 ch04 ch05 ch06 ch07 ch08; do
     chapter "$name" example.mlir
