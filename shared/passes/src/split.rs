@@ -18,7 +18,7 @@ const PART: usize = 200;
 
 op_view!(LlvmFunction = "llvm.func");
 
-/// `--split-long-functions`
+/// The runtime runs this by itself, so `opt` does not have it.
 pub struct SplitLongFunctions;
 
 impl Pass for SplitLongFunctions {

@@ -1,5 +1,6 @@
 //! What each chapter of the book must have, and the commands of the README.
 
+use std::collections::BTreeSet;
 use std::fs::{read_dir, read_to_string};
 
 use crate::support::{Shell, assert_contains, root};
@@ -17,6 +18,25 @@ fn every_chapter_has_its_explorer_diagram_errors_and_exercises() {
             assert!(text.contains(part), "{name} lacks `{part}`");
         }
         assert_contains(&page("SUMMARY"), &format!("(exercises/{name}.md)"));
+    }
+}
+
+#[test]
+fn the_appendix_names_every_pass_that_opt_adds_to_upstreams() {
+    let flags = |command: &str| -> BTreeSet<String> {
+        let help = Shell::new().stdout(&format!("{command} --help"));
+        let words = help.lines().filter_map(|line| line.strip_prefix("      --"));
+        words.filter_map(|it| it.split_whitespace().next()).map(str::to_owned).collect()
+    };
+    let (page, upstreams) = (
+        read_to_string(root().join("book/src/appendix/command-line.md")).unwrap(),
+        flags(".llvm/bin/mlir-opt"),
+    );
+    for (name, _) in snapshots::CHAPTERS {
+        let own = &flags(&format!("{name} opt")) - &upstreams;
+        assert!(!own.is_empty(), "{name}");
+        let missing = Vec::from_iter(own.iter().filter(|it| !page.contains(&format!("`--{it}`"))));
+        assert!(missing.is_empty(), "{name} has {missing:?}");
     }
 }
 
