@@ -135,10 +135,12 @@ pub fn column_score(length: f64, supply: Supply, is_last_axis: bool, depth: f64)
 
 /// Whether to transpose the factor that is read a number at a time, if that is too large for the nearest
 /// cache. It pays if the terms lie a power of two apart, since they then compete for the same few places
-/// in the cache, or if each of many is on another page.
-pub fn pays_to_transpose(stride: f64, depth: f64, elements: f64) -> bool {
+/// in the cache, or if each of many is on another page. Where each number serves very many columns, the
+/// copy costs next to nothing, and it is enough that each is on another cache line.
+pub fn pays_to_transpose(stride: f64, depth: f64, elements: f64, columns: f64) -> bool {
     let is_awkward = stride % 512.0 == 0.0 || depth >= 256.0;
-    stride >= 512.0 && is_awkward && depth >= 32.0 && elements >= 16_384.0
+    let is_far = stride >= if columns >= 384.0 { 32.0 } else { 512.0 };
+    is_far && is_awkward && depth >= 32.0 && elements >= 16_384.0
 }
 
 /// Whether a constant may be stored again with so many elements. A broadcast can have far more.

@@ -139,6 +139,7 @@ impl<'c> Placer<'c> {
                 view.strides[depth].estimate(),
                 nest.loops[depth].size.estimate(),
                 nest.footprint(view),
+                nest.loops.with(Role::Column).map(|id| nest.loops[id].size.estimate()).product(),
             )
         {
             self.rearrange(b, nest, scalars, nest.loops.indices().collect());
