@@ -28,7 +28,6 @@ pub const ALL: &[Benchmark] = &[
     startup::BENCHMARK,
     growth::BENCHMARK,
     width::BENCHMARK,
-    // A child's peak memory starts from its parent's, so these come before the large matrices.
     models::BENCHMARK,
     training::BENCHMARK,
     llama::BENCHMARK,
